@@ -1,1 +1,49 @@
-//! Model access.
+//! Model access for every chapter: build a [`Request`], hand it to a
+//! [`Provider`], get a [`Reply`].
+//!
+//! This crate knows how to talk to a model and nothing about what to say. It
+//! has no loop, runs no tool and prints nothing.
+
+mod cancel;
+pub mod dotenv;
+mod endpoint;
+mod error;
+mod http;
+mod message;
+mod protocol;
+mod request;
+mod retry;
+mod scripted;
+mod settings;
+mod sse;
+mod stand_in;
+mod transport;
+
+use std::time::Duration;
+
+pub use cancel::Cancel;
+pub use error::{Error, ErrorKind};
+pub use message::{Assistant, Message, Reasoning, Reply, Stop, ToolCall, Usage, check_history};
+pub use protocol::Decoder;
+pub use request::{Model, Protocol, Request, ToolSpec};
+pub use scripted::{Line, Scripted};
+pub use settings::{KEY_NAMES, Prices, Settings};
+pub use stand_in::StandIn;
+
+/// Something that answers requests: a server, a script or the stand-in.
+pub trait Provider: Send + Sync {
+    /// The model to build requests for.
+    fn model(&self) -> &Model;
+
+    /// Waits for the whole reply, and tells `watch` what happens meanwhile.
+    fn chat(&self, request: &Request, watch: &mut dyn FnMut(Progress)) -> Result<Reply, Error>;
+}
+
+/// News of a reply that is not finished. It is for display only.
+#[derive(Debug)]
+pub enum Progress<'a> {
+    /// The next piece of the reply's text.
+    Text(&'a str),
+    /// An attempt failed and its text is void. The same bytes go out again after `wait`.
+    Retry { error: &'a Error, wait: Duration },
+}

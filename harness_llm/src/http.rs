@@ -1,0 +1,188 @@
+//! The provider that asks a real server.
+
+use std::io;
+use std::sync::mpsc::Receiver;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use ureq::config::Config;
+
+use crate::endpoint::Endpoint;
+use crate::error::one_line;
+use crate::transport::{self, Piece};
+use crate::{Cancel, Decoder, Error, ErrorKind, Model, Progress, Protocol, Provider};
+use crate::{Reply, Request, retry};
+
+const MAX_ERROR_BYTES: usize = 64 * 1024;
+/// How long a finished stream gets to end its body, so that its connection can be kept.
+const LINGER: Duration = Duration::from_millis(100);
+
+/// No `Debug`: it holds the key.
+#[derive(Clone)]
+pub struct Server {
+    pub model: Model,
+    pub endpoint: Endpoint,
+    pub key: Option<String>,
+    /// The names of the two settings, for errors to point at.
+    pub key_name: &'static str,
+    pub url_name: &'static str,
+    pub config: Config,
+}
+
+pub struct Http {
+    server: Server,
+    /// Each holds one kept connection. A request has its client to itself, so
+    /// cancelling it disturbs no other.
+    idle: Mutex<Vec<ureq::Agent>>,
+}
+
+impl Provider for Http {
+    fn model(&self) -> &Model {
+        &self.server.model
+    }
+
+    fn chat(&self, request: &Request, watch: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
+        let mut retries = 0;
+        while !request.cancel.is_cancelled() {
+            let error = match self.attempt(request, &mut |text| watch(Progress::Text(text))) {
+                Ok(reply) => return Ok(reply),
+                Err(_) if request.cancel.is_cancelled() => break,
+                Err(error) => self.explain(error),
+            };
+            let Some(wait) = retry::wait(&error, retries) else { return Err(error) };
+            watch(Progress::Retry { error: &error, wait });
+            request.cancel.sleep(wait);
+            retries += 1;
+        }
+        Err(Error::cancelled())
+    }
+}
+
+impl Http {
+    pub fn new(server: Server) -> Http {
+        Http { server, idle: Mutex::default() }
+    }
+
+    fn attempt(&self, request: &Request, show: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
+        let Server { model, endpoint, key, config, .. } = &self.server;
+        let client = self.idle().pop().unwrap_or_else(|| config.new_agent());
+        let mut post = client.post(&endpoint.url).content_type("application/json");
+        if model.protocol == Protocol::Messages {
+            post = post.header("anthropic-version", "2023-06-01");
+        }
+        post = match (key, model.protocol) {
+            (Some(key), Protocol::Messages) => post.header("x-api-key", key),
+            (Some(key), _) => post.header("authorization", format!("Bearer {key}")),
+            (None, _) => post,
+        };
+        let pieces =
+            transport::post(post, request.body.clone()).map_err(|error| failure(error.into()))?;
+        let mut response = Response { pieces, cancel: &request.cancel, ended: false };
+        let reply = response.read(model, show);
+        if response.ended {
+            self.idle().push(client);
+        } else {
+            // Wakes the thread, and tells the server to stop generating.
+            client.shutdown();
+        }
+        reply
+    }
+
+    /// Names the URL and the setting to change, and hides a key that the server echoed.
+    fn explain(&self, mut error: Error) -> Error {
+        let Server { endpoint, key, key_name, url_name, .. } = &self.server;
+        error.cause = format!("{}: {}", endpoint.public_url, error.cause);
+        // A shorter key is a placeholder for a local server, and may well be an ordinary word.
+        if let Some(key) = key.as_ref().filter(|key| key.len() >= 8) {
+            error.cause = error.cause.replace(key, "[key]");
+        }
+        match error.kind {
+            ErrorKind::Authentication => error.remedy += &format!(" in {key_name}"),
+            ErrorKind::Settings => error.remedy += &format!(" in {url_name}"),
+            _ => {}
+        }
+        error
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<ureq::Agent>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+struct Response<'a> {
+    pieces: Receiver<Piece>,
+    cancel: &'a Cancel,
+    /// Read to its end, which leaves the connection fit for another request.
+    ended: bool,
+}
+
+impl Response<'_> {
+    fn read(&mut self, model: &Model, show: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
+        let (status, headers) = match self.cancel.recv(&self.pieces, None) {
+            Some(Piece::Head(status, headers)) => (status, headers),
+            Some(Piece::Failed(error)) => return Err(failure(error)),
+            _ => return Err(Error::cut("no response came")),
+        };
+        if !(200..300).contains(&status) {
+            let mut body = Vec::new();
+            while let (true, Ok(Some(bytes))) = (body.len() < MAX_ERROR_BYTES, self.next(None)) {
+                body.extend(bytes);
+            }
+            if let (300..400, Some(location)) = (status, headers.get("location")) {
+                body = [b"redirected to ", location.as_bytes()].concat();
+            }
+            return Err(retry::obey(
+                &headers,
+                Error::reported(status, &String::from_utf8_lossy(&body)),
+            ));
+        }
+        let mut decoder = Decoder::new(model);
+        while !decoder.has_ended() {
+            match self.next(None) {
+                Ok(Some(bytes)) => decoder.feed(&bytes, show)?,
+                Ok(None) => break,
+                // A connection that drops after the last word has still delivered the reply.
+                Err(error) => return decoder.finish(show).map_err(|_| error),
+            }
+        }
+        let deadline = Instant::now() + LINGER;
+        while !self.ended && self.next(Some(deadline)).is_ok() {}
+        decoder.finish(show)
+    }
+
+    /// The body's next bytes, or `None` at its end.
+    fn next(&mut self, deadline: Option<Instant>) -> Result<Option<Vec<u8>>, Error> {
+        match self.cancel.recv(&self.pieces, deadline) {
+            Some(Piece::Bytes(bytes)) => Ok(Some(bytes)),
+            Some(Piece::End) => {
+                self.ended = true;
+                Ok(None)
+            }
+            Some(Piece::Failed(error)) => Err(failure(error)),
+            Some(Piece::Head(..)) | None => Err(Error::cut("the stream ended early")),
+        }
+    }
+}
+
+fn failure(error: ureq::Error) -> Error {
+    use ureq::Error::{
+        ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Rustls, Timeout, Tls,
+    };
+    let cause = one_line(&error.to_string());
+    let unreachable = || Error::settings(&cause, "start the server, or check the URL");
+    let untrusted =
+        || Error::settings(&cause, "trust the certificate with SSL_CERT_FILE, or check the URL");
+    match &error {
+        Timeout(ureq::Timeout::Resolve | ureq::Timeout::Connect) => Error::cut(&cause),
+        Timeout(_) => Error {
+            remedy: "try again, or raise LLM_TIMEOUT_S".into(),
+            ..Error::cut("timed out: the server went silent")
+        },
+        HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => unreachable(),
+        Io(error) if error.kind() == io::ErrorKind::ConnectionRefused => unreachable(),
+        Io(_) if cause.contains("lookup address") => unreachable(),
+        Io(error) if error.kind() == io::ErrorKind::InvalidData => untrusted(),
+        Tls(_) | Rustls(_) => untrusted(),
+        _ => Error::cut(format!("the stream ended early ({cause})")),
+    }
+}

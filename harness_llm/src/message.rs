@@ -1,0 +1,132 @@
+//! A conversation, in terms that no one protocol owns.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Message {
+    User(String),
+    Assistant(Assistant),
+    ToolResult { call_id: String, text: String, is_error: bool },
+}
+
+impl Message {
+    pub fn text(&self) -> &str {
+        match self {
+            Message::User(text) | Message::ToolResult { text, .. } => text,
+            Message::Assistant(assistant) => &assistant.text,
+        }
+    }
+
+    /// Servers sign reasoning together with all that came before it. Call this
+    /// on every kept message after changing the prompt, the tools or the history.
+    pub fn drop_signed_reasoning(&mut self) {
+        if let Message::Assistant(assistant) = self {
+            assistant.reasoning.take_if(|reasoning| reasoning.signed);
+        }
+    }
+}
+
+/// What the model said, and the tools that it wants run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Assistant {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ToolCall>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning: Option<Box<Reasoning>>,
+}
+
+impl Assistant {
+    pub fn is_empty(&self) -> bool {
+        self.text.trim().is_empty() && self.calls.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// Exactly as the model wrote them. They should be a JSON object, and may not be.
+    pub arguments: String,
+}
+
+impl ToolCall {
+    pub fn parse_arguments(&self) -> Result<Map<String, Value>, serde_json::Error> {
+        serde_json::from_str(&self.arguments)
+    }
+}
+
+/// The model's thinking, in its server's own form. Only that server gets it back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reasoning {
+    pub origin: String,
+    pub signed: bool,
+    pub data: Value,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reply {
+    pub message: Assistant,
+    pub stop: Stop,
+    /// `None` when the server did not say, which is not the same as zero.
+    pub usage: Option<Usage>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Stop {
+    /// The model ended its reply, with or without calls.
+    #[default]
+    Finished,
+    /// The reply was cut off, so its last call may be incomplete.
+    MaxTokens,
+}
+
+/// Token counts. `input` includes `cached`, and `output` includes `reasoning`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub input: u64,
+    pub cached: u64,
+    pub output: u64,
+    pub reasoning: u64,
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Usage) {
+        self.input = self.input.saturating_add(other.input);
+        self.cached = self.cached.saturating_add(other.cached);
+        self.output = self.output.saturating_add(other.output);
+        self.reasoning = self.reasoning.saturating_add(other.reasoning);
+    }
+}
+
+/// The rules that every real API has: the user speaks first, the assistant does
+/// not speak last, and each call has one result before anything else is said.
+pub fn check_history(messages: &[Message]) -> Result<(), String> {
+    let mut open: Vec<&str> = Vec::new();
+    for message in messages {
+        match message {
+            Message::ToolResult { call_id, .. } => {
+                let Some(position) = open.iter().position(|id| id == call_id) else {
+                    return Err(format!("the result for `{call_id}` follows no such call"));
+                };
+                open.remove(position);
+            }
+            _ if !open.is_empty() => break,
+            Message::User(text) if text.trim().is_empty() => {
+                return Err("a user message is empty".into());
+            }
+            Message::User(_) => {}
+            Message::Assistant(said) => open.extend(said.calls.iter().map(|call| call.id.as_str())),
+        }
+    }
+    match (open.first(), messages.first(), messages.last()) {
+        (Some(id), ..) => Err(format!("the call `{id}` has no result")),
+        (_, _, Some(Message::Assistant(_))) => Err("the last message is the assistant's".into()),
+        (_, Some(Message::User(_)), _) => Ok(()),
+        _ => Err("the first message is not the user's".into()),
+    }
+}

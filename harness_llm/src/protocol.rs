@@ -1,0 +1,229 @@
+//! The three wire protocols. Each module encodes a request and assembles a
+//! reply; what they have in common is here. All of it is free of I/O.
+//!
+//! Encoders borrow from the history and write the plainest form that every
+//! server takes. Decoders read untyped JSON, where a missing field is null.
+
+mod chat;
+mod history;
+mod messages;
+mod responses;
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::error::one_line;
+use crate::{Error, ErrorKind, Message, Model, Protocol, Reasoning, Reply, Stop, ToolSpec, sse};
+
+const MAX_EVENT_BYTES: usize = 16 << 20;
+const MAX_REPLY_BYTES: usize = 128 << 20;
+
+pub fn encode(model: &Model, system: &str, tools: &[ToolSpec], messages: &[Message]) -> String {
+    let history = history::prepare(model, messages);
+    let body = match model.protocol {
+        Protocol::Chat => chat::encode(model, system, tools, &history),
+        Protocol::Messages => messages::encode(model, system, tools, &history),
+        Protocol::Responses => responses::encode(model, system, tools, &history),
+    };
+    body.expect("strings, numbers and JSON values always serialise")
+}
+
+/// One protocol's way of putting a reply together.
+trait Assembler {
+    /// Takes one event of a stream, and returns the text that it adds.
+    fn event(&mut self, event: &Value) -> Result<String, Error>;
+    /// Takes a reply that came in one piece.
+    fn whole(&mut self, body: &Value) -> Result<(), Error>;
+    fn state(&self) -> State;
+    fn reply(&mut self) -> Reply;
+}
+
+#[derive(PartialEq)]
+enum State {
+    Incomplete,
+    /// The reply is whole, though its usage may still follow.
+    Complete,
+    Ended,
+}
+
+/// Turns the body of a successful response into a reply. The first byte tells
+/// JSON from a stream, because servers do not always send what was asked for.
+pub struct Decoder {
+    assembler: Box<dyn Assembler>,
+    origin: String,
+    parser: sse::Parser,
+    /// The whole body, until it turns out to be a stream.
+    plain: Option<Vec<u8>>,
+    first_byte: Option<u8>,
+    received: usize,
+    shown_text: bool,
+    saw_done: bool,
+}
+
+impl Decoder {
+    pub fn new(model: &Model) -> Decoder {
+        Decoder {
+            assembler: match model.protocol {
+                Protocol::Chat => Box::new(chat::Partial::default()),
+                Protocol::Messages => Box::new(messages::Partial::default()),
+                Protocol::Responses => Box::new(responses::Partial::default()),
+            },
+            origin: model.origin(),
+            parser: sse::Parser::default(),
+            plain: Some(Vec::new()),
+            first_byte: None,
+            received: 0,
+            shown_text: false,
+            saw_done: false,
+        }
+    }
+
+    /// Takes the next bytes of the body, and passes any new text to `show`.
+    pub fn feed(&mut self, bytes: &[u8], show: &mut dyn FnMut(&str)) -> Result<(), Error> {
+        self.received += bytes.len();
+        let pending = self.plain.as_ref().map_or(self.parser.pending_bytes(), Vec::len);
+        if self.received > MAX_REPLY_BYTES || pending + bytes.len() > MAX_EVENT_BYTES {
+            let cause = "the reply is over the limit of 128 MiB, or of 16 MiB in one piece";
+            return Err(Error::new(ErrorKind::Server, cause, "set LLM_MAX_TOKENS"));
+        }
+        self.first_byte = self.first_byte.or(bytes.iter().copied().find(u8::is_ascii_graphic));
+        match (self.first_byte, &mut self.plain) {
+            (None | Some(b'{' | b'[' | b'<'), Some(plain)) => plain.extend(bytes),
+            _ => {
+                self.plain = None;
+                for data in self.parser.feed(bytes) {
+                    self.take_event(&data, show)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the stream's last event has come, so that there is no need to read on.
+    pub fn has_ended(&self) -> bool {
+        self.saw_done || self.assembler.state() == State::Ended
+    }
+
+    pub fn finish(mut self, show: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
+        if let Some(plain) = self.plain.take() {
+            self.take_whole(String::from_utf8_lossy(&plain).trim_start_matches('\u{feff}'))?;
+        } else if let Some(data) = self.parser.leftover()
+            && (data == "[DONE]" || serde_json::from_str::<Value>(&data).is_ok())
+        {
+            self.take_event(&data, show)?;
+        }
+        // A closed connection proves nothing: only the protocol can say that a reply is whole.
+        if !self.saw_done && self.assembler.state() == State::Incomplete {
+            return Err(Error::cut("the stream ended early"));
+        }
+        let mut reply = self.assembler.reply();
+        if reply.message.is_empty() && reply.stop == Stop::Finished {
+            return Err(Error::server("the model's reply was empty"));
+        }
+        tidy_calls(&mut reply);
+        if let Some(reasoning) = &mut reply.message.reasoning {
+            reasoning.origin = self.origin;
+        }
+        if !self.shown_text && !reply.message.text.is_empty() {
+            show(&reply.message.text);
+        }
+        Ok(reply)
+    }
+
+    fn take_event(&mut self, data: &str, show: &mut dyn FnMut(&str)) -> Result<(), Error> {
+        self.saw_done |= data == "[DONE]";
+        if self.has_ended() {
+            return Ok(());
+        }
+        let text = self.assembler.event(&parse(data)?)?;
+        if !text.is_empty() {
+            self.shown_text = true;
+            show(&text);
+        }
+        Ok(())
+    }
+
+    fn take_whole(&mut self, body: &str) -> Result<(), Error> {
+        if self.first_byte == Some(b'<') {
+            return Err(Error::settings("the reply is a web page, not an API's", "check the URL"));
+        }
+        self.assembler.whole(&parse(body)?)
+    }
+}
+
+/// Reads one JSON document, which may be an error in spite of the status 200.
+fn parse(data: &str) -> Result<Value, Error> {
+    let Ok(json) = serde_json::from_str::<Value>(data) else {
+        return Err(Error::cut(format!("the reply is not whole JSON: `{}`", one_line(data))));
+    };
+    let places = [&json["error"], &json[0]["error"], &json["x_groq"]["error"]];
+    let has_error = places.iter().any(|error| error.is_object() || !text(error).is_empty());
+    if has_error || json["type"] == "error" || json["object"] == "error" {
+        return Err(Error::reported(200, data));
+    }
+    Ok(json)
+}
+
+/// Gives each call an id of its own, and reads no arguments as `{}`.
+fn tidy_calls(reply: &mut Reply) {
+    let mut used = HashSet::new();
+    for call in &mut reply.message.calls {
+        if call.id.is_empty() {
+            call.id = format!("call_{}", used.len() + 1);
+        }
+        while !used.insert(call.id.clone()) {
+            call.id = format!("{}_{}", call.id, used.len());
+        }
+        if call.arguments.trim().is_empty() {
+            call.arguments = "{}".into();
+        }
+    }
+}
+
+fn reasoning(data: Value, signed: bool) -> Option<Box<Reasoning>> {
+    Some(Box::new(Reasoning { origin: String::new(), signed, data }))
+}
+
+fn stop(reason: &str) -> Result<Stop, Error> {
+    match reason {
+        "length" | "max_tokens" | "max_output_tokens" => Ok(Stop::MaxTokens),
+        "model_context_window_exceeded" => Err(Error::reported(400, "the context window is full")),
+        "error" | "insufficient_system_resource" | "schema_enforcement_failed" => {
+            Err(Error::server(format!("the server gave up on the reply ({reason})")))
+        }
+        "content_filter" | "refusal" | "sensitive" => {
+            let cause = format!("the provider stopped the reply ({reason})");
+            Err(Error::new(ErrorKind::Server, cause, "word the request differently"))
+        }
+        _ => Ok(Stop::Finished),
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
+}
+
+/// Arguments should come as text, but some servers send the object itself.
+fn arguments(value: &Value) -> String {
+    match value {
+        Value::Null | Value::String(_) => text(value).to_string(),
+        _ => value.to_string(),
+    }
+}
+
+/// Adds a fragment to the string in `slot`, which may not hold one yet.
+fn append(slot: &mut Value, fragment: &str) {
+    match slot {
+        Value::String(text) => text.push_str(fragment),
+        _ => *slot = fragment.into(),
+    }
+}

@@ -1,0 +1,267 @@
+//! Chat Completions: OpenAI's older protocol, and the one that most servers copy.
+
+use std::borrow::Cow;
+use std::mem;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::history::{Entry, flagged};
+use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
+use crate::{Assistant, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+
+#[derive(Serialize)]
+struct Body<'a> {
+    #[serde(flatten)]
+    settings: Value,
+    messages: Vec<WireMessage<'a>>,
+}
+
+#[derive(Default, Serialize)]
+struct WireMessage<'a> {
+    role: &'a str,
+    content: Cow<'a, str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tool_calls: Vec<WireCall<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool_call_id: Option<&'a str>,
+    #[serde(flatten)]
+    reasoning: Map<String, Value>,
+}
+
+#[derive(Serialize)]
+struct WireCall<'a> {
+    id: &'a str,
+    r#type: &'a str,
+    function: Function<'a>,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    extra_content: &'a Value,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    name: &'a str,
+    arguments: &'a str,
+}
+
+pub fn encode(
+    model: &Model,
+    system: &str,
+    tools: &[ToolSpec],
+    history: &[Entry],
+) -> serde_json::Result<String> {
+    let mut settings = json!({ "model": model.name, "stream": model.stream });
+    if model.stream {
+        settings["stream_options"] = json!({ "include_usage": true });
+    }
+    if let Some(max_tokens) = model.max_tokens {
+        // No one name works everywhere.
+        let openai =
+            ["api.openai.com", ".azure.com"].iter().any(|host| model.base_url.contains(host));
+        settings[if openai { "max_completion_tokens" } else { "max_tokens" }] = max_tokens.into();
+    }
+    if !tools.is_empty() {
+        let wrapped = tools.iter().map(|tool| json!({ "type": "function", "function": tool }));
+        settings["tools"] = wrapped.collect();
+    }
+    let mut messages = Vec::with_capacity(history.len() + 1);
+    if !system.is_empty() {
+        messages.push(WireMessage { role: "system", content: system.into(), ..Default::default() });
+    }
+    for entry in history {
+        match (entry, messages.last_mut()) {
+            // Some chat templates refuse two user messages in a row.
+            (Entry::User(text), Some(last)) if last.role == "user" => {
+                last.content.to_mut().extend(["\n\n", text]);
+            }
+            _ => messages.push(wire_message(model, entry)),
+        }
+    }
+    serde_json::to_string(&Body { settings, messages })
+}
+
+fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {
+    match entry {
+        Entry::User(text) => {
+            WireMessage { role: "user", content: (*text).into(), ..Default::default() }
+        }
+        Entry::Result { id, text, is_error } => WireMessage {
+            role: "tool",
+            content: flagged(text, *is_error),
+            tool_call_id: Some(id),
+            ..Default::default()
+        },
+        Entry::Assistant { text, calls, reasoning } => {
+            let kept = reasoning.unwrap_or(&Value::Null);
+            let mut reasoning = kept["fields"].as_object().cloned().unwrap_or_default();
+            // DeepSeek demands the field even when it is empty; other servers refuse it.
+            if model.name.starts_with("deepseek-") && !model.base_url.contains("groq.com") {
+                reasoning.entry("reasoning_content").or_insert("".into());
+            }
+            let tool_calls = calls.iter().enumerate().map(|(position, call)| WireCall {
+                id: &call.id,
+                r#type: "function",
+                function: Function { name: call.name, arguments: call.arguments },
+                extra_content: &kept["calls"][position],
+            });
+            let (content, tool_calls) = ((*text).into(), tool_calls.collect());
+            WireMessage { role: "assistant", content, tool_calls, tool_call_id: None, reasoning }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Partial {
+    text: String,
+    calls: Vec<PartialCall>,
+    /// Reasoning, under the name that it came with.
+    thought: Option<(&'static str, String)>,
+    /// Reasoning that came among the parts of `content`. No server wants it back.
+    inline_thought: String,
+    details: Vec<Value>,
+    stop: Option<Stop>,
+    usage: Option<Usage>,
+}
+
+#[derive(Default)]
+struct PartialCall {
+    index: Option<u64>,
+    call: ToolCall,
+    extra_content: Value,
+}
+
+impl Assembler for Partial {
+    fn event(&mut self, event: &Value) -> Result<String, Error> {
+        let choice = &event["choices"][0];
+        // Usage comes in one of three places, and is cumulative when it comes twice.
+        for usage in [&event["usage"], &choice["usage"], &event["x_groq"]["usage"]] {
+            self.usage = read_usage(usage).or(self.usage);
+        }
+        let reason = text(&choice["finish_reason"]);
+        if !reason.is_empty() && self.stop != Some(Stop::MaxTokens) {
+            self.stop = Some(stop(reason)?);
+        }
+        let delta = if choice["delta"].is_object() { &choice["delta"] } else { &choice["message"] };
+        self.add_reasoning(delta);
+        for fragment in list(&delta["tool_calls"]) {
+            self.add_call(fragment, choice["delta"].is_object());
+        }
+        let mut added = [text(&delta["content"]), text(&delta["refusal"])].concat();
+        for part in list(&delta["content"]) {
+            added.push_str(text(&part["text"]));
+            self.inline_thought
+                .extend(list(&part["thinking"]).iter().map(|part| text(&part["text"])));
+        }
+        self.text.push_str(&added);
+        Ok(added)
+    }
+
+    fn whole(&mut self, body: &Value) -> Result<(), Error> {
+        self.event(body)?;
+        self.stop.get_or_insert_default();
+        Ok(())
+    }
+
+    fn state(&self) -> State {
+        if self.stop.is_some() { State::Complete } else { State::Incomplete }
+    }
+
+    fn reply(&mut self) -> Reply {
+        let Partial { text, calls, thought, inline_thought, details, stop, usage } =
+            mem::take(self);
+        let mut kept = Value::Null;
+        if let Some((name, thought)) = thought {
+            kept["fields"][name] = thought.into();
+        }
+        if !inline_thought.is_empty() {
+            kept["inline"] = inline_thought.into();
+        }
+        let signed = !details.is_empty();
+        if signed {
+            kept["fields"]["reasoning_details"] = details.into();
+        }
+        if calls.iter().any(|partial| !partial.extra_content.is_null()) {
+            kept["calls"] = calls.iter().map(|partial| partial.extra_content.clone()).collect();
+        }
+        let reasoning = if kept.is_null() { None } else { reasoning(kept, signed) };
+        let calls = calls.into_iter().map(|partial| partial.call).collect();
+        Reply {
+            message: Assistant { text, calls, reasoning },
+            stop: stop.unwrap_or_default(),
+            usage,
+        }
+    }
+}
+
+impl Partial {
+    /// Servers omit, reuse and repeat both `index` and `id`, so a fragment continues
+    /// the latest call that it does not contradict.
+    fn add_call(&mut self, fragment: &Value, streamed: bool) {
+        let (index, id) = (fragment["index"].as_u64(), text(&fragment["id"]));
+        let name = text(&fragment["function"]["name"]);
+        let more = arguments(&fragment["function"]["arguments"]);
+        let continued = self.calls.iter().rposition(|known| {
+            (index.is_none() || index == known.index)
+                && (id.is_empty() || known.call.id.is_empty() || id == known.call.id)
+        });
+        // Without ids, only a name and a fresh `{` after whole arguments mark the next call.
+        let restarts = |known: &PartialCall| {
+            !name.is_empty() && more.starts_with('{') && known.call.parse_arguments().is_ok()
+        };
+        let continued = continued.filter(|&position| streamed && !restarts(&self.calls[position]));
+        let position = continued.unwrap_or_else(|| {
+            self.calls.push(PartialCall { index, ..Default::default() });
+            self.calls.len() - 1
+        });
+        let partial = &mut self.calls[position];
+        for (field, value) in [(&mut partial.call.id, id), (&mut partial.call.name, name)] {
+            if field.is_empty() {
+                field.push_str(value);
+            }
+        }
+        partial.call.arguments.push_str(&more);
+        if !fragment["extra_content"].is_null() {
+            partial.extra_content = fragment["extra_content"].clone();
+        }
+    }
+
+    fn add_reasoning(&mut self, delta: &Value) {
+        for name in ["reasoning_content", "reasoning", "reasoning_text"] {
+            match (&mut self.thought, delta[name].as_str()) {
+                (_, None) => {}
+                (Some((known, thought)), Some(more)) if *known == name => thought.push_str(more),
+                (Some((_, thought)), Some(more)) if !thought.is_empty() || more.is_empty() => {}
+                (_, Some(more)) => self.thought = Some((name, more.into())),
+            }
+        }
+        // OpenRouter streams a signed block in pieces, and wants it back in one.
+        for piece in list(&delta["reasoning_details"]) {
+            let Some(fields) = piece.as_object() else { continue };
+            let same = |block: &&mut Value| {
+                block["type"] == piece["type"] && block["index"] == piece["index"]
+            };
+            match self.details.iter_mut().rfind(same) {
+                Some(block) if piece["type"] != "reasoning.encrypted" => {
+                    for (key, value) in fields {
+                        if key == "text" || key == "summary" {
+                            append(&mut block[key], text(value));
+                        } else if !value.is_null() && value != "" {
+                            block[key] = value.clone();
+                        }
+                    }
+                }
+                _ => self.details.push(piece.clone()),
+            }
+        }
+    }
+}
+
+fn read_usage(usage: &Value) -> Option<Usage> {
+    let cached = count(&usage["prompt_tokens_details"]["cached_tokens"]);
+    Some(Usage {
+        input: usage["prompt_tokens"].as_u64()?,
+        cached: cached.max(count(&usage["prompt_cache_hit_tokens"])),
+        output: count(&usage["completion_tokens"]),
+        reasoning: count(&usage["completion_tokens_details"]["reasoning_tokens"]),
+    })
+}

@@ -1,0 +1,96 @@
+//! Makes a history acceptable to the server at hand, whichever server wrote it.
+//!
+//! Each decision depends only on what came before, so a longer history encodes
+//! as an extension of a shorter one and the server's cache still applies.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use crate::{Message, Model, Protocol};
+
+pub enum Entry<'a> {
+    User(&'a str),
+    Assistant { text: &'a str, calls: Vec<Call<'a>>, reasoning: Option<&'a Value> },
+    Result { id: Cow<'a, str>, text: &'a str, is_error: bool },
+}
+
+pub struct Call<'a> {
+    pub id: Cow<'a, str>,
+    pub name: &'a str,
+    /// Always a JSON object.
+    pub arguments: &'a str,
+}
+
+pub fn prepare<'a>(model: &Model, messages: &'a [Message]) -> Vec<Entry<'a>> {
+    let origin = model.origin();
+    let mut entries = Vec::with_capacity(messages.len());
+    let mut used = HashSet::new();
+    let mut open: Vec<(&str, Cow<str>)> = Vec::new();
+    for message in messages {
+        match message {
+            Message::User(text) => entries.push(Entry::User(or(text, "(no text)"))),
+            Message::Assistant(said) if said.is_empty() => {}
+            Message::Assistant(said) => {
+                open.clear();
+                let mut calls = Vec::new();
+                for call in &said.calls {
+                    let id = wire_id(&call.id, model.protocol, &mut used);
+                    open.push((&call.id, id.clone()));
+                    // Sent back as they came, a bad name or cut arguments would fail every request.
+                    let name = if is_plain(&call.name, 64) { &call.name } else { "invalid_name" };
+                    let whole = call.parse_arguments().is_ok();
+                    calls.push(Call {
+                        id,
+                        name,
+                        arguments: if whole { &call.arguments } else { "{}" },
+                    });
+                }
+                let own = said.reasoning.as_ref().filter(|reasoning| reasoning.origin == origin);
+                let reasoning = own.map(|reasoning| &reasoning.data);
+                entries.push(Entry::Assistant { text: &said.text, calls, reasoning });
+            }
+            Message::ToolResult { call_id, text, is_error } => {
+                let position = open.iter().position(|(original, _)| original == call_id);
+                let id = position.map_or(Cow::from(call_id), |position| open.remove(position).1);
+                entries.push(Entry::Result {
+                    id,
+                    text: or(text, "(no output)"),
+                    is_error: *is_error,
+                });
+            }
+        }
+    }
+    entries
+}
+
+/// For the protocols whose results have no error flag.
+pub fn flagged(text: &str, is_error: bool) -> Cow<'_, str> {
+    if is_error { format!("Error: {text}").into() } else { text.into() }
+}
+
+/// Keeps an id that this protocol accepts and has not seen; numbers the others.
+fn wire_id<'a>(id: &'a str, protocol: Protocol, used: &mut HashSet<Cow<'a, str>>) -> Cow<'a, str> {
+    let accepted = match protocol {
+        Protocol::Chat => (1..=40).contains(&id.len()),
+        Protocol::Messages | Protocol::Responses => is_plain(id, 64),
+    };
+    let mut number = used.len();
+    let mut id = Cow::from(id);
+    let mut usable = accepted;
+    while !(usable && used.insert(id.clone())) {
+        number += 1;
+        (id, usable) = (format!("call{number:05}").into(), true);
+    }
+    id
+}
+
+fn is_plain(name: &str, longest: usize) -> bool {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+    (1..=longest).contains(&name.len()) && name.bytes().all(plain)
+}
+
+fn or<'a>(text: &'a str, placeholder: &'a str) -> &'a str {
+    if text.trim().is_empty() { placeholder } else { text }
+}

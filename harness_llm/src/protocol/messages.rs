@@ -1,0 +1,229 @@
+//! Anthropic's Messages protocol, in which a message is a list of blocks.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value, json};
+
+use super::history::{Call, Entry};
+use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
+use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+
+/// The protocol requires a cap, and thinking counts against it.
+const DEFAULT_MAX_TOKENS: u32 = 16_384;
+
+#[derive(Serialize)]
+struct Body<'a> {
+    #[serde(flatten)]
+    settings: Value,
+    messages: Vec<WireMessage<'a>>,
+}
+
+#[derive(Serialize)]
+struct WireMessage<'a> {
+    role: &'a str,
+    content: Vec<Block<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Block<'a> {
+    Text {
+        text: &'a str,
+    },
+    ToolUse {
+        id: &'a str,
+        name: &'a str,
+        input: &'a RawValue,
+    },
+    ToolResult {
+        tool_use_id: &'a str,
+        content: &'a str,
+        is_error: bool,
+    },
+    #[serde(untagged)]
+    Verbatim(&'a Value),
+    /// The server caches everything up to a block that carries this marker.
+    #[serde(untagged)]
+    Cached {
+        #[serde(flatten)]
+        block: Box<Block<'a>>,
+        cache_control: Value,
+    },
+}
+
+fn cached(block: Block) -> Block {
+    Block::Cached { block: Box::new(block), cache_control: json!({ "type": "ephemeral" }) }
+}
+
+pub fn encode(
+    model: &Model,
+    system: &str,
+    tools: &[ToolSpec],
+    history: &[Entry],
+) -> serde_json::Result<String> {
+    let max_tokens = model.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
+    let mut settings =
+        json!({ "model": model.name, "stream": model.stream, "max_tokens": max_tokens });
+    if !system.trim().is_empty() {
+        settings["system"] = json!([cached(Block::Text { text: system })]);
+    }
+    if !tools.is_empty() {
+        let describe = |ToolSpec { name, description, parameters }: &ToolSpec| json!({ "name": name, "description": description, "input_schema": parameters });
+        settings["tools"] = tools.iter().map(describe).collect();
+    }
+    let mut messages: Vec<WireMessage> = Vec::new();
+    for entry in history {
+        let (role, content) = match entry {
+            Entry::User(text) => ("user", vec![Block::Text { text }]),
+            Entry::Result { id, text, is_error } => (
+                "user",
+                vec![Block::ToolResult { tool_use_id: id, content: text, is_error: *is_error }],
+            ),
+            Entry::Assistant { text, calls, reasoning } => {
+                ("assistant", assistant_blocks(text, calls, *reasoning)?)
+            }
+        };
+        match messages.last_mut() {
+            Some(last) if last.role == role => last.content.extend(content),
+            _ => messages.push(WireMessage { role, content }),
+        }
+    }
+    if let Some(last) = messages.last_mut().filter(|last| last.role == "user") {
+        let marked = last.content.pop().map(cached);
+        last.content.extend(marked);
+    }
+    serde_json::to_string(&Body { settings, messages })
+}
+
+/// Thinking must return in its place among the other blocks. `layout` is the
+/// reply's own list, with a placeholder where each call stood.
+fn assistant_blocks<'a>(
+    text: &'a str,
+    calls: &'a [Call],
+    layout: Option<&'a Value>,
+) -> serde_json::Result<Vec<Block<'a>>> {
+    let mut uses = Vec::new();
+    for Call { id, name, arguments } in calls {
+        uses.push(Block::ToolUse { id, name, input: serde_json::from_str(arguments)? });
+    }
+    let mut uses = uses.into_iter();
+    let mut blocks = Vec::new();
+    match layout {
+        Some(layout) => blocks.extend(list(layout).iter().filter_map(|block| {
+            if block["type"] == "tool_use" { uses.next() } else { Some(Block::Verbatim(block)) }
+        })),
+        None if text.trim().is_empty() => {}
+        None => blocks.push(Block::Text { text }),
+    }
+    blocks.extend(uses);
+    Ok(blocks)
+}
+
+#[derive(Default)]
+pub struct Partial {
+    /// By the server's index. Each value is a JSON object.
+    blocks: BTreeMap<u64, Value>,
+    usage: Map<String, Value>,
+    stop: Option<Stop>,
+    ended: bool,
+}
+
+impl Assembler for Partial {
+    fn event(&mut self, event: &Value) -> Result<String, Error> {
+        let (index, delta) = (count(&event["index"]), &event["delta"]);
+        match text(&event["type"]) {
+            "message_start" => self.update_usage(&event["message"]["usage"]),
+            "content_block_start" if event["content_block"].is_object() => {
+                self.blocks.insert(index, event["content_block"].clone());
+                return Ok(text(&event["content_block"]["text"]).into());
+            }
+            "content_block_delta" => {
+                let block = self.blocks.entry(index).or_insert_with(|| json!({ "type": "text" }));
+                for field in ["text", "thinking", "signature", "partial_json"] {
+                    if let Some(fragment) = delta[field].as_str() {
+                        append(&mut block[field], fragment);
+                    }
+                }
+                return Ok(text(&delta["text"]).into());
+            }
+            "message_delta" => {
+                self.update_usage(&event["usage"]);
+                if let Some(reason) = delta["stop_reason"].as_str() {
+                    self.stop = Some(stop(reason)?);
+                }
+            }
+            "message_stop" => self.ended = true,
+            _ => {}
+        }
+        Ok(String::new())
+    }
+
+    fn whole(&mut self, body: &Value) -> Result<(), Error> {
+        let blocks = list(&body["content"]).iter().filter(|block| block.is_object());
+        self.blocks = (0..).zip(blocks.cloned()).collect();
+        self.update_usage(&body["usage"]);
+        self.stop = Some(stop(text(&body["stop_reason"]))?);
+        Ok(())
+    }
+
+    fn state(&self) -> State {
+        match (self.ended, self.stop) {
+            (true, _) => State::Ended,
+            (false, Some(_)) => State::Complete,
+            (false, None) => State::Incomplete,
+        }
+    }
+
+    fn reply(&mut self) -> Reply {
+        let mut reply = Reply { stop: self.stop.unwrap_or_default(), ..Default::default() };
+        let (mut layout, mut thought) = (Vec::new(), false);
+        for block in self.blocks.values() {
+            match text(&block["type"]) {
+                "text" => {
+                    reply.message.text.push_str(text(&block["text"]));
+                    // The server may send a blank block, but refuses to get one.
+                    if !text(&block["text"]).trim().is_empty() {
+                        layout.push(json!({ "type": "text", "text": block["text"] }));
+                    }
+                }
+                "tool_use" => {
+                    let streamed = !text(&block["partial_json"]).is_empty();
+                    reply.message.calls.push(ToolCall {
+                        id: text(&block["id"]).into(),
+                        name: text(&block["name"]).into(),
+                        arguments: arguments(
+                            &block[if streamed { "partial_json" } else { "input" }],
+                        ),
+                    });
+                    layout.push(json!({ "type": "tool_use" }));
+                }
+                "thinking" if text(&block["signature"]).is_empty() => {}
+                "thinking" | "redacted_thinking" => {
+                    layout.push(block.clone());
+                    thought = true;
+                }
+                _ => {}
+            }
+        }
+        if thought {
+            reply.message.reasoning = reasoning(layout.into(), true);
+        }
+        let tokens = |name: &str| self.usage.get(name).map_or(0, count);
+        let cached = tokens("cache_read_input_tokens");
+        // Unlike the others, this protocol leaves cached tokens out of its input count.
+        let fresh = tokens("input_tokens").saturating_add(tokens("cache_creation_input_tokens"));
+        let (input, output) = (fresh.saturating_add(cached), tokens("output_tokens"));
+        reply.usage =
+            (!self.usage.is_empty()).then_some(Usage { input, cached, output, reasoning: 0 });
+        reply
+    }
+}
+
+impl Partial {
+    fn update_usage(&mut self, usage: &Value) {
+        let counts = usage.as_object().into_iter().flatten().filter(|(_, value)| value.is_u64());
+        self.usage.extend(counts.map(|(name, value)| (name.clone(), value.clone())));
+    }
+}

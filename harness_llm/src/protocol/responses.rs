@@ -1,0 +1,196 @@
+//! OpenAI's Responses protocol, in which the history is one flat list of items.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::history::{Call, Entry, flagged};
+use super::{Assembler, State, arguments, count, list, reasoning, stop, text};
+use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+
+#[derive(Serialize)]
+struct Body<'a> {
+    #[serde(flatten)]
+    settings: Value,
+    input: Vec<Item<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Item<'a> {
+    Message {
+        role: &'a str,
+        content: &'a str,
+    },
+    FunctionCall {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        id: Option<&'a str>,
+        call_id: &'a str,
+        name: &'a str,
+        arguments: &'a str,
+    },
+    FunctionCallOutput {
+        call_id: &'a str,
+        output: Cow<'a, str>,
+    },
+    #[serde(untagged)]
+    Verbatim(&'a Value),
+}
+
+pub fn encode(
+    model: &Model,
+    system: &str,
+    tools: &[ToolSpec],
+    history: &[Entry],
+) -> serde_json::Result<String> {
+    // The server is to keep nothing, so reasoning has to travel with the history.
+    let mut settings = json!({
+        "model": model.name,
+        "stream": model.stream,
+        "store": false,
+        "include": ["reasoning.encrypted_content"],
+    });
+    if !system.is_empty() {
+        settings["instructions"] = system.into();
+    }
+    if let Some(max_tokens) = model.max_tokens {
+        settings["max_output_tokens"] = max_tokens.into();
+    }
+    if !tools.is_empty() {
+        settings["tools"] = tools.iter().map(describe).collect();
+    }
+    let mut input = Vec::with_capacity(history.len());
+    for entry in history {
+        match entry {
+            Entry::User(content) => input.push(Item::Message { role: "user", content }),
+            Entry::Result { id, text, is_error } => {
+                input.push(Item::FunctionCallOutput {
+                    call_id: id,
+                    output: flagged(text, *is_error),
+                });
+            }
+            Entry::Assistant { text, calls, reasoning } => {
+                let mut calls = calls.iter();
+                if reasoning.is_none() && !text.trim().is_empty() {
+                    input.push(Item::Message { role: "assistant", content: text });
+                }
+                // Reasoning goes back among the items that it came with, in their order.
+                for item in reasoning.map_or(&[][..], list) {
+                    if item["type"] == "function_call" {
+                        input.extend(calls.next().map(|call| call_item(call, item["id"].as_str())));
+                    } else {
+                        input.push(Item::Verbatim(item));
+                    }
+                }
+                input.extend(calls.map(|call| call_item(call, None)));
+            }
+        }
+    }
+    serde_json::to_string(&Body { settings, input })
+}
+
+fn describe(tool: &ToolSpec) -> Value {
+    let mut described = json!(tool);
+    described["type"] = "function".into();
+    // Left unsaid, the schema is made strict and its optional parameters become required.
+    described["strict"] = false.into();
+    described
+}
+
+fn call_item<'a>(call: &'a Call, id: Option<&'a str>) -> Item<'a> {
+    Item::FunctionCall { id, call_id: &call.id, name: call.name, arguments: call.arguments }
+}
+
+#[derive(Default)]
+pub struct Partial {
+    items: Vec<Value>,
+    usage: Option<Usage>,
+    stop: Option<Stop>,
+}
+
+impl Assembler for Partial {
+    /// Deltas are only shown. The reply is built from finished items, which every server sends.
+    fn event(&mut self, event: &Value) -> Result<String, Error> {
+        match text(&event["type"]) {
+            "response.output_text.delta" | "response.refusal.delta" => {
+                return Ok(text(&event["delta"]).into());
+            }
+            "response.output_item.done" => self.items.push(event["item"].clone()),
+            "response.completed" | "response.incomplete" => self.whole(&event["response"])?,
+            "response.failed" => return Err(failure(&event["response"])),
+            _ => {}
+        }
+        Ok(String::new())
+    }
+
+    fn whole(&mut self, response: &Value) -> Result<(), Error> {
+        self.stop = Some(match text(&response["status"]) {
+            "failed" | "cancelled" => return Err(failure(response)),
+            "incomplete" => {
+                stop(text(&response["incomplete_details"]["reason"]))?;
+                Stop::MaxTokens
+            }
+            _ => Stop::Finished,
+        });
+        if self.items.len() < list(&response["output"]).len() {
+            self.items = list(&response["output"]).to_vec();
+        }
+        let usage = &response["usage"];
+        self.usage = usage["input_tokens"].as_u64().map(|input| Usage {
+            input,
+            cached: count(&usage["input_tokens_details"]["cached_tokens"]),
+            output: count(&usage["output_tokens"]),
+            reasoning: count(&usage["output_tokens_details"]["reasoning_tokens"]),
+        });
+        Ok(())
+    }
+
+    fn state(&self) -> State {
+        if self.stop.is_some() { State::Ended } else { State::Incomplete }
+    }
+
+    fn reply(&mut self) -> Reply {
+        let stop = self.stop.unwrap_or_default();
+        let mut reply = Reply { stop, usage: self.usage, ..Default::default() };
+        let (mut layout, mut dropped_reasoning) = (Vec::new(), false);
+        for item in &self.items {
+            match text(&item["type"]) {
+                "message" => {
+                    for part in list(&item["content"]) {
+                        reply.message.text.extend([text(&part["text"]), text(&part["refusal"])]);
+                    }
+                    layout.push(item.clone());
+                }
+                "function_call" => {
+                    reply.message.calls.push(ToolCall {
+                        id: text(&item["call_id"]).into(),
+                        name: text(&item["name"]).into(),
+                        arguments: arguments(&item["arguments"]),
+                    });
+                    layout.push(json!({ "type": "function_call", "id": item["id"] }));
+                }
+                "reasoning" if text(&item["encrypted_content"]).is_empty() => {
+                    dropped_reasoning = true
+                }
+                "reasoning" => layout.push(item.clone()),
+                _ => {}
+            }
+        }
+        // The server refuses reasoning that nothing follows, and an id whose reasoning is gone.
+        while layout.pop_if(|item| item["type"] == "reasoning").is_some() {}
+        for item in
+            layout.iter_mut().filter(|item| dropped_reasoning && item["type"] != "reasoning")
+        {
+            item.as_object_mut().and_then(|fields| fields.remove("id"));
+        }
+        if layout.iter().any(|item| item["type"] == "reasoning" || item["phase"].is_string()) {
+            reply.message.reasoning = reasoning(layout.into(), true);
+        }
+        reply
+    }
+}
+
+fn failure(response: &Value) -> Error {
+    Error::reported(200, &json!({ "error": response["error"] }).to_string())
+}

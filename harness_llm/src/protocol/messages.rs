@@ -44,17 +44,15 @@ enum Block<'a> {
     },
     #[serde(untagged)]
     Verbatim(&'a Value),
-    /// The server caches everything up to a block that carries this marker.
     #[serde(untagged)]
-    Cached {
-        #[serde(flatten)]
-        block: Box<Block<'a>>,
-        cache_control: Value,
-    },
+    Cached(Value),
 }
 
+/// The server caches everything up to a block that carries this marker.
 fn cached(block: Block) -> Block {
-    Block::Cached { block: Box::new(block), cache_control: json!({ "type": "ephemeral" }) }
+    let mut block = json!(block);
+    block["cache_control"] = json!({ "type": "ephemeral" });
+    Block::Cached(block)
 }
 
 pub fn encode(

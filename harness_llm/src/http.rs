@@ -91,11 +91,12 @@ impl Http {
     /// Names the URL and the setting to change, and hides a key that the server echoed.
     fn explain(&self, mut error: Error) -> Error {
         let Server { endpoint, key, key_name, url_name, .. } = &self.server;
-        error.cause = format!("{}: {}", endpoint.public_url, error.cause);
+        let query = endpoint.url.split_once('?').map(|(_, query)| query);
         // A shorter key is a placeholder for a local server, and may well be an ordinary word.
-        if let Some(key) = key.as_ref().filter(|key| key.len() >= 8) {
-            error.cause = error.cause.replace(key, "[key]");
+        for secret in key.as_deref().into_iter().chain(query).filter(|secret| secret.len() >= 8) {
+            error.cause = error.cause.replace(secret, "[key]");
         }
+        error.cause = format!("{}: {}", endpoint.public_url, error.cause);
         match error.kind {
             ErrorKind::Authentication => error.remedy += &format!(" in {key_name}"),
             ErrorKind::Settings => error.remedy += &format!(" in {url_name}"),
@@ -165,9 +166,8 @@ impl Response<'_> {
 }
 
 fn failure(error: ureq::Error) -> Error {
-    use ureq::Error::{
-        ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Rustls, Timeout, Tls,
-    };
+    use io::ErrorKind::{ConnectionRefused, InvalidData};
+    use ureq::Error::*;
     let cause = one_line(&error.to_string());
     let unreachable = || Error::settings(&cause, "start the server, or check the URL");
     let untrusted =
@@ -179,9 +179,9 @@ fn failure(error: ureq::Error) -> Error {
             ..Error::cut("timed out: the server went silent")
         },
         HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => unreachable(),
-        Io(error) if error.kind() == io::ErrorKind::ConnectionRefused => unreachable(),
+        Io(error) if error.kind() == ConnectionRefused => unreachable(),
         Io(_) if cause.contains("lookup address") => unreachable(),
-        Io(error) if error.kind() == io::ErrorKind::InvalidData => untrusted(),
+        Io(error) if error.kind() == InvalidData => untrusted(),
         Tls(_) | Rustls(_) => untrusted(),
         _ => Error::cut(format!("the stream ended early ({cause})")),
     }

@@ -91,8 +91,8 @@ impl Decoder {
         match (self.first_byte, &mut self.plain) {
             (None | Some(b'{' | b'[' | b'<'), Some(plain)) => plain.extend(bytes),
             _ => {
-                self.plain = None;
-                for data in self.parser.feed(bytes) {
+                let held = self.plain.take().unwrap_or_default();
+                for data in self.parser.feed(&[&held, bytes].concat()) {
                     self.take_event(&data, show)?;
                 }
             }

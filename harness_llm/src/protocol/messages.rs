@@ -68,7 +68,6 @@ pub fn encode(
         settings["system"] = json!([cached(Block::Text { text: system })]);
     }
     if !tools.is_empty() {
-        let describe = |ToolSpec { name, description, parameters }: &ToolSpec| json!({ "name": name, "description": description, "input_schema": parameters });
         settings["tools"] = tools.iter().map(describe).collect();
     }
     let mut messages: Vec<WireMessage> = Vec::new();
@@ -93,6 +92,10 @@ pub fn encode(
         last.content.extend(marked);
     }
     serde_json::to_string(&Body { settings, messages })
+}
+
+fn describe(tool: &ToolSpec) -> Value {
+    json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters })
 }
 
 /// Thinking must return in its place among the other blocks. `layout` is the

@@ -1,0 +1,131 @@
+//! Finding the chapters, choosing among them, and building them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use serde_json::Value;
+
+use crate::Scene;
+
+#[derive(Debug, PartialEq)]
+pub struct Chapter {
+    pub number: u32,
+    /// The package and binary, such as `s05`.
+    pub name: String,
+    pub folder: PathBuf,
+}
+
+static CHAPTERS: LazyLock<Vec<Chapter>> = LazyLock::new(|| {
+    let folders = fs::read_dir(root()).unwrap().map(|entry| entry.unwrap().path());
+    let mut chapters: Vec<Chapter> = folders.filter_map(Chapter::in_folder).collect();
+    chapters.sort_by_key(|chapter| chapter.number);
+    chapters
+});
+
+/// A failed build is kept too, so that every test reports it and only one waits for it.
+static BINARIES: LazyLock<Result<BTreeMap<String, PathBuf>, String>> = LazyLock::new(|| {
+    let names: Vec<&str> = selected().map(|chapter| chapter.name.as_str()).collect();
+    build(&root(), &names, &[])
+});
+
+impl Chapter {
+    fn in_folder(folder: PathBuf) -> Option<Chapter> {
+        let (name, _) = folder.file_name()?.to_str()?.split_once('_')?;
+        let (number, name) = (name.strip_prefix('s')?.parse().ok()?, name.to_string());
+        folder.join("Cargo.toml").exists().then_some(Chapter { number, name, folder })
+    }
+
+    /// The first call builds every selected chapter.
+    pub fn binary(&self) -> PathBuf {
+        let binaries = BINARIES.as_ref().unwrap_or_else(|errors| panic!("{errors}"));
+        binaries.get(&self.name).unwrap_or_else(|| panic!("CHAPTERS omits {}", self.name)).clone()
+    }
+
+    /// An empty workspace and a model with an empty script, for this chapter to run in.
+    pub fn scene(&'static self) -> Scene {
+        Scene::new(self)
+    }
+}
+
+/// The repository. Cargo names it when the test runs, so a copy finds itself, not the original.
+pub fn root() -> PathBuf {
+    let package = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
+    Path::new(&package).parent().unwrap().into()
+}
+
+/// Every chapter in order, whatever `CHAPTERS` says.
+pub fn all() -> &'static [Chapter] {
+    &CHAPTERS
+}
+
+fn selected() -> impl Iterator<Item = &'static Chapter> {
+    let wanted = env::var("CHAPTERS").unwrap_or_default();
+    let names: Vec<String> = wanted.split_terminator(',').map(|name| name.trim().into()).collect();
+    for name in &names {
+        let exists = all().iter().any(|chapter| chapter.name == *name);
+        assert!(exists, "CHAPTERS names {name:?}, which is not a chapter such as s04");
+    }
+    all().iter().filter(move |chapter| names.is_empty() || names.contains(&chapter.name))
+}
+
+/// A failed test shows what it printed, so the last of these lines names the chapter at fault.
+fn announce(chapter: &&Chapter) {
+    println!("in chapter {}", chapter.name);
+}
+
+pub fn between(first: u32, last: u32) -> impl Iterator<Item = &'static Chapter> {
+    selected().filter(move |chapter| (first..=last).contains(&chapter.number)).inspect(announce)
+}
+
+pub fn from(first: u32) -> impl Iterator<Item = &'static Chapter> {
+    between(first, u32::MAX)
+}
+
+pub fn only(number: u32) -> impl Iterator<Item = &'static Chapter> {
+    between(number, number)
+}
+
+/// The two ends of `from(first)`, for a test that is heavy or has to wait.
+pub fn first_and_last(first: u32) -> impl Iterator<Item = &'static Chapter> {
+    let mut chapters = selected().filter(|chapter| chapter.number >= first);
+    [chapters.next(), chapters.last()].into_iter().flatten().inspect(announce)
+}
+
+/// Cargo, to be run in `workspace`.
+pub fn cargo(workspace: &Path) -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    // These describe the running test. `ring` watches them, and would be compiled again.
+    for name in env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
+    cargo.current_dir(workspace);
+    cargo
+}
+
+/// Builds binaries of the repository, or of a copy. Gives their paths by name, or the errors.
+pub fn build(
+    workspace: &Path,
+    names: &[&str],
+    flags: &[&str],
+) -> Result<BTreeMap<String, PathBuf>, String> {
+    // `--workspace` gives the dependencies the features that `cargo test` has built them with.
+    let output = cargo(workspace)
+        .args(["build", "--workspace", "--message-format=json-render-diagnostics"])
+        .args(names.iter().flat_map(|name| ["--bin", name]))
+        .args(flags)
+        .output()
+        .map_err(|error| format!("cannot run cargo: {error}"))?;
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).into());
+    }
+    let binary = |line: &str| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        Some((message["target"]["name"].as_str()?.into(), message["executable"].as_str()?.into()))
+    };
+    Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(binary).collect())
+}

@@ -1,0 +1,116 @@
+//! How a chapter is started: always with a cleared environment, so it can reach no real model.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use crate::{Live, Outcome, Protocol, Reply, Scene};
+
+pub struct Launch<'a> {
+    scene: &'a Scene,
+    /// The program, then its arguments.
+    words: Vec<OsString>,
+    variables: BTreeMap<String, OsString>,
+    input: Vec<u8>,
+}
+
+impl<'a> Launch<'a> {
+    pub(crate) fn new(scene: &'a Scene, program: PathBuf) -> Launch<'a> {
+        let top = scene.workspace.parent().unwrap();
+        Launch { scene, words: vec![program.into()], variables: BTreeMap::new(), input: Vec::new() }
+            .env("PATH", env::var_os("PATH").unwrap_or_default())
+            .env("HOME", top.join("home"))
+            .env("TMPDIR", top.join("tmp"))
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("LLM_BASE_URL", scene.model.url())
+            .env("LLM_MODEL", "test-model")
+    }
+
+    pub fn args(mut self, args: &[&str]) -> Self {
+        self.words.extend(args.iter().map(OsString::from));
+        self
+    }
+
+    /// Asks nothing: `--yolo` from s04, and no flag before it.
+    pub fn yolo(mut self) -> Self {
+        if self.scene.chapter.number >= 4 {
+            self.words.insert(1, "--yolo".into());
+        }
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl Into<OsString>) -> Self {
+        self.variables.insert(name.into(), value.into());
+        self
+    }
+
+    pub fn protocol(self, protocol: Protocol) -> Self {
+        self.env("LLM_PROVIDER", protocol.setting())
+    }
+
+    /// Leaves the choice of a model to `.env`, or else to the stand-in.
+    pub fn without_model(mut self) -> Self {
+        self.variables.retain(|name, _| !name.starts_with("LLM_"));
+        self
+    }
+
+    /// Starts the chapter from a bash script, in which it is `"$@"`: `ulimit -f 1; exec "$@"`.
+    /// Call this after `yolo`.
+    pub fn within(mut self, script: &str) -> Self {
+        self.words.splice(0..0, ["bash", "-c", script, "bash"].map(OsString::from));
+        self
+    }
+
+    /// What `run` pipes in.
+    pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = input.into();
+        self
+    }
+
+    /// Runs to the end.
+    #[track_caller]
+    pub fn run(self) -> Outcome {
+        let mut live = self.spawn();
+        live.send(&self.input);
+        live.finish()
+    }
+
+    /// Runs one turn in which the model makes these calls, and gives the results that it is sent.
+    #[track_caller]
+    pub fn results(self, calls: impl IntoIterator<Item = Reply>) -> Vec<String> {
+        let scene = self.scene;
+        scene.script_calls(calls);
+        self.args(&["go"]).run().success();
+        scene.model.last_request().results()
+    }
+
+    /// Starts on pipes, with standard input left open.
+    pub fn spawn(&self) -> Live {
+        let child = Command::new(&self.words[0])
+            .args(&self.words[1..])
+            .env_clear()
+            .envs(&self.variables)
+            .current_dir(&self.scene.workspace)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn();
+        Live::on_pipes(child.unwrap())
+    }
+
+    /// Starts on a pseudo-terminal, which is its controlling terminal and takes all its output.
+    pub fn terminal(&self) -> Live {
+        let (terminal, device) = pty_process::blocking::open().unwrap();
+        terminal.resize(pty_process::Size::new(40, 120)).unwrap();
+        let child = pty_process::blocking::Command::new(&self.words[0])
+            .args(&self.words[1..])
+            .env_clear()
+            .env("TERM", "xterm")
+            .envs(&self.variables)
+            .current_dir(&self.scene.workspace)
+            .spawn(device);
+        Live::on_terminal(child.unwrap(), terminal.into())
+    }
+}

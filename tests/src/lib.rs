@@ -1,0 +1,32 @@
+//! What the tests share: the chapters, a model to talk to, and ways to run one against the other.
+
+mod chapter;
+mod fifo;
+mod launch;
+mod live;
+mod log;
+mod model;
+mod scene;
+mod watched;
+
+pub use chapter::{Chapter, all, between, build, cargo, first_and_last, from, only, root};
+pub use fifo::{Latch, Tether};
+pub use launch::Launch;
+pub use live::{Live, Outcome};
+pub use log::Log;
+pub use model::reply::{Gate, Reply, bash, call, computed, http_error, overflow, raw_call, say};
+pub use model::request::{Call, Message, Protocol, Request};
+pub use model::{Model, PROTOCOLS};
+pub use rustix::process::Signal;
+pub use scene::Scene;
+pub use serde_json::{Value, json};
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is missing from:\n{text}");
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, part: &str) {
+    assert!(!text.contains(part), "{part:?} should not be in:\n{text}");
+}

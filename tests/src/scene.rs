@@ -1,0 +1,110 @@
+//! One chapter, one temporary workspace and one model.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::{Chapter, Latch, Launch, Log, Model, Outcome, Reply, Tether, say};
+
+pub struct Scene {
+    pub chapter: &'static Chapter,
+    pub model: Model,
+    /// Where the chapter starts. Its parent is temporary too, so `../x` is a safe "outside".
+    pub workspace: PathBuf,
+    _folder: TempDir,
+}
+
+impl Scene {
+    pub(crate) fn new(chapter: &'static Chapter) -> Scene {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        for name in ["work", "home", "tmp"] {
+            fs::create_dir(top.join(name)).unwrap();
+        }
+        Scene { chapter, model: Model::start(), workspace: top.join("work"), _folder: folder }
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.workspace.join(name)
+    }
+
+    pub fn exists(&self, name: &str) -> bool {
+        self.path(name).exists()
+    }
+
+    /// Makes the file's folders too.
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).expect(name)
+    }
+
+    /// Runs set-up or a check in the workspace, such as `git init`, and gives its output.
+    #[track_caller]
+    pub fn shell(&self, script: &str) -> String {
+        let identity = "export GIT_{AUTHOR,COMMITTER}_{NAME=test,EMAIL=test@example.invalid}";
+        let launch = Launch::new(self, "bash".into());
+        launch.args(&["-ec", &format!("{identity}\n{script}")]).run().success().stdout
+    }
+
+    /// Adds replies to the main agent's script.
+    pub fn script(&self, replies: impl IntoIterator<Item = Reply>) {
+        self.model.script(replies);
+    }
+
+    /// The chapter with these arguments, to be adjusted and then started.
+    pub fn launch(&self, args: &[&str]) -> Launch<'_> {
+        Launch::new(self, self.chapter.binary()).args(args)
+    }
+
+    #[track_caller]
+    pub fn run(&self, args: &[&str]) -> Outcome {
+        self.launch(args).run()
+    }
+
+    /// Has the model make these calls, with nothing asked, and gives the results that it is sent.
+    #[track_caller]
+    pub fn results(&self, calls: impl IntoIterator<Item = Reply>) -> Vec<String> {
+        self.launch(&[]).yolo().results(calls)
+    }
+
+    #[track_caller]
+    pub fn result(&self, call: Reply) -> String {
+        self.results([call]).remove(0)
+    }
+
+    /// Scripts these calls and then a closing "done".
+    pub fn script_calls(&self, calls: impl IntoIterator<Item = Reply>) {
+        self.script(calls.into_iter().chain([say("done")]));
+    }
+
+    /// The top-level session logs in their default place, sorted by name.
+    pub fn log_paths(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.path(".harness/sessions")).into_iter().flatten();
+        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+        paths.sort();
+        paths
+    }
+
+    /// The only such log.
+    #[track_caller]
+    pub fn log(&self) -> Log {
+        let paths = self.log_paths();
+        assert_eq!(paths.len(), 1, "expected one session log: {paths:?}");
+        Log::read(&paths[0])
+    }
+
+    pub fn tether(&self, name: &str) -> Tether {
+        Tether::new(self.path(name))
+    }
+
+    pub fn latch(&self, name: &str) -> Latch {
+        Latch::new(self.path(name))
+    }
+}

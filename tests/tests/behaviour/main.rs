@@ -1,0 +1,3 @@
+//! What the chapters do, seen from outside. One module a topic.
+
+mod conversation;

@@ -1,0 +1,62 @@
+//! Writes to the terminal. Unlike `println!`, nothing here panics on a closed pipe.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use harness_llm::Progress;
+
+static CLOSED: AtomicBool = AtomicBool::new(false);
+static MID_LINE: AtomicBool = AtomicBool::new(false);
+
+/// Writes part of the conversation, at once.
+pub fn print(text: &str) {
+    let mut stdout = io::stdout().lock();
+    if stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).is_err() {
+        CLOSED.store(true, Ordering::Relaxed);
+    }
+    if !text.is_empty() {
+        MID_LINE.store(!text.ends_with('\n'), Ordering::Relaxed);
+    }
+}
+
+/// Writes `text` on a line of its own.
+pub fn line(text: &str) {
+    end_line();
+    print(&format!("{text}\n"));
+}
+
+pub fn end_line() {
+    if MID_LINE.load(Ordering::Relaxed) {
+        print("\n");
+    }
+}
+
+/// Writes to standard error, which is for whatever is not the conversation.
+pub fn note(text: &str) {
+    end_line();
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+/// Asks for input. The person's own Enter ends this line.
+pub fn prompt(text: &str) {
+    end_line();
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn warn(text: &str) {
+    note(&format!("warning: {text}"));
+}
+
+pub fn show_progress(progress: Progress) {
+    match progress {
+        Progress::Text(text) => print(text),
+        Progress::Retry { error, wait } => {
+            warn(&format!("{}; trying again in {wait:.1?}", error.cause));
+        }
+    }
+}
+
+/// Whether standard output has lost its reader, as it does in `... | head`.
+pub fn is_closed() -> bool {
+    CLOSED.load(Ordering::Relaxed)
+}

@@ -1,0 +1,3 @@
+//! The tools that every coding agent needs.
+
+pub mod bash;

@@ -1,0 +1,57 @@
+//! The `bash` tool.
+
+use std::time::Duration;
+
+use harness_llm::ToolSpec;
+use serde_json::{Map, Value, json};
+
+use crate::output::{Capture, ToolResult};
+use crate::process::Exit;
+use crate::shell::Script;
+use crate::workspace::Workspace;
+
+pub const DEFAULT_TIMEOUT_S: u64 = 120;
+const MAX_TIMEOUT_S: u64 = 86_400;
+
+const DESCRIPTION: &str = "Runs a command in a fresh bash shell in the workspace, without input. \
+    Returns its output and exit code. Anything left in the background is killed when it ends.";
+
+pub fn spec() -> ToolSpec {
+    let parameters = json!({
+        "type": "object",
+        "properties": {
+            "command": { "type": "string" },
+            "timeout_s": { "type": "integer", "description": "Seconds; default 120" },
+        },
+        "required": ["command"],
+    });
+    ToolSpec { name: "bash".into(), description: DESCRIPTION.into(), parameters }
+}
+
+pub fn run(workspace: &mut Workspace, arguments: &Map<String, Value>) -> ToolResult {
+    let command = arguments.get("command").and_then(Value::as_str);
+    let command = command.ok_or("`command` is required, and must be a string")?;
+    let timeout_s = match arguments.get("timeout_s").filter(|value| !value.is_null()) {
+        None => DEFAULT_TIMEOUT_S,
+        Some(value) => value
+            .as_u64()
+            .filter(|seconds| (1..=MAX_TIMEOUT_S).contains(seconds))
+            .ok_or(format!("`timeout_s` must be an integer from 1 to {MAX_TIMEOUT_S}"))?,
+    };
+    report(workspace, workspace.script(command, Duration::from_secs(timeout_s)))
+}
+
+/// Runs `script`, and tells the model what it printed and how it ended.
+pub fn report(workspace: &Workspace, script: Script) -> ToolResult {
+    let mut capture = Capture::default();
+    let exit = workspace.run(script, &mut capture)?;
+    let mut output = capture.output();
+    if !output.text.is_empty() && !output.text.ends_with('\n') {
+        output.text.push('\n');
+    }
+    output.text += &format!("[{exit}]");
+    if exit == Exit::TimedOut {
+        output.text += " Do less at once, or give a longer timeout_s.";
+    }
+    Ok(output)
+}

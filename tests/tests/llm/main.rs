@@ -1,0 +1,17 @@
+//! `harness_llm` through its public API, on written-out bytes and loopback servers.
+
+mod cancel;
+mod captures;
+mod dotenv;
+mod encoding;
+mod errors;
+mod framing;
+mod https;
+mod offline;
+mod reasoning;
+mod replies;
+mod retries;
+mod server;
+mod settings;
+mod support;
+mod transport;

@@ -1,0 +1,101 @@
+//! The output that a page shows is what the demo prints.
+
+use std::path::Path;
+use std::{env, fs};
+
+use tests::{all, from};
+
+use crate::page::{Fence, Page, every_page, position_of};
+use crate::{assert_none, demos, files};
+
+const REFRESH: &str = "UPDATE_DEMOS=1 cargo test -p tests --test course demo_output";
+
+fn lines_of(output: &str) -> Vec<String> {
+    let lines = output.trim_end().lines().map(|line| line.trim_end().to_string());
+    lines.skip_while(String::is_empty).collect()
+}
+
+fn whole_outputs(page: &Page) -> impl DoubleEndedIterator<Item = &Fence> {
+    page.fences.iter().filter(|fence| fence.marker == "demo")
+}
+
+/// The page's text, with `output` in each fence that is marked `demo`.
+fn refreshed(page: &Page, output: &[String]) -> String {
+    let backticks = if output.iter().any(|line| line.contains("```")) { "````" } else { "```" };
+    let mut lines: Vec<String> = page.text.lines().map(String::from).collect();
+    for fence in whole_outputs(page).rev() {
+        let block = [&[format!("{backticks}text")], output, &[backticks.into()]].concat();
+        lines.splice(fence.span.clone(), block);
+    }
+    lines.join("\n") + "\n"
+}
+
+fn stale_outputs(page: &Page, output: &[String]) -> Vec<String> {
+    let fault = |fence: &Fence| {
+        let same = fence.lines.iter().zip(output).take_while(|(shown, real)| shown == real).count();
+        let real = output.get(same).map_or("nothing more", String::as_str);
+        let what = format!("the demo prints: {real}\n  to refresh: {REFRESH}");
+        page.fault(fence.span.start + 2 + same, &what)
+    };
+    whole_outputs(page).filter(|fence| fence.lines != output).map(fault).collect()
+}
+
+fn stale_quotations(page: &Page, chapter: &str, output: &[String]) -> Vec<String> {
+    let quotations = page.fences.iter().filter(|fence| fence.marker == format!("demo {chapter}"));
+    let stale = quotations
+        .filter(|fence| fence.lines.is_empty() || position_of(&fence.lines, output).is_none());
+    let what = format!("these are not consecutive lines of the demo of {chapter}");
+    stale.map(|fence| page.fault(fence.span.start + 1, &what)).collect()
+}
+
+#[test]
+fn every_page_shows_what_the_demo_really_prints() {
+    let (pages, mut faults) = (every_page(), Vec::new());
+    for chapter in from(1) {
+        let output = lines_of(&demos::first_run(chapter).stdout);
+        let path = chapter.folder.join("README.md");
+        match pages.iter().find(|page| page.path == path && whole_outputs(page).count() > 0) {
+            None => faults.push(format!("{} has no `<!-- demo -->` fence", files::shown(&path))),
+            Some(page) if env::var("UPDATE_DEMOS").is_ok_and(|value| value == "1") => {
+                fs::write(&path, refreshed(page, &output)).unwrap();
+            }
+            Some(page) => faults.extend(stale_outputs(page, &output)),
+        }
+        faults.extend(pages.iter().flat_map(|page| stale_quotations(page, &chapter.name, &output)));
+    }
+    assert_none(faults);
+}
+
+#[test]
+fn every_demo_marker_names_a_chapter() {
+    let mut faults = Vec::new();
+    for page in every_page() {
+        for fence in page.fences.iter().filter(|fence| fence.marker.starts_with("demo")) {
+            let known = match fence.marker.strip_prefix("demo ") {
+                Some(name) => all().iter().any(|chapter| chapter.name == name),
+                None => fence.marker == "demo" && page.chapter().is_some(),
+            };
+            if !known {
+                faults.push(page.fault(fence.span.start + 1, "this names no chapter's demo"));
+            }
+        }
+    }
+    assert_none(faults);
+}
+
+#[test]
+fn the_check_catches_stale_output_and_a_refresh_mends_only_that() {
+    let parse = |text: &str| Page::parse(Path::new("README.md"), text);
+    let output = lines_of("one\n```\n\nthree \n");
+    let stale = parse("Before.\n<!-- demo -->\n```text\none\n```\nAfter.\n");
+    assert_eq!(stale_outputs(&stale, &output).len(), 1);
+
+    let mended = refreshed(&stale, &output);
+    assert_eq!(mended, "Before.\n<!-- demo -->\n````text\none\n```\n\nthree\n````\nAfter.\n");
+    assert_none(stale_outputs(&parse(&mended), &output));
+
+    for (quoted, count) in [("\nthree", 0), ("one\nthree", 1)] {
+        let page = parse(&format!("<!-- demo s05 -->\n```text\n{quoted}\n```\n"));
+        assert_eq!(stale_quotations(&page, "s05", &output).len(), count, "{quoted}");
+    }
+}

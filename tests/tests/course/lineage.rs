@@ -1,0 +1,84 @@
+//! A chapter is the one before it, plus exactly what its README says.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use tests::{Chapter, all, from};
+
+use crate::page::Page;
+use crate::{assert_none, files};
+
+type Contents = BTreeMap<String, String>;
+
+/// Of the manifest, only the dependencies count: the name always differs.
+fn contents(chapter: &Chapter) -> Contents {
+    let mut contents = files::sources(chapter);
+    contents.insert("Cargo.toml".into(), files::dependencies(chapter).join("\n"));
+    contents
+}
+
+/// The names in backticks in the first column of the table under `## What changed`.
+fn listed(page: &Page) -> BTreeSet<&str> {
+    let lines = page.prose.iter().map(|(_, line)| line.trim());
+    let section = lines.skip_while(|line| *line != "## What changed").skip(1);
+    let section = section.take_while(|line| !line.starts_with("## "));
+    let table = section.skip_while(|line| !line.starts_with('|'));
+    let cells = table.map_while(|row| row.strip_prefix('|')?.split('|').next());
+    let names = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
+    names.filter(|name| !files::is_demo(name)).collect()
+}
+
+fn faults(page: &Page, before: &Contents, after: &Contents) -> Vec<String> {
+    let names = before.keys().chain(after.keys()).map(String::as_str);
+    let changed: BTreeSet<&str> =
+        names.filter(|name| before.get(*name) != after.get(*name)).collect();
+    let listed = listed(page);
+    let fault = |name: &&str| {
+        let what = if changed.contains(name) {
+            "omits it, but it differs from the previous chapter's"
+        } else {
+            "lists it, but it does not differ from the previous chapter's"
+        };
+        format!("{}: {name}: `## What changed` {what}", files::shown(&page.path))
+    };
+    changed.symmetric_difference(&listed).map(fault).collect()
+}
+
+#[test]
+fn what_changed_lists_exactly_the_files_that_differ_from_the_previous_chapter() {
+    let mut found = Vec::new();
+    for chapter in from(1) {
+        let previous = all().iter().find(|other| other.number + 1 == chapter.number);
+        let (before, after) = (previous.map(contents).unwrap_or_default(), contents(chapter));
+        let readme = chapter.folder.join("README.md");
+        if readme.exists() {
+            found.extend(faults(&Page::read(&readme), &before, &after));
+        } else {
+            found.push(format!("{} is missing", files::shown(&readme)));
+        }
+    }
+    assert_none(found);
+}
+
+#[test]
+fn chapters_are_numbered_from_one_without_a_gap() {
+    let numbers: Vec<u32> = all().iter().map(|chapter| chapter.number).collect();
+    assert_eq!(numbers, (1..=numbers.len().max(1) as u32).collect::<Vec<_>>());
+}
+
+#[test]
+fn the_check_catches_a_change_that_is_not_listed_and_a_listing_that_is_no_change() {
+    let contents = |files: [(&str, &str); 3]| files.map(|(a, b)| (a.into(), b.into())).into();
+    let before = contents([("same", "1"), ("edited", "1"), ("removed", "1")]);
+    let after = contents([("same", "1"), ("edited", "1 "), ("added", "1")]);
+    for (rows, count) in [
+        ("| `added`, `edited` | like `same` |\n| `removed` | |\n| `src/demo.rs` | |", 0),
+        ("| `added` | and `edited` |\n| `removed` | |", 1),
+        ("| `added` `edited` `removed` `same` | |", 1),
+        ("\n## Another\n| `added` `edited` `removed` | |", 3),
+    ] {
+        let text = format!("## What changed\n\nProse.\n\n| file | why |\n|---|---|\n{rows}\n");
+        let page = Page::parse(Path::new("README.md"), &text);
+        assert_eq!(faults(&page, &before, &after).len(), count, "{rows}");
+    }
+}

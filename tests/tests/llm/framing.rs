@@ -18,7 +18,7 @@ fn a_character_split_between_reads_arrives_whole() {
 }
 
 #[test]
-fn every_way_to_frame_an_event_reads_the_same() {
+fn every_way_to_frame_an_event_reads_the_same_wherever_it_is_split() {
     let (head, tail) = HI.split_at(11);
     for body in [
         format!("data:{HI}\n\ndata:[DONE]\n\n"),
@@ -32,8 +32,11 @@ fn every_way_to_frame_an_event_reads_the_same() {
         format!("data: {HI}\n\ndata: [DONE]"),
         format!("data: {HI}\n\ndata: [DONE]\n\ndata: not JSON\n\n"),
     ] {
-        let text = decode(Chat, &body).map(|reply| reply.message.text);
-        assert_eq!(text.ok().as_deref(), Some("hi"), "{body:?}");
+        for cut in 0..body.len() {
+            let (first, second) = body.as_bytes().split_at(cut);
+            let text = decode_reads(Chat, [first, second]).map(|(reply, _)| reply.message.text);
+            assert_eq!(text.ok().as_deref(), Some("hi"), "{body:?} split at {cut}");
+        }
     }
 }
 

@@ -126,3 +126,14 @@ fn silence_before_or_within_a_reply_ends_at_the_timeout() {
         }
     });
 }
+
+/// Proxies are read from the process's own environment, so this takes a chapter.
+#[test]
+fn a_loopback_server_is_reached_without_the_proxy() {
+    for chapter in tests::only(1) {
+        let (scene, proxy) = (chapter.scene(), Server::start(Vec::new()));
+        scene.script([tests::say("Hello.")]);
+        scene.launch(&["hi"]).env("ALL_PROXY", &proxy.url).run().success();
+        assert_eq!(proxy.requests().len(), 0);
+    }
+}

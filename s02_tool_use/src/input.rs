@@ -23,7 +23,9 @@ pub fn read_line() -> Option<String> {
             }
             _ => {
                 let line = String::from_utf8_lossy(&bytes);
-                return Some(line.trim_start_matches('\u{feff}').trim_end().to_string());
+                return Some(
+                    line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into(),
+                );
             }
         }
     }

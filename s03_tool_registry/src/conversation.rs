@@ -22,7 +22,7 @@ pub fn run(agent: &mut Agent) -> Result<u8, Error> {
         let outcome = match input::as_command(&line) {
             Some(("exit", _)) => break,
             Some((name, _)) => run_command(name).map(|()| 0),
-            None if line.is_empty() => continue,
+            None if line.trim().is_empty() => continue,
             None => agent.run_turn(&line).map(TurnEnd::report),
         };
         match outcome {

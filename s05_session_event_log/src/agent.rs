@@ -1,6 +1,7 @@
 //! The agent: a model, and the conversation that the model cannot remember.
 
 use harness_llm::{Provider, Stop};
+use serde_json::json;
 
 use crate::approval::{Approvals, Approver};
 use crate::cli::Options;
@@ -11,7 +12,7 @@ use crate::secrets::Secrets;
 use crate::session::Session;
 use crate::turn_end::TurnEnd;
 use crate::workspace::Workspace;
-use crate::{builtin, display, log, policy, recovery, ui};
+use crate::{builtin, display, policy, recovery, ui};
 
 pub struct Agent {
     pub options: Options,
@@ -50,7 +51,7 @@ impl Agent {
     pub fn record(&mut self, event: Event) -> Result<(), Error> {
         self.session.append(event.clone())?;
         if self.options.debug {
-            ui::note(&format!("event: {}", log::encode(self.session.events().len(), &event)));
+            ui::note(&format!("event {}: {}", self.session.events().len(), json!(event)));
         }
         display::live(&event, !self.options.demo);
         Ok(())

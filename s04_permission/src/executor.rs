@@ -9,6 +9,8 @@ use crate::approval::Decision;
 use crate::error::Error;
 use crate::output::{self, Output, ToolResult};
 use crate::policy::{self, Verdict};
+use crate::schema::Arguments;
+use crate::tool::Tool;
 use crate::{display, text, ui};
 
 impl Agent {
@@ -21,8 +23,7 @@ impl Agent {
                 Stop::Finished => self.execute(call),
                 Stop::MaxTokens => Err("Not run: the reply was cut off. Do less at once.".into()),
             };
-            // Redact first: a secret that was cut in two could not be recognised.
-            let result = output::bound(self.secrets.redact_result(result));
+            let result = self.post(result);
             self.answer(call, result, started.elapsed())?;
         }
         Ok(())
@@ -31,16 +32,27 @@ impl Agent {
     fn execute(&mut self, call: &ToolCall) -> ToolResult {
         let tool = self.tools.get(&call.name).ok_or_else(|| self.unknown_tool(call))?;
         let arguments = tool.check(call)?;
-        let decision = match policy::judge(&self.options, &self.workspace, tool, &arguments) {
+        self.pre(&tool, &arguments)?;
+        (tool.run)(&mut self.workspace, &arguments)
+    }
+
+    /// Fails unless the policy, or else the person, lets the call run.
+    fn pre(&mut self, tool: &Tool, arguments: &Arguments) -> Result<(), String> {
+        let decision = match policy::judge(&self.options, &self.workspace, tool, arguments) {
             Verdict::Allow(reason) => Decision { allowed: true, reason: reason.into() },
             Verdict::Deny(reason) => Decision { allowed: false, reason },
             // A call that has no preview could not work anyway, so nobody is asked.
-            Verdict::Ask => self.approvals.ask(tool, &(tool.preview)(&self.workspace, &arguments)?),
+            Verdict::Ask => self.approvals.ask(tool, &(tool.preview)(&self.workspace, arguments)?),
         };
         if !decision.allowed {
             return Err(format!("Denied. {}", decision.reason));
         }
-        (tool.run)(&mut self.workspace, &arguments)
+        Ok(())
+    }
+
+    /// Redacts first: a secret that was cut in two could not be recognised.
+    fn post(&self, result: ToolResult) -> ToolResult {
+        output::bound(self.secrets.redact_result(result))
     }
 
     fn unknown_tool(&self, call: &ToolCall) -> String {

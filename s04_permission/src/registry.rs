@@ -1,6 +1,7 @@
 //! The tools on offer. They are sorted by name, so every request lists them alike.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use harness_llm::ToolSpec;
 
@@ -8,7 +9,7 @@ use crate::tool::Tool;
 
 #[derive(Default)]
 pub struct Registry {
-    tools: BTreeMap<String, Tool>,
+    tools: BTreeMap<String, Arc<Tool>>,
 }
 
 impl Registry {
@@ -17,12 +18,13 @@ impl Registry {
         if self.tools.contains_key(&name) {
             return Err(format!("the name `{name}` is taken; choose another"));
         }
-        self.tools.insert(name, tool);
+        self.tools.insert(name, Arc::new(tool));
         Ok(())
     }
 
-    pub fn get(&self, name: &str) -> Option<&Tool> {
-        self.tools.get(name)
+    /// Shared and not borrowed, so that the agent can change while it holds a tool.
+    pub fn get(&self, name: &str) -> Option<Arc<Tool>> {
+        self.tools.get(name).cloned()
     }
 
     pub fn specs(&self) -> Vec<ToolSpec> {

@@ -7,7 +7,7 @@ use crate::schema::{Arguments, Schema};
 use crate::text;
 use crate::workspace::Workspace;
 
-type Handler = Box<dyn Fn(&mut Workspace, &Arguments) -> ToolResult>;
+type Handler = Box<dyn Fn(&mut Workspace, &Arguments) -> ToolResult + Send + Sync>;
 type Preview = fn(&Workspace, &Arguments) -> Result<String, String>;
 
 /// The most that a tool can do. The policy goes by this, and not by the tool's name.
@@ -32,7 +32,7 @@ impl Tool {
         description: &str,
         Schema(parameters): Schema,
         access: Access,
-        run: impl Fn(&mut Workspace, &Arguments) -> ToolResult + 'static,
+        run: impl Fn(&mut Workspace, &Arguments) -> ToolResult + Send + Sync + 'static,
     ) -> Tool {
         let spec = ToolSpec { name: name.into(), description: description.into(), parameters };
         Tool {

@@ -10,7 +10,9 @@ use crate::error::Error;
 use crate::event::Event;
 use crate::output::{self, ToolResult};
 use crate::policy::{self, Verdict};
+use crate::schema::Arguments;
 use crate::text;
+use crate::tool::Tool;
 
 impl Agent {
     /// Every call gets exactly one result, or the next request would be refused.
@@ -23,13 +25,9 @@ impl Agent {
                 Stop::Finished => self.execute(call),
                 Stop::MaxTokens => Err("Not run: the reply was cut off. Do less at once.".into()),
             };
-            // Redact first: a secret that was cut in two could not be recognised.
-            let result = output::bound(self.secrets.redact_result(result));
-            self.record(Event::result(
-                &call.id,
-                result,
-                Some(started.elapsed().as_millis() as u64),
-            ))?;
+            let result = self.post(result);
+            let duration_ms = started.elapsed().as_millis() as u64;
+            self.record(Event::result(&call.id, result, Some(duration_ms)))?;
         }
         Ok(())
     }
@@ -37,22 +35,29 @@ impl Agent {
     fn execute(&mut self, call: &ToolCall) -> ToolResult {
         let tool = self.tools.get(&call.name).ok_or_else(|| self.unknown_tool(call))?;
         let arguments = tool.check(call)?;
-        let decision = match policy::judge(&self.options, &self.workspace, &tool, &arguments) {
+        self.pre(call, &tool, &arguments)?;
+        (tool.run)(&mut self.workspace, &arguments)
+    }
+
+    /// Fails unless the policy, or else the person, lets the call run.
+    fn pre(&mut self, call: &ToolCall, tool: &Tool, arguments: &Arguments) -> Result<(), String> {
+        let decision = match policy::judge(&self.options, &self.workspace, tool, arguments) {
             Verdict::Allow(reason) => Decision::by("policy", true, reason),
             Verdict::Deny(reason) => Decision::by("policy", false, &reason),
             // A call that has no preview could not work anyway, so nobody is asked.
-            Verdict::Ask => {
-                self.approvals.ask(&tool, &(tool.preview)(&self.workspace, &arguments)?)
-            }
+            Verdict::Ask => self.approvals.ask(tool, &(tool.preview)(&self.workspace, arguments)?),
         };
-        self.record(Event::PermissionDecision {
-            call_id: call.id.clone(),
-            decision: decision.clone(),
-        })?;
+        let call_id = call.id.clone();
+        self.record(Event::PermissionDecision { call_id, decision: decision.clone() })?;
         if !decision.allowed {
             return Err(format!("Denied. {}", decision.reason));
         }
-        (tool.run)(&mut self.workspace, &arguments)
+        Ok(())
+    }
+
+    /// Redacts first: a secret that was cut in two could not be recognised.
+    fn post(&self, result: ToolResult) -> ToolResult {
+        output::bound(self.secrets.redact_result(result))
     }
 
     fn unknown_tool(&self, call: &ToolCall) -> String {

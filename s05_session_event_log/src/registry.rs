@@ -22,7 +22,7 @@ impl Registry {
         Ok(())
     }
 
-    /// Shared and not borrowed, so that the agent can record events while it holds a tool.
+    /// Shared and not borrowed, so that the agent can change while it holds a tool.
     pub fn get(&self, name: &str) -> Option<Arc<Tool>> {
         self.tools.get(name).cloned()
     }

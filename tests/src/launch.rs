@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use crate::calls::together;
 use crate::{Live, Outcome, Protocol, Reply, Scene};
 
 pub struct Launch<'a> {
@@ -84,6 +85,17 @@ impl<'a> Launch<'a> {
         scene.script_calls(calls);
         self.args(&["go"]).run().success();
         scene.model.last_request().results()
+    }
+
+    /// Has the model make all these calls at once, and asserts that each result holds its text.
+    #[track_caller]
+    pub fn expect<'t>(self, cases: impl IntoIterator<Item = (Reply, &'t str)>) {
+        let (calls, texts): (Vec<Reply>, Vec<&str>) = cases.into_iter().unzip();
+        let results = self.results([together(calls)]);
+        assert_eq!(results.len(), texts.len());
+        for (number, (result, text)) in (1..).zip(results.iter().zip(texts)) {
+            assert!(result.contains(text), "result {number} lacks {text:?}:\n{result}");
+        }
     }
 
     /// Starts on pipes, with standard input left open.

@@ -1,5 +1,6 @@
 //! What the tests share: the chapters, a model to talk to, and ways to run one against the other.
 
+pub mod calls;
 mod chapter;
 mod fifo;
 mod launch;

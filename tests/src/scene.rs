@@ -78,6 +78,12 @@ impl Scene {
         self.results([call]).remove(0)
     }
 
+    /// Like `results`, and asserts that each result holds the text beside its call.
+    #[track_caller]
+    pub fn expect<'t>(&self, cases: impl IntoIterator<Item = (Reply, &'t str)>) {
+        self.launch(&[]).yolo().expect(cases);
+    }
+
     /// Scripts these calls and then a closing "done".
     pub fn script_calls(&self, calls: impl IntoIterator<Item = Reply>) {
         self.script(calls.into_iter().chain([say("done")]));

@@ -8,6 +8,7 @@ mod errors;
 mod framing;
 mod https;
 mod offline;
+mod real_server;
 mod reasoning;
 mod replies;
 mod retries;

@@ -37,6 +37,10 @@ impl Secrets {
         for folder in [Path::new("."), workspace] {
             all.extend(dotenv::read(&folder.join(".env")).unwrap_or_default().values);
         }
+        // `read` numbers each line, so a key of several lines must be known line by line too.
+        for (name, value) in all.clone().into_iter().filter(|(_, value)| value.contains('\n')) {
+            all.extend(value.lines().map(|line| (name.clone(), line.into())));
+        }
         all.retain(|(name, value)| {
             is_secret_name(name) && value.trim().chars().count() >= MIN_SECRET_CHARS
         });

@@ -49,7 +49,11 @@ pub fn search(path: &Path, pattern: &str) -> Result<Found, String> {
     };
     // This lets `$` match before `\r\n` too.
     let newlines = if pattern.contains('$') { "(*ANYCRLF)" } else { "" };
-    let pattern = format!("{newlines}{pattern}");
+    let pattern = match pattern.strip_prefix('^') {
+        // A byte-order mark would come between `^` and the first line.
+        Some(rest) => format!("{newlines}^(?:\u{feff})?+{rest}"),
+        None => format!("{newlines}{pattern}"),
+    };
     let output = grep(folder, &["-nI", "--column", "-e", &pattern, "--", &only])?;
     let hits = output.text.split('\n').filter_map(|record| {
         let mut fields = record.splitn(4, '\0');

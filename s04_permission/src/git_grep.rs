@@ -54,7 +54,9 @@ pub fn search(path: &Path, pattern: &str) -> Result<Found, String> {
         Some(rest) => format!("{newlines}^(?:\u{feff})?+{rest}"),
         None => format!("{newlines}{pattern}"),
     };
-    let output = grep(folder, &["-nI", "--column", "-e", &pattern, "--", &only])?;
+    // A file that is asked for by name is searched even if git ignores it.
+    let ignores = if only == "." { "--exclude-standard" } else { "--no-exclude-standard" };
+    let output = grep(folder, &["-nI", "--column", ignores, "-e", &pattern, "--", &only])?;
     let hits = output.text.split('\n').filter_map(|record| {
         let mut fields = record.splitn(4, '\0');
         let path = folder.join(fields.next()?);
@@ -66,7 +68,12 @@ pub fn search(path: &Path, pattern: &str) -> Result<Found, String> {
 }
 
 fn grep(folder: &Path, arguments: &[&str]) -> Result<GitOutput, String> {
-    let output = git::run(folder, &[&GREP, arguments].concat())?;
+    let git = |arguments: &[&str]| git::run(folder, arguments);
+    let mut output = git(&[&GREP, arguments].concat())?;
+    if output.text.is_empty() && git(&["check-ignore", "."])?.exit == Some(Exit::Code(0)) {
+        // The repository ignores this whole folder, so look again as if there were no repository.
+        output = git(&[&["--git-dir=/dev/null"][..], &GREP, arguments].concat())?;
+    }
     match output.exit {
         // 1 means that nothing matched.
         None | Some(Exit::Code(0 | 1)) => Ok(output),

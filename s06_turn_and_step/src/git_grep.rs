@@ -56,7 +56,9 @@ pub fn search(path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, Stri
         Some(rest) => format!("{newlines}^(?:\u{feff})?+{rest}"),
         None => format!("{newlines}{pattern}"),
     };
-    let output = grep(folder, &["-nI", "--column", "-e", &pattern, "--", &only], cancel)?;
+    // A file that is asked for by name is searched even if git ignores it.
+    let ignores = if only == "." { "--exclude-standard" } else { "--no-exclude-standard" };
+    let output = grep(folder, &["-nI", "--column", ignores, "-e", &pattern, "--", &only], cancel)?;
     let hits = output.text.split('\n').filter_map(|record| {
         let mut fields = record.splitn(4, '\0');
         let path = folder.join(fields.next()?);
@@ -68,7 +70,12 @@ pub fn search(path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, Stri
 }
 
 fn grep(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutput, String> {
-    let output = git::run(folder, &[&GREP, arguments].concat(), cancel)?;
+    let git = |arguments: &[&str]| git::run(folder, arguments, cancel);
+    let mut output = git(&[&GREP, arguments].concat())?;
+    if output.text.is_empty() && git(&["check-ignore", "."])?.exit == Some(Exit::Code(0)) {
+        // The repository ignores this whole folder, so look again as if there were no repository.
+        output = git(&[&["--git-dir=/dev/null"][..], &GREP, arguments].concat())?;
+    }
     match output.exit {
         // 1 means that nothing matched.
         None | Some(Exit::Code(0 | 1)) => Ok(output),

@@ -1,0 +1,111 @@
+//! Flags, tasks and exit statuses.
+
+use tests::*;
+
+#[test]
+fn help_lists_the_flags_that_the_chapter_has_so_far() {
+    let flags = [
+        (1, "--demo --debug --help"),
+        (2, "--cwd --max-steps"),
+        (4, "--yolo --plan --allow"),
+        (5, "--transcript --resume --continue --replay --request"),
+        (7, "--show-prompt --context-report"),
+        (10, "--context-window"),
+        (14, "--profile"),
+        (15, "--sandbox --allow-network --dry-run"),
+        (17, "--goal --check --max-rounds"),
+        (18, "--quiet --version"),
+        (22, "--fork --at"),
+    ];
+    for chapter in from(1) {
+        let help = chapter.scene().run(&["--help"]).success().stdout;
+        assert_has(&help, &format!("usage: {}", chapter.name));
+        assert_has(&help, "piped input is not read");
+        for (first, names) in flags {
+            for flag in names.split(' ') {
+                assert_eq!(help.contains(flag), chapter.number >= first, "{flag} in:\n{help}");
+            }
+        }
+    }
+}
+
+#[test]
+fn wrong_usage_is_status_2_names_the_fault_and_reaches_no_model() {
+    let cases: [(u32, &[&str], &str); 14] = [
+        (1, &["--verbose", "hello"], "--verbose"),
+        (1, &["hello", "-x"], "-x"),
+        (1, &["--demo", "hello"], "--demo"),
+        (1, &[" "], "empty"),
+        (2, &["--max-steps"], "--max-steps"),
+        (2, &["--max-steps", "0", "hello"], "--max-steps"),
+        (2, &["--max-steps", "99999999999999999999", "hello"], "--max-steps"),
+        (2, &["--cwd", "nowhere", "hello"], "nowhere"),
+        (2, &["--cwd", "a-file", "hello"], "a-file"),
+        (4, &["--yolo", "--plan", "hello"], "--plan"),
+        (4, &["--allow", "wirte", "hello"], "wirte"),
+        (4, &["--allow", "bash:", "hello"], "prefix"),
+        (4, &["--allow", "bash:ls; touch", "hello"], "prefix"),
+        (4, &["--allow", "write:src", "hello"], "--allow"),
+    ];
+    for chapter in from(1) {
+        let scene = chapter.scene();
+        scene.write("a-file", "");
+        for (_, args, fault) in cases.iter().filter(|(first, ..)| chapter.number >= *first) {
+            let outcome = scene.run(args).exits(2);
+            assert_has(&outcome.stderr, fault);
+            assert_eq!(outcome.stdout, "");
+        }
+        assert!(scene.model.requests().is_empty());
+    }
+}
+
+#[test]
+fn a_task_is_its_words_and_two_dashes_end_the_options() {
+    for chapter in from(1) {
+        let scene = chapter.scene();
+        scene.script([say("It is a flag.")]);
+        let launch = scene.launch(&["what", "is", "--", "--help", "à", "--"]);
+        launch.input("not read\n").run().success();
+        assert_eq!(scene.model.last_request().user_texts(), ["what is --help à --"]);
+    }
+}
+
+#[test]
+fn the_exit_status_says_how_the_turn_ended() {
+    for chapter in from(1) {
+        let scene = chapter.scene();
+        for (reply, status, explanation) in [
+            (say("The first half").cut_off(), 3, "cut off"),
+            (http_error(400, "no such parameter"), 1, "no such parameter"),
+            (http_error(401, "who are you"), 2, "LLM_API_KEY"),
+        ] {
+            scene.script([reply]);
+            assert_has(&scene.run(&["hello"]).exits(status).stderr, explanation);
+        }
+    }
+}
+
+#[test]
+fn debug_shows_the_request_on_standard_error_and_never_the_key() {
+    for chapter in from(1) {
+        let scene = chapter.scene();
+        scene.script([say("Hello.")]);
+        let launch = scene.launch(&["--debug", "a greeting"]).env("LLM_API_KEY", "made-up-key-123");
+        let outcome = launch.run().success();
+
+        let request = scene.model.last_request();
+        assert_eq!(request.header("authorization"), Some("Bearer made-up-key-123"));
+        assert_has(&outcome.stderr, "a greeting");
+        assert_lacks(&outcome.stdout, "a greeting");
+        assert_lacks(&outcome.to_string(), "made-up-key");
+    }
+}
+
+#[test]
+fn cwd_moves_the_workspace() {
+    for chapter in from(2) {
+        let scene = chapter.scene();
+        scene.write("my café/note.txt", "in the café");
+        scene.launch(&["--cwd", "my café"]).yolo().expect([(bash("cat note.txt"), "in the café")]);
+    }
+}

@@ -1,0 +1,245 @@
+//! The `read`, `write` and `edit` tools.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use tests::calls::*;
+use tests::*;
+
+fn page(path: &str, offset: u64, limit: u64) -> Reply {
+    call("read", json!({ "path": path, "offset": offset, "limit": limit }))
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let files = [
+        ("clean", "one\n\nthré\n"),
+        ("windows", "\u{feff}one\r\n\r\nthré\r\n"),
+        ("no final newline", "one\n\nthré"),
+        ("dossier été/-naïve [1].txt", "one\r\n\nthré\n"),
+    ];
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        files.iter().for_each(|(name, content)| scene.write(name, content));
+        let results = scene.results([together(files.map(|(name, _)| read(name)))]);
+        assert_eq!(results, ["1\tone\n2\t\n3\tthré\n"; 4]);
+    }
+}
+
+#[test]
+fn read_gives_a_page_and_says_how_to_go_on() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", "a\nb\nc\nd\n");
+        scene.write("empty", "");
+        scene.expect([
+            (page("f", 2, 2), "2\tb\n3\tc\n[4 lines in all; read on with offset 4]"),
+            (page("f", 4, u32::MAX.into()), "4\td\n"),
+            (page("f", u32::MAX.into(), 1), "Error: `f` has 4 lines"),
+            (read("empty"), "empty"),
+        ]);
+    }
+}
+
+#[test]
+fn following_the_offsets_reads_every_line_of_a_long_file_once() {
+    let lines: Vec<String> =
+        (1..=400).map(|n| format!("{n}\t{}", "é".repeat(n % 90 + 40))).collect();
+    let content: Vec<&str> = lines.iter().map(|line| line.split_once('\t').unwrap().1).collect();
+    for chapter in first_and_last(3) {
+        let scene = chapter.scene();
+        scene.write("long", content.join("\n"));
+        let read_on = computed(|request| match request.last_result().split_once("with offset ") {
+            Some((_, next)) => page("long", next.trim_end_matches(']').parse().unwrap(), 9999),
+            None => say("That is all."),
+        });
+        scene.script([read("long"), read_on.forever()]);
+        scene.run(&["go"]).success();
+
+        let pages = scene.model.last_request().results();
+        assert!(pages.len() > 1);
+        let seen = pages.iter().flat_map(|page| page.lines()).filter(|line| !line.starts_with('['));
+        assert_eq!(seen.collect::<Vec<_>>(), lines);
+    }
+}
+
+#[test]
+fn what_is_not_a_text_file_is_refused_without_waiting() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.shell("mkfifo pipe; mkdir folder; ln -s loop loop");
+        scene.write("binary", "a\0b");
+        fs::File::create(scene.path("huge")).unwrap().set_len(33 << 20).unwrap();
+        scene.expect([
+            (read("pipe"), "not a regular file"),
+            (write("pipe", "x"), "not a regular file"),
+            (read("folder"), "folder"),
+            (write("folder", "x"), "folder"),
+            (read("binary"), "is binary"),
+            (edit("binary", "a", "c"), "is binary"),
+            (read("huge"), "32 MiB"),
+            (read("loop"), "too many links"),
+            (read("missing"), "does not exist"),
+            (edit("missing", "a", "b"), "does not exist"),
+            (write("binary/inside", "x"), "Error"),
+            (read(""), "Error"),
+            (write("a\0b", "x"), "Error"),
+            (write(&"n".repeat(5000), "x"), "Error"),
+        ]);
+    }
+}
+
+#[test]
+fn one_huge_line_is_cut_and_says_so() {
+    for chapter in first_and_last(3) {
+        let scene = chapter.scene();
+        scene.write("big", "你".repeat(1_700_000) + "\nnext\n");
+        let result = scene.result(read("big"));
+        assert_has(&result, "5100000 bytes");
+        assert_has(&result, "2\tnext");
+        assert!(result.len() < 3_000);
+    }
+}
+
+#[test]
+fn write_makes_folders_and_stores_exactly_what_it_is_given() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.results([together([write("a b/é/f.txt", "one\r\ntwo"), write("empty", "")])]);
+        assert_eq!(scene.read("a b/é/f.txt"), "one\r\ntwo");
+        assert_eq!(scene.read("empty"), "");
+    }
+}
+
+#[test]
+fn a_changed_file_keeps_its_mode_and_its_links_and_a_read_only_one_is_refused() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.shell("echo a | tee run locked; chmod 750 run; chmod 444 locked; ln -s run link");
+        scene.expect([
+            (edit("link", "a", "b"), "Edited"),
+            (write("run", "c\n"), "Wrote"),
+            (edit("locked", "a", "b"), "read-only"),
+        ]);
+        assert_eq!(fs::metadata(scene.path("run")).unwrap().permissions().mode() & 0o777, 0o750);
+        assert!(scene.path("link").is_symlink());
+        assert_eq!([scene.read("link"), scene.read("locked")], ["c\n", "a\n"]);
+    }
+}
+
+#[test]
+fn write_does_not_discard_a_change_that_the_model_has_not_seen() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", "first\n");
+        scene.expect([
+            (read("f"), "first"),
+            (bash("echo mine >> f"), "[exit code 0]"),
+            (write("./f", "theirs\n"), "Read it again"),
+            (edit("f", "first", "second"), "Edited"),
+            (write("f", "theirs\n"), "Read it again"),
+            (read("f"), "1\tsecond\n2\tmine"),
+            (write("f", "both\n"), "Wrote"),
+            (write("f", "both, again\n"), "Wrote"),
+        ]);
+    }
+}
+
+#[test]
+fn a_write_that_fails_halfway_leaves_the_old_file_and_nothing_else() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        let old = format!("a\n{}", "x".repeat(300_000));
+        scene.write("sub/f", &old);
+        // A limit on the size of files stands in for a full disk.
+        let launch = scene.launch(&[]).yolo().within("trap '' XFSZ; ulimit -f 200; exec \"$@\"");
+        launch.expect([(edit("sub/f", "a", "b"), "was not written")]);
+        assert!(scene.read("sub/f") == old);
+        assert_eq!(fs::read_dir(scene.path("sub")).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn an_edit_keeps_every_byte_outside_its_match() {
+    let cases: [(&[u8], &str, &str, &[u8]); 6] = [
+        (b"\xef\xbb\xbfa\r\nb\r\nc\n", "a\nb", "a\nB", b"\xef\xbb\xbfa\r\nB\r\nc\n"),
+        (b"x=1\ncaf\xe9\n", "x=1", "x=2", b"x=2\ncaf\xe9\n"),
+        (b"a\r\nb", "b", "b\nc", b"a\r\nb\r\nc"),
+        (b"a\r\nb\r\nc\r\n", "b\n", "", b"a\r\nc\r\n"),
+        (b"a\r\nb\r\n", "a\r\nb", "b\r\na", b"b\r\na\r\n"),
+        ("é.*\n".as_bytes(), "é.*", "è$1\\", "è$1\\\n".as_bytes()),
+    ];
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.expect(cases.iter().enumerate().map(|(number, (before, old, new, _))| {
+            scene.write(&number.to_string(), before);
+            (edit(&number.to_string(), old, new), "Edited")
+        }));
+        for (number, (.., after)) in cases.iter().enumerate() {
+            assert_eq!(fs::read(scene.path(number.to_string())).unwrap(), *after, "case {number}");
+        }
+    }
+}
+
+#[test]
+fn an_edit_without_exactly_one_match_changes_nothing_and_says_why() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", "port\naaa\nport\n");
+        scene.expect([
+            (edit("f", "", "x"), "old_text is empty"),
+            (call("edit", json!({ "path": "f", "new_text": "x" })), "`old_text` is required"),
+            (call("edit", json!({ "path": "f", "old_text": "aaa" })), "`new_text` is required"),
+            (edit("f", "port", "x"), "more than once (lines 1, 3)"),
+            (edit("f", "aa", "x"), "more than once"),
+            (edit("f", "host", "x"), "not found"),
+            (edit("f", "aaa", "aaa"), "the same"),
+        ]);
+        assert_eq!(scene.read("f"), "port\naaa\nport\n");
+    }
+}
+
+#[test]
+fn two_edits_in_one_reply_both_land_and_are_shown_as_diffs() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", "one\ntwo\nthree\n");
+        scene.script_calls([edit("f", "one", "1").and(edit("f", "three", "3"))]);
+        let shown = scene.launch(&["go"]).yolo().run().success().stdout;
+        assert_eq!(scene.read("f"), "1\ntwo\n3\n");
+        assert_has(&shown, "-one\n  +1\n");
+        assert_has(&shown, "-three\n  +3\n");
+    }
+}
+
+#[test]
+fn any_edit_changes_only_its_match() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut text = |pieces: &[&[u8]]| -> Vec<u8> {
+        (0..random.usize(..6)).flat_map(|_| pieces[random.usize(..pieces.len())].to_vec()).collect()
+    };
+    let plain: [&[u8]; 6] = [b"a", b"b", b" ", b"\n", "é".as_bytes(), "è".as_bytes()];
+    let messy = [&plain[..], &[b"\r\n", b"\r\n", b"\xe9", b"\xef\xbb\xbf", b"\r."]].concat();
+    let cases: Vec<[Vec<u8>; 4]> = (0..150)
+        .map(|_| {
+            let old = [text(&plain), b"@".to_vec(), text(&plain)].concat();
+            [text(&messy), old, text(&plain), text(&messy)]
+        })
+        .collect();
+    let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    for chapter in first_and_last(3) {
+        let scene = chapter.scene();
+        scene.expect(cases.iter().enumerate().map(|(number, [before, old, new, after])| {
+            let saved = lossy(old).replace('\n', ["\n", "\r\n"][number % 2]);
+            scene.write(&number.to_string(), [before, saved.as_bytes(), after].concat());
+            (edit(&number.to_string(), &lossy(old), &lossy(new)), "Edited")
+        }));
+        for (number, case @ [before, _, new, after]) in cases.iter().enumerate() {
+            let file = fs::read(scene.path(number.to_string())).unwrap();
+            let middle =
+                file.strip_prefix(&before[..]).and_then(|rest| rest.strip_suffix(&after[..]));
+            let middle = middle.map(|middle| lossy(middle).replace("\r\n", "\n"));
+            assert_eq!(middle, Some(lossy(new)), "case {number}: {case:?} gave {file:?}");
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Calls the model. What is sent is read from the log, so the log can always rebuild it.
+
+use harness_llm::{Progress, Reply, Request};
+
+use crate::agent::Agent;
+use crate::error::Error;
+use crate::event::{Event, Header};
+use crate::{projection, ui};
+
+impl Agent {
+    pub fn header(&self) -> Header {
+        let system = self.prompt.render(self);
+        Header { model: self.provider.model().clone(), system, tools: self.tools.specs() }
+    }
+
+    /// Sends the whole conversation, every time.
+    pub fn call_model(&mut self) -> Result<Reply, Error> {
+        let header = self.header();
+        if projection::latest_header(self.session.events()) != Some(&header) {
+            self.record(Event::RequestHeader(Box::new(header.clone())))?;
+        }
+        let messages = projection::derive_messages(self.session.events());
+        let reply = self.send(header.request(&messages), &mut ui::show_progress)?;
+        ui::end_line();
+        if reply.message.is_empty() {
+            ui::warn("the model's reply was empty");
+        }
+        self.record(Event::AssistantMessage(reply.message.clone()))?;
+        Ok(reply)
+    }
+
+    pub fn send(
+        &mut self,
+        request: Request,
+        watch: &mut dyn FnMut(Progress),
+    ) -> Result<Reply, Error> {
+        self.record(Event::RequestStart { bytes: request.body().len() })?;
+        if self.options.debug {
+            ui::note(&format!("request: {}", request.body()));
+        }
+        let reply = self.provider.chat(&request.cancelled_by(&self.cancel), watch)?;
+        if let Some(usage) = reply.usage {
+            self.record(Event::RequestUsage(usage))?;
+        }
+        Ok(reply)
+    }
+}

@@ -9,5 +9,6 @@ mod permission;
 mod search;
 mod secrets;
 mod shell;
+mod strict_model;
 mod terminal;
 mod tool_loop;

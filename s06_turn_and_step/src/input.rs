@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::Duration;
 
@@ -22,9 +22,15 @@ const PASTE_GAP: Duration = Duration::from_millis(20);
 /// The question that the next line will answer, if one is open.
 static ASKER: Mutex<Option<Sender<String>>> = Mutex::new(None);
 static ENDED: AtomicBool = AtomicBool::new(false);
+static IDLE: AtomicBool = AtomicBool::new(false);
 
 pub fn is_terminal() -> bool {
     io::stdin().is_terminal()
+}
+
+/// Whether the agent is waiting for a line, and will take it up at once.
+pub fn set_idle(idle: bool) {
+    IDLE.store(idle, Ordering::SeqCst);
 }
 
 /// Reads each line as it is typed, so that one typed before a question cannot answer it.
@@ -46,13 +52,7 @@ pub fn listen(inbox: Inbox) -> Receiver<String> {
                 }
                 (None, Some(line)) => {
                     let (text, ended) = gather_paste(line, &raw);
-                    if text.lines().any(|line| line.len() >= TERMINAL_LINE_BYTES) {
-                        ui::warn("not sent: the terminal cut a long line; put the text in a file");
-                    } else if text.is_empty() || as_command(&text).is_some() {
-                        let _ = sender.try_send(text);
-                    } else {
-                        inbox.say("user", &text);
-                    }
+                    deliver(text, &inbox, &sender);
                     if ended {
                         return ENDED.store(true, Ordering::SeqCst);
                     }
@@ -74,6 +74,27 @@ fn gather_paste(mut text: String, raw: &Receiver<Option<String>>) -> (String, bo
     }
 }
 
+/// Passes on what was typed, and tells the person if it has to wait.
+fn deliver(mut text: String, inbox: &Inbox, lines: &SyncSender<String>) {
+    if text.lines().any(|line| line.len() >= TERMINAL_LINE_BYTES) {
+        ui::warn("not sent: the terminal cut a long line; put the text in a file");
+        text.clear();
+    }
+    let idle = IDLE.load(Ordering::SeqCst);
+    let note = if text.is_empty() && !idle {
+        return;
+    } else if text.is_empty() || as_command(&text).is_some() {
+        let _ = lines.try_send(text);
+        "(queued until the turn ends)"
+    } else {
+        inbox.say("user", &text);
+        "(queued for the next step)"
+    };
+    if !idle {
+        ui::note(note);
+    }
+}
+
 /// Returns `None` if nobody can answer.
 pub fn ask(question: &str, cancel: &Cancel) -> Option<String> {
     if !is_terminal() || cancel.is_cancelled() {
@@ -89,6 +110,10 @@ pub fn ask(question: &str, cancel: &Cancel) -> Option<String> {
     ui::prompt(question);
     let answer = cancel.recv(&answer, None);
     *lock(&ASKER) = None;
+    if answer.is_none() {
+        // No Enter has ended the question's line.
+        ui::note("");
+    }
     answer
 }
 

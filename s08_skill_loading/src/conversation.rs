@@ -26,7 +26,9 @@ pub fn run(agent: &mut Agent) -> Result<u8, Error> {
     }
     let lines = input::listen(agent.inbox.clone());
     while !ui::is_closed() {
+        input::set_idle(true);
         let Some(line) = wait(agent, &lines) else { break };
+        input::set_idle(false);
         let outcome = match input::as_command(&line) {
             Some(("exit", _)) => break,
             Some((name, _)) => run_command(agent, name).map(|()| 0),

@@ -20,13 +20,8 @@ impl Agent {
             self.record(Event::RequestHeader(Box::new(header.clone())))?;
         }
         let messages = projection::derive_messages(self.session.events());
-        let is_lead = self.is_lead();
-        let mut watch = |progress: Progress| {
-            // A child's words are for its parent.
-            if is_lead || !matches!(progress, Progress::Text(_)) {
-                ui::show_progress(progress);
-            }
-        };
+        // A child's words are for its parent.
+        let mut watch = if self.is_lead() { ui::show_progress } else { ui::show_retries };
         let reply = self.send(header.request(&messages), &mut watch)?;
         ui::end_line();
         if reply.message.is_empty() {

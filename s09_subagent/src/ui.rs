@@ -83,6 +83,12 @@ pub fn show_progress(progress: Progress) {
     }
 }
 
+pub fn show_retries(progress: Progress) {
+    if let Progress::Retry { .. } = progress {
+        show_progress(progress);
+    }
+}
+
 /// Whether standard output has lost its reader, as it does in `... | head`.
 pub fn is_closed() -> bool {
     CLOSED.load(Ordering::Relaxed)

@@ -1,0 +1,58 @@
+//! Naive truncation rejected, three compactions in one turn, and a look back past them.
+
+mod stage;
+
+use harness_llm::{Line, Scripted, check_history};
+use serde_json::json;
+
+use crate::demo::stage::Stage;
+use crate::error::Error;
+use crate::{context, projection, replay, text, ui};
+
+const TASK: &str = "Read the parts in order, and tell me when you are done.";
+const WINDOW: usize = 2_700;
+
+pub fn run(debug: bool) -> Result<(), Error> {
+    let stage = Stage::new(debug)?;
+    let mut lead = Vec::new();
+    for number in 1..=7 {
+        let path = format!("part{number}.txt");
+        stage.write(&path, &format!("Part {number}: {}\n", "words ".repeat(310)))?;
+        lead.push(Line::call("read", json!({ "path": path })).seeing(TASK));
+    }
+    lead.push(Line::say("I have read all seven.").seeing(TASK).not_seeing("Part 1:"));
+    let summaries = vec![
+        Line::say("Read parts 1 and 2.").seeing("Part 2:"),
+        Line::say("Read parts 1 to 4.").seeing("Read parts 1 and 2.").seeing("Part 4:"),
+        Line::say("Read parts 1 to 6.").seeing("Read parts 1 to 4.").seeing("Part 6:"),
+    ];
+    let model = Scripted::new(lead).agent("You summarise", summaries);
+    let mut agent = stage.agent(&model, &["--context-window", &WINDOW.to_string()])?;
+
+    stage.scene(&format!("One long turn in a window of {WINDOW} tokens"));
+    stage.say(&mut agent, TASK)?;
+    let sizes: Vec<usize> =
+        model.bodies().iter().map(|body| body.len() / context::BYTES_PER_TOKEN).collect();
+    let fits = sizes.iter().all(|tokens| *tokens <= WINDOW);
+    stage.confirm(fits, &format!("every request fitted; in tokens: {sizes:?}"))?;
+
+    stage.scene("Keeping only the last few messages would not have worked");
+    let events = agent.session.events();
+    let mut everything = Vec::new();
+    events.iter().for_each(|event| projection::project(event, &mut everything));
+    let last_two = &everything[everything.len() - 2..];
+    let objection = check_history(last_two).err().unwrap_or_default();
+    stage.confirm(!objection.is_empty(), &format!("an API refuses the last two: {objection}"))?;
+
+    stage.scene("What the model sees now");
+    for message in projection::derive_messages(events) {
+        let last_line = message.text().lines().next_back().unwrap_or("(a call)");
+        ui::line(&format!("  {}", text::clip(last_line, 60)));
+    }
+
+    stage.scene("The log has lost nothing");
+    let third = replay::body(events, 3)?;
+    let intact = model.bodies().get(2) == Some(&third) && third.contains("Part 1:");
+    stage.confirm(intact, "request 3 is rebuilt exactly, with part 1 in it")?;
+    Ok(model.finish()?)
+}

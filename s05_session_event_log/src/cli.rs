@@ -19,7 +19,7 @@ Without one, each line of input is a turn, and /help lists the commands.
   --help                   show this text
   --cwd DIR                the workspace (default: the current folder)
   --max-steps N            the most model calls in one turn (default: 50)
-  --yolo                   ask before nothing
+  --yolo                   never ask before a tool runs
   --plan                   look, but change nothing and run nothing
   --allow TOOL             do not ask before this tool (repeatable, like the next two)
   --allow 'bash:PREFIX'    do not ask before commands that start with these words

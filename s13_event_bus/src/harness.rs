@@ -1,0 +1,73 @@
+//! What all the agents of one process share.
+
+use std::sync::{Arc, Mutex};
+
+use harness_llm::{Cancel, Provider};
+
+use crate::agent::Agent;
+use crate::approval::{Approvals, Approver};
+use crate::bus::{self, Bus};
+use crate::cli::Options;
+use crate::error::Error;
+use crate::inbox::Inbox;
+use crate::prompt::{self, Prompt};
+use crate::registry::Registry;
+use crate::secrets::{self, Secrets};
+use crate::session::Session;
+use crate::workspace::Workspace;
+use crate::{
+    builtin, compaction, display, instructions, jobs, output, permission, policy, recovery, skills,
+    stuck, subagent, tasks, trace,
+};
+
+pub struct Harness {
+    pub options: Options,
+    pub provider: Box<dyn Provider>,
+    pub tools: Registry,
+    pub prompt: Prompt,
+    pub approvals: Mutex<Approvals>,
+    pub secrets: Secrets,
+    pub bus: Bus,
+}
+
+/// Assembles the harness, and returns the lead: the agent that the person talks to.
+pub fn start(
+    options: Options,
+    provider: Box<dyn Provider>,
+    approver: Approver,
+) -> Result<Agent, Error> {
+    let cancel = Cancel::default();
+    let mut workspace = Workspace::open(&options, &cancel)?;
+    let bus = Bus::default();
+    permission::install(&bus)?;
+    secrets::install(&bus)?;
+    output::install(&bus)?;
+    display::install(&bus)?;
+    trace::install(&bus)?;
+    compaction::install(&bus)?;
+    stuck::install(&bus)?;
+    let mut tools = Registry::default();
+    builtin::bash::install(&mut tools)?;
+    builtin::files::install(&mut tools)?;
+    builtin::search::install(&mut tools)?;
+    let mut prompt = Prompt::default();
+    prompt::install(&mut prompt);
+    instructions::install(&mut prompt, &workspace.root);
+    skills::install(&mut tools, &mut prompt, &bus, &workspace.root)?;
+    subagent::install(&mut tools)?;
+    tasks::install(&mut tools, &bus)?;
+    jobs::install(&mut tools, &bus)?;
+    policy::check_rules(&options.allow, &tools)?;
+    let approvals = Mutex::new(Approvals::new(approver));
+    let secrets = Secrets::gather(&workspace.root);
+    let session = Session::open(&options, &workspace.root)?;
+    workspace.log = session.path.canonicalize().ok();
+    let harness = Arc::new(Harness { options, provider, tools, prompt, approvals, secrets, bus });
+    let mut agent =
+        Agent { harness, role: None, workspace, session, inbox: Inbox::default(), cancel };
+    for repair in recovery::repairs(agent.session.events()) {
+        agent.record(repair)?;
+    }
+    bus::run_hooks(&agent.harness.bus.open.snapshot(), &mut agent)?;
+    Ok(agent)
+}

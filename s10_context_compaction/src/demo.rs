@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::demo::stage::Stage;
 use crate::error::Error;
+use crate::event::Event;
 use crate::{context, projection, replay, text, ui};
 
 const TASK: &str = "Read the parts in order, and tell me when you are done.";
@@ -31,13 +32,16 @@ pub fn run(debug: bool) -> Result<(), Error> {
 
     stage.scene(&format!("One long turn in a window of {WINDOW} tokens"));
     stage.say(&mut agent, TASK)?;
-    let sizes: Vec<usize> =
-        model.bodies().iter().map(|body| body.len() / context::BYTES_PER_TOKEN).collect();
+    let events = agent.session.events();
+    let size = |event: &Event| match event {
+        Event::RequestStart { bytes } => Some(bytes / context::BYTES_PER_TOKEN),
+        _ => None,
+    };
+    let sizes: Vec<usize> = events.iter().filter_map(size).collect();
     let fits = sizes.iter().all(|tokens| *tokens <= WINDOW);
     stage.confirm(fits, &format!("every request fitted; in tokens: {sizes:?}"))?;
 
     stage.scene("Keeping only the last few messages would not have worked");
-    let events = agent.session.events();
     let mut everything = Vec::new();
     events.iter().for_each(|event| projection::project(event, &mut everything));
     let last_two = &everything[everything.len() - 2..];

@@ -86,7 +86,7 @@ fn cut(events: &[Event], from: usize, window_bytes: usize, keep: Keep) -> usize 
         if let Event::StepEnd {} = event {
             cut = position + 1;
             if keep == Keep::NoSteps {
-                break;
+                return cut;
             } else if keeps_a_step {
                 room = window_bytes / 5;
             }
@@ -94,10 +94,12 @@ fn cut(events: &[Event], from: usize, window_bytes: usize, keep: Keep) -> usize 
         keeps_a_step |= matches!(event, Event::AssistantMessage(_));
         kept += context::weight(event);
         if kept > room {
-            break;
+            return cut;
         }
     }
-    cut
+    // If that step is all there is, cutting it would hide results that were never read.
+    let has_results = events[from..].iter().any(|event| matches!(event, Event::ToolResult { .. }));
+    if has_results && room > window_bytes / 5 { from } else { cut }
 }
 
 /// What was asked in the turn under way, by position, as far as the cut would hide it.

@@ -8,7 +8,7 @@ use crate::{boundary, disk, text, ui};
 
 const BUDGET_BYTES: usize = 32 * 1024;
 /// In each folder, the first of these that has any text counts.
-const NAMES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+const NAMES: [&str; 3] = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
 const PREFACE: &str = "The project's instructions follow. If they disagree, the later one wins.";
 
 /// Reads the files once, so that an edit to one does not change the prompt in mid-session.

@@ -56,9 +56,9 @@ impl Job {
         };
         // Under the lock, so that whoever sees the job ended also finds its notice.
         let mut state = lock(&self.state);
-        let output = secrets.redact(state.capture.output().text);
-        let last_output = text::tail(&output, NOTICE_OUTPUT_BYTES);
-        let notice = format!("{} ended: {outcome}\n{last_output}", title(self.id, &self.command));
+        let Output { text: printed, dropped, .. } = state.capture.output();
+        let printed = text::bound(&secrets.redact(printed), NOTICE_OUTPUT_BYTES, dropped);
+        let notice = format!("{} ended: {outcome}\n{printed}", title(self.id, &self.command));
         inbox.note(Event::JobEnd { id: self.id, outcome: outcome.clone() });
         if self.cancel.is_cancelled() {
             inbox.note(Event::message("job", notice));

@@ -1,4 +1,4 @@
-//! Calls of the file and search tools, for a script.
+//! Calls of the tools, for a script.
 
 use serde_json::json;
 
@@ -27,4 +27,21 @@ pub fn grep(pattern: &str, path: &str) -> Reply {
 /// One reply that makes all these calls.
 pub fn together(calls: impl IntoIterator<Item = Reply>) -> Reply {
     calls.into_iter().fold(Reply::default(), Reply::and)
+}
+
+pub fn skill(name: &str) -> Reply {
+    call("skill", json!({ "name": name }))
+}
+
+pub fn spawn_agent(role: &str, task: &str) -> Reply {
+    call("spawn_agent", json!({ "role": role, "task": task }))
+}
+
+/// A task list of one pending task.
+pub fn plan(title: &str) -> Reply {
+    call("task_write", json!({ "tasks": [{ "id": "1", "title": title, "status": "pending" }] }))
+}
+
+pub fn background(command: &str) -> Reply {
+    call("bash_background", json!({ "command": command }))
 }

@@ -19,6 +19,11 @@ use request::{Protocol, Request};
 
 pub const PROTOCOLS: [Protocol; 3] = [Protocol::Chat, Protocol::Messages, Protocol::Responses];
 
+// Cues for `script_for`: words of each agent's system prompt.
+pub const EXPLORER: &str = "Your role is explorer";
+pub const EDITOR: &str = "Your role is editor";
+pub const SUMMARISER: &str = "You summarise";
+
 /// Dropping it fails the test if it had to reject a request, or had no reply for one.
 pub struct Model {
     address: SocketAddr,

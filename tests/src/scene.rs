@@ -39,6 +39,12 @@ impl Scene {
         fs::write(self.path(name), content).unwrap();
     }
 
+    /// A skill in its usual place, described as `About NAME.`
+    pub fn write_skill(&self, name: &str, body: &str) {
+        let text = format!("---\nname: {name}\ndescription: About {name}.\n---\n{body}\n");
+        self.write(&format!(".agents/skills/{name}/SKILL.md"), text);
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).expect(name)

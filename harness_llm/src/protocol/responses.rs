@@ -182,7 +182,7 @@ impl Assembler for Partial {
         for item in
             layout.iter_mut().filter(|item| dropped_reasoning && item["type"] != "reasoning")
         {
-            item.as_object_mut().and_then(|fields| fields.remove("id"));
+            item.as_object_mut().and_then(|fields| fields.shift_remove("id"));
         }
         if layout.iter().any(|item| item["type"] == "reasoning" || item["phase"].is_string()) {
             reply.message.reasoning = reasoning(layout.into(), true);

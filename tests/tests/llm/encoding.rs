@@ -200,7 +200,7 @@ fn cached_bytes(protocol: Protocol, history: &[Message]) -> String {
     if protocol != Messages {
         return body;
     }
-    let mut body = parsed(&body.replace(r#""cache_control":{"type":"ephemeral"},"#, ""));
+    let mut body = parsed(&body.replace(r#","cache_control":{"type":"ephemeral"}"#, ""));
     let messages = body["messages"].take();
     // Sorted keys would put a message's role after its content, which is what grows.
     let messages = messages.as_array().expect("a list of messages").iter();

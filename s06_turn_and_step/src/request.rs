@@ -23,10 +23,14 @@ impl Agent {
 
     /// Sends the whole conversation, every time.
     pub fn call_model(&mut self) -> Result<Reply, Error> {
-        let header = self.header();
-        if projection::latest_header(self.session.events()) != Some(&header) {
-            self.record(Event::RequestHeader(Box::new(header.clone())))?;
-        }
+        let current = self.header();
+        let header = match projection::latest_header(self.session.events()) {
+            Some(logged) if *logged == current => logged.clone(),
+            _ => {
+                self.record(Event::RequestHeader(Box::new(current.clone())))?;
+                current
+            }
+        };
         let messages = projection::derive_messages(self.session.events());
         let reply = self.send(header.request(&messages), &mut ui::show_progress)?;
         ui::end_line();

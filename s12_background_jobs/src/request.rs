@@ -17,10 +17,14 @@ impl Agent {
     pub fn call_model(&mut self) -> Result<Reply, Error> {
         skills::remind(self)?;
         tasks::remind(self)?;
-        let header = self.header();
-        if projection::latest_header(self.session.events()) != Some(&header) {
-            self.record(Event::RequestHeader(Box::new(header.clone())))?;
-        }
+        let current = self.header();
+        let header = match projection::latest_header(self.session.events()) {
+            Some(logged) if *logged == current => logged.clone(),
+            _ => {
+                self.record(Event::RequestHeader(Box::new(current.clone())))?;
+                current
+            }
+        };
         let messages = projection::derive_messages(self.session.events());
         // A child's words are for its parent.
         let mut watch = if self.is_lead() { ui::show_progress } else { ui::show_retries };

@@ -53,13 +53,14 @@ pub fn assert_each_extends_the_last(requests: &[Request]) {
     }
 }
 
-/// The history as it is on the wire, but for the cache marker, which moves to the end each time.
+/// The history as it is on the wire, less the cache marker, which moves to the end each time, and
+/// the user's plain text, which may grow and which `extends` compares.
 fn blocks(request: &Request) -> Vec<Value> {
     let body = request.json();
     let mut blocks = Vec::new();
     for message in body["messages"].as_array().or(body["input"].as_array()).unwrap() {
         let Some(content) = message["content"].as_array() else {
-            blocks.push(message.clone());
+            blocks.extend((message["role"] != "user").then(|| message.clone()));
             continue;
         };
         for block in content {

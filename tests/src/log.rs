@@ -27,6 +27,17 @@ impl Log {
         self.events.iter().map(|event| event["type"].as_str().unwrap()).collect()
     }
 
+    /// The types that start with one of these, such as `turn/`.
+    pub fn types_of(&self, families: &[&str]) -> Vec<&str> {
+        let wanted = |kind: &&str| families.iter().any(|family| kind.starts_with(family));
+        self.types().into_iter().filter(wanted).collect()
+    }
+
+    /// Why each turn ended.
+    pub fn turn_ends(&self) -> Vec<&str> {
+        self.data("turn/end").into_iter().map(|end| end["reason"].as_str().unwrap()).collect()
+    }
+
     /// The `data` of each event of this type.
     pub fn data(&self, kind: &str) -> Vec<&Value> {
         let events = self.events.iter().filter(|event| event["type"] == kind);

@@ -74,6 +74,11 @@ impl Request {
         self.messages.iter().filter_map(text).collect()
     }
 
+    /// The same, split at blank lines, which Chat puts between user messages that it joins.
+    pub fn user_paragraphs(&self) -> Vec<String> {
+        self.user_texts().iter().flat_map(|text| text.split("\n\n")).map(String::from).collect()
+    }
+
     pub fn results(&self) -> Vec<String> {
         let text = |message: &Message| match message {
             Message::Result { text, .. } => Some(text.clone()),
@@ -91,7 +96,17 @@ impl Request {
     pub fn extends(&self, earlier: &Request) -> bool {
         self.system == earlier.system
             && self.json()["tools"] == earlier.json()["tools"]
-            && self.messages.starts_with(&earlier.messages)
+            && self.unjoined().starts_with(&earlier.unjoined())
+    }
+
+    fn unjoined(&self) -> Vec<Message> {
+        let split = |message: &Message| match message {
+            Message::User(text) => {
+                text.split("\n\n").map(|part| Message::User(part.into())).collect()
+            }
+            other => vec![other.clone()],
+        };
+        self.messages.iter().flat_map(split).collect()
     }
 
     pub(super) fn new(head: String, body: String) -> Request {

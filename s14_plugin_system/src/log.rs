@@ -59,7 +59,7 @@ impl Log {
         let refuse =
             |why: String| Error::Fatal(format!("cannot open the log {}: {why}", path.display()));
         if !path.is_file() {
-            return Err(refuse("there is no such file; check the path".into()));
+            return Err(Error::Usage(format!("there is no log at {}", path.display())));
         }
         let bytes = fs::read(path).map_err(|error| refuse(format!("{error}; check the file")))?;
         let log = Log::parse(&bytes).map_err(refuse)?;
@@ -75,10 +75,10 @@ impl Log {
         for (number, whole) in (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')) {
             let line = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole);
             let unfinished = !line.ends_with(b"\n");
-            if unfinished && serde_json::from_slice::<Map<String, Value>>(line).is_err() {
-                break;
-            }
             if !line.trim_ascii().is_empty() {
+                if unfinished && serde_json::from_slice::<Map<String, Value>>(line).is_err() {
+                    break;
+                }
                 log.add(line)
                     .map_err(|why| format!("line {number} {why}; the file is untouched"))?;
             }

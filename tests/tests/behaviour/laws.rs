@@ -109,3 +109,18 @@ fn the_wording_of_a_task_or_a_reply_changes_no_other_event() {
         assert_eq!(sessions[0], sessions[2]);
     }
 }
+
+#[test]
+fn a_log_whose_keys_were_sorted_still_rebuilds_what_is_sent_after_it() {
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        scene.script([say("One."), say("Two.")]);
+        scene.run(&["one"]).success();
+        let mut events = scene.log().events;
+        events.iter_mut().for_each(Value::sort_all_objects);
+        scene.write("log", events.iter().map(|event| format!("{event}\n")).collect::<String>());
+        scene.run(&["--resume", "log", "two"]).success();
+
+        assert_eq!(scene.rebuilt_requests("log")[1], scene.model.last_request().body);
+    }
+}

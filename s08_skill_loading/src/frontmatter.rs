@@ -36,7 +36,8 @@ fn value(first: &str, more: &[&str]) -> String {
     let text = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
     let bare = text.split(" #").next().unwrap_or_default();
     let inside = |quote| {
-        [&text, bare].into_iter().find_map(|text| text.strip_prefix(quote)?.strip_suffix(quote))
+        let mut ends = iter::once(text.len()).chain(text.match_indices(" #").map(|(end, _)| end));
+        ends.find_map(|end| text[..end].strip_prefix(quote)?.strip_suffix(quote))
     };
     match (inside('"'), inside('\'')) {
         _ if is_block => text,

@@ -130,7 +130,7 @@ fn a_flood_of_output_is_drained_and_only_its_ends_are_kept() {
         wake_by(&scene, "echo first; yes 你好 | head -c 50000001; echo last");
 
         let last = scene.model.last_request();
-        for (text, limit) in [(notices(&last).remove(0), 2_200), (last.last_result(), 30_000)] {
+        for (text, limit) in [(last.user_texts().remove(1), 2_200), (last.last_result(), 30_000)] {
             assert!(text.len() <= limit, "{} bytes", text.len());
             for part in ["exit code 0", "\nfirst\n", "[... 499", "last"] {
                 assert_has(&text, part);

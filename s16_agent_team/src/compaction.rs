@@ -51,8 +51,10 @@ fn failures(agent: &Agent) -> usize {
 
 /// `/compact`
 fn command(agent: &mut Agent, _: &str) -> Result<(), Error> {
-    if !compact(agent, Keep::NoSteps)? {
-        ui::line("There is nothing to compact.");
+    match compact(agent, Keep::NoSteps) {
+        Ok(false) => ui::line("There is nothing to compact."),
+        Err(Error::Model(_)) if agent.cancel.is_cancelled() => ui::line("Nothing was compacted."),
+        outcome => _ = outcome?,
     }
     agent.session.sync()
 }

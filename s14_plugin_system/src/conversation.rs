@@ -51,11 +51,16 @@ fn cancel_on_ctrl_c(cancel: &Cancel) -> io::Result<()> {
 
 /// The next line, which is empty if the inbox spoke first. `None` at the end of input or Ctrl-C.
 fn wait(agent: &Agent, lines: &Receiver<String>) -> Option<String> {
-    if input::is_terminal() && !agent.inbox.wants_answer() {
+    let prompts = input::is_terminal() && !agent.inbox.wants_answer();
+    if prompts {
         ui::prompt("> ");
     }
     while !agent.cancel.is_cancelled() {
         if agent.inbox.wants_answer() {
+            if prompts && input::is_idle() {
+                // The message was not typed, so no Enter has ended the prompt's line.
+                ui::note("");
+            }
             return Some(String::new());
         }
         match lines.recv_timeout(Cancel::TICK) {

@@ -33,6 +33,11 @@ pub fn set_idle(idle: bool) {
     IDLE.store(idle, Ordering::SeqCst);
 }
 
+/// Whether the agent is waiting, and no line has been typed since it began to.
+pub fn is_idle() -> bool {
+    IDLE.load(Ordering::SeqCst)
+}
+
 /// Reads each line as it is typed, so that one typed before a question cannot answer it.
 /// A typed message goes straight to `inbox`. Commands and piped lines are
 /// returned, and wait until the agent is idle.
@@ -80,7 +85,7 @@ fn deliver(mut text: String, inbox: &Inbox, lines: &SyncSender<String>) {
         ui::warn("not sent: the terminal cut a long line; put the text in a file");
         text.clear();
     }
-    let idle = IDLE.load(Ordering::SeqCst);
+    let idle = IDLE.swap(false, Ordering::SeqCst);
     let note = if text.is_empty() && !idle {
         return;
     } else if text.is_empty() || as_command(&text).is_some() {

@@ -62,10 +62,11 @@ pub fn install(tools: &mut Registry, bus: &Bus) -> Result<(), String> {
 
 impl Jobs {
     fn start(&self, agent: &mut Agent, arguments: &Arguments) -> ToolResult {
-        if lock(&self.0).iter().filter(|job| job.is_running()).count() >= MAX_RUNNING {
-            return Err(format!(
-                "{MAX_RUNNING} jobs are running. Stop one, or wait for one to end."
-            ));
+        let running = self.running();
+        if running.len() >= MAX_RUNNING {
+            // Named, since a summary may have taken their numbers.
+            let titles = running.join(", ");
+            return Err(format!("{MAX_RUNNING} jobs are running: {titles}. Stop one, or wait."));
         }
         // Counted from the log, so that a resumed session does not use a number twice.
         let earlier =
@@ -80,6 +81,12 @@ impl Jobs {
             jobs.remove(oldest);
         }
         Ok(format!("Started job {id}. You will be told when it ends.").into())
+    }
+
+    fn running(&self) -> Vec<String> {
+        let jobs = lock(&self.0);
+        let running = jobs.iter().filter(|job| job.is_running());
+        running.map(|job| job::title(job.id, &job.command)).collect()
     }
 
     fn find(&self, arguments: &Arguments) -> Result<Arc<Job>, String> {

@@ -108,6 +108,9 @@ pub fn current(events: &[Event]) -> &[Task] {
 }
 
 pub fn render(tasks: &[Task]) -> String {
+    if tasks.is_empty() {
+        return "The task list is empty.".into();
+    }
     let completed = tasks.iter().filter(|task| task.is_completed()).count();
     let mut text = format!("Task list, {completed} of {} completed:", tasks.len());
     for task in tasks {

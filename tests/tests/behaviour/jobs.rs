@@ -109,7 +109,7 @@ fn jobs_are_capped_and_a_wrong_id_is_explained() {
         let eight = (1..=8).map(|number| (start(number), "Started job"));
 
         scene.expect(eight.chain([
-            (background("touch marker"), "8 jobs are running"),
+            (background("touch marker"), "8 jobs are running: Job 1 (`sleep 300 # 1`), Job 2"),
             (job_stop(3), "[job 3: stopped]"),
             (job_stop(3), "[job 3: stopped]"),
             (start(9), "Started job 9"),
@@ -272,5 +272,24 @@ fn a_job_does_not_outlive_a_closed_pipe() {
 
         tether.wait_until_gone();
         assert_eq!(scene.log().data("turn/end")[0]["reason"], "interrupted");
+    }
+}
+
+#[test]
+fn at_a_terminal_a_notice_starts_below_the_prompt() {
+    for chapter in first_and_last(12) {
+        let scene = chapter.scene();
+        let latch = scene.latch("latch");
+        scene.script([background(&latch.command()), say("Waiting."), say("It ended.")]);
+
+        let mut terminal = scene.launch(&[]).yolo().env("NO_COLOR", "1").terminal();
+        terminal.type_line("go");
+        terminal.wait_for("[natural-stop");
+        terminal.wait_for("> ");
+        latch.release();
+
+        assert_eq!(terminal.wait_for("[job]"), "\r\n[job]");
+        terminal.wait_for("It ended.");
+        terminal.finish().success();
     }
 }

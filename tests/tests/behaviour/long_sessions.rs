@@ -148,3 +148,32 @@ fn each_request_extends_the_last_across_turns_skills_tasks_children_jobs_and_a_r
         scene.assert_logs_rebuild_every_request();
     }
 }
+
+#[test]
+fn a_log_of_jobs_children_and_compactions_resumes_from_every_line() {
+    for chapter in first_and_last(12) {
+        let scene = chapter.scene();
+        scene.model.script_for(EXPLORER, [say("Nothing.")]);
+        scene.model.script_for(SUMMARISER, [say("Busy.").forever()]);
+        let start = [plan("Tag it"), background("sleep 300"), spawn_agent("explorer", "Look.")];
+        scene.results([together(start), overflow(), read("a"), overflow()]);
+        let log = std::fs::read_to_string(scene.log().path).unwrap();
+        let lines: Vec<&str> = log.split_inclusive('\n').collect();
+        scene.script([say("ok").forever()]);
+
+        for count in 1..=lines.len() {
+            let survived = lines[..count].concat();
+            scene.write("cut.jsonl", &survived);
+            scene.run(&["--resume", "cut.jsonl", "Go on."]).success();
+
+            let mended = Log::read(&scene.path("cut.jsonl"));
+            for kind in ["turn", "step", "compaction", "job"] {
+                let count_of = |side| mended.data(&format!("{kind}/{side}")).len();
+                assert_eq!(count_of("start"), count_of("end"), "{kind}, after line {count}");
+            }
+            if survived.contains("task/write") {
+                assert_has(&scene.model.last_request().body, "Tag it");
+            }
+        }
+    }
+}

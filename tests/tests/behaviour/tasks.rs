@@ -95,6 +95,7 @@ fn an_emptied_list_does_not_come_back() {
 
         scene.results([plan("An early idea"), task_write([]), overflow()]);
 
+        assert_eq!(scene.model.requests()[2].last_result(), "The task list is empty.");
         assert_eq!(scene.model.last_request().user_paragraphs()[1..], ["Busy.", "go"]);
     }
 }

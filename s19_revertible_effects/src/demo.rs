@@ -50,8 +50,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.scene("A real plugin, in a live conversation");
     stage.say(&mut agent, "Start the server.")?;
     stage.command(&mut agent, "/unload jobs")?;
-    stage
-        .confirm(agent.tool("job_output").is_none(), "its tools are gone, and so is its process")?;
+    stage.confirm(agent.tool("job_output").is_none(), "its tools are gone")?;
     stage.command(&mut agent, "/load jobs")?;
     stage.say(&mut agent, "Is it still running?")?;
     ui::line(&agent.harness.unload("permission").err().unwrap_or_default());

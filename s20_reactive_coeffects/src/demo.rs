@@ -1,0 +1,59 @@
+//! The shell is swapped under running tools and jobs.
+
+mod stage;
+
+use harness_llm::{Line, Scripted};
+use serde_json::json;
+
+use crate::demo::stage::Stage;
+use crate::error::Error;
+use crate::plugin::Plugin;
+use crate::scope::Scope;
+use crate::seams::Shell;
+use crate::ui;
+
+const WATCHED: [&str; 5] = ["local-shell", "dry-shell", "bash", "farewell", "undeclared"];
+
+pub fn run(debug: bool) -> Result<(), Error> {
+    let stage = Stage::new(debug)?;
+    let model = Scripted::new(vec![
+        Line::call("bash_background", json!({ "command": "sleep 60" })),
+        Line::say("It is running.").after("job 1"),
+        Line::call("bash", json!({ "command": "touch marker" })).after("ended: stopped"),
+        Line::say("The server was stopped, and this shell runs nothing.").after("dry run"),
+    ]);
+    let mut agent = stage.agent(&model, &["--yolo"])?;
+
+    stage.scene("Two plugins use the shell as they leave. Only one declares the need");
+    agent.harness.load(Plugin::new("undeclared", farewell))?;
+    agent.harness.load(Plugin::new("farewell", farewell).needing("shell"))?;
+    stage.say(&mut agent, "Start the server.")?;
+
+    stage.scene("The shell goes. Its dependents leave first, while it still works");
+    stage.command(&mut agent, "/unload local-shell")?;
+    stage.show_plugins(&agent, &WATCHED);
+    ui::line(&format!("  tools: {}", stage.tool_names(&agent)));
+    stage.command(&mut agent, "/unload undeclared")?;
+
+    stage.scene("Another shell comes, and the dependents revive by themselves");
+    stage.command(&mut agent, "/load dry-shell")?;
+    stage.show_plugins(&agent, &WATCHED);
+    stage.say(&mut agent, "Make a marker.")?;
+    stage.confirm(stage.read("marker").is_none(), "the same bash tool reached the other shell")?;
+    stage.unload(&agent, "farewell")?;
+
+    stage.scene("Two plugins that need each other");
+    agent.harness.load(Plugin::new("hen", |_| Ok(())).needing("egg").providing("chick"))?;
+    agent.harness.load(Plugin::new("nest", |_| Ok(())).needing("chick").providing("egg"))?;
+    stage.show_plugins(&agent, &["hen", "nest"]);
+    Ok(model.finish()?)
+}
+
+fn farewell(scope: &mut Scope) -> Result<(), String> {
+    let services = scope.harness.services.clone();
+    scope.effect("a last word", move || match services.get::<dyn Shell>() {
+        Ok(_) => ui::line("  (leaving: the shell is still there)"),
+        Err(_) => ui::line("  (leaving: too late, the shell is gone)"),
+    });
+    Ok(())
+}

@@ -71,7 +71,12 @@ impl Worktree {
             ));
         }
         if self.is_checked_out() {
-            git(&self.folder, &["add", "--all"])?;
+            let nested = nested_repositories(&self.folder)?;
+            let skipped = nested.iter().map(|path| format!(":(exclude,literal){path}"));
+            let skipped: Vec<String> = skipped.collect();
+            let mut add = vec!["add", "--all", "--"];
+            add.extend(skipped.iter().map(String::as_str));
+            git(&self.folder, &add)?;
             if git(&self.folder, &["diff", "--cached", "--quiet"]).is_err() {
                 git(&self.folder, &["commit", "-m", &format!("Work on {}", self.branch)])?;
             }
@@ -88,6 +93,11 @@ impl Worktree {
         let is_merging = || git(&self.home, &["rev-parse", "--verify", "MERGE_HEAD"]).is_ok();
         if is_merging() {
             return Err("Not merged: the user has a merge of their own under way.".into());
+        }
+        // Git would stash the changes, and for that it enters each nested repository.
+        let is_clean = git(&self.home, &["diff", "--quiet", "--ignore-submodules=all", "HEAD"]);
+        if is_clean.is_err() && !nested_repositories(&self.home)?.is_empty() {
+            return Err("Not merged: with submodules, your changes must be committed first.".into());
         }
         let files =
             git(&self.home, &["diff", "--name-only", &format!("HEAD...{}", self.branch), "--"])?;
@@ -121,6 +131,14 @@ impl Worktree {
             && (!self.is_checked_out() || (head_is_merged() && remove()))
             && git(&self.home, &["branch", "-d", &self.branch]).is_ok()
     }
+}
+
+/// Git must stay out of these: their settings can name programs, and a model may have written them.
+fn nested_repositories(folder: &Path) -> Result<Vec<String>, String> {
+    let index = git(folder, &["write-tree"])?;
+    let entries = git(folder, &["ls-tree", "-rdz", "--full-tree", &index])?;
+    let links = entries.split('\0').filter(|entry| entry.starts_with("160000 commit"));
+    Ok(links.filter_map(|entry| Some(entry.split_once('\t')?.1.into())).collect())
 }
 
 /// One at a time, since git locks files that all worktrees share. Never cancelled:

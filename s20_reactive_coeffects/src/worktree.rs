@@ -127,6 +127,10 @@ impl Worktree {
             || git(&self.home, &["worktree", "remove", &self.folder.to_string_lossy()]).is_ok();
         let head_is_merged =
             || git(&self.folder, &["rev-parse", "HEAD"]).is_ok_and(|head| is_merged(&head));
+        if !self.folder.exists() {
+            // Git still lists a checkout that was deleted by hand, and would hold on to its branch.
+            remove();
+        }
         is_merged(&self.branch)
             && (!self.is_checked_out() || (head_is_merged() && remove()))
             && git(&self.home, &["branch", "-d", &self.branch]).is_ok()

@@ -36,6 +36,11 @@ impl Worktree {
         git(&self.home, &["rev-parse", "--verify", "HEAD"]).map_err(
             |_| "A named editor needs a git repository with a commit. Spawn one without a name.",
         )?;
+        if git(&self.home, &["check-ignore", "."]).is_ok() {
+            return Err(
+                "Git ignores this folder, so no work could be merged. Leave out the name.".into()
+            );
+        }
         if self.exists() && !self.tidy() {
             return Err(format!(
                 "{} holds unmerged work. Merge it, or use another name.",

@@ -110,11 +110,15 @@ impl Worktree {
             &self.home,
             &["merge", "--no-edit", "--ff", "--no-overwrite-ignore", &self.branch],
         ) {
+            Ok(_) if files.is_empty() => Ok(format!("{} has no changes to merge.", self.branch)),
             Ok(_) => Ok(format!("Merged {}. Files changed:\n{files}", self.branch)),
             Err(why) if is_merging() => {
                 git(&self.home, &["merge", "--abort"])?;
+                // Git's last line says to mend the conflicts, which are no longer there.
+                let why = why.rsplit_once('\n').map_or(&*why, |(conflicts, _)| conflicts);
                 Err(format!(
-                    "The merge had a conflict, and was undone. {} is kept.\n{why}",
+                    "The merge had a conflict, and was undone. {} is kept: have the member merge \
+                     your branch, or make its change yourself.\n{why}",
                     self.branch
                 ))
             }

@@ -112,8 +112,11 @@ pub fn ask(question: &str, cancel: &Cancel) -> Option<String> {
     if ENDED.load(Ordering::SeqCst) {
         return None;
     }
+    // The other agents wait to print, so that the question stays last on the screen.
+    let screen = (io::stdout().lock(), io::stderr().lock());
     ui::prompt(question);
     let answer = cancel.recv(&answer, None);
+    drop(screen);
     *lock(&ASKER) = None;
     if answer.is_none() {
         // No Enter has ended the question's line.

@@ -37,7 +37,9 @@ pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutp
 
 /// What git printed, as an error unless it succeeded.
 pub fn text(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<String, String> {
-    let GitOutput { exit, text } = run(folder, arguments, cancel)?;
+    // Or a model could make `folder` itself a repository, by writing `HEAD` and `config` in it.
+    let arguments = [&["-c", "safe.bareRepository=explicit"], arguments].concat();
+    let GitOutput { exit, text } = run(folder, &arguments, cancel)?;
     let text = text.trim_end().to_string();
     if exit == Some(Exit::Code(0)) { Ok(text) } else { Err(text) }
 }

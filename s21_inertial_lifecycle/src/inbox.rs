@@ -29,17 +29,17 @@ impl Inbox {
         lock(&self.0).iter().any(|letter| letter.wants_answer)
     }
 
-    /// Takes the messages from one source, and leaves the rest.
-    pub fn take_from(&self, wanted: &str) -> Vec<String> {
-        let mut texts = Vec::new();
+    /// Takes the oldest message from one source, and leaves the rest.
+    pub fn take_from(&self, wanted: &str) -> Option<String> {
+        let mut taken = None;
         lock(&self.0).retain(|letter| match &letter.event {
-            Event::UserMessage { source, text } if source == wanted => {
-                texts.push(text.clone());
+            Event::UserMessage { source, text } if source == wanted && taken.is_none() => {
+                taken = Some(text.clone());
                 false
             }
             _ => true,
         });
-        texts
+        taken
     }
 
     /// Takes everything, oldest first.

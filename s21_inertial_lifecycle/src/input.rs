@@ -23,6 +23,7 @@ const PASTE_GAP: Duration = Duration::from_millis(20);
 static ASKER: Mutex<Option<Sender<String>>> = Mutex::new(None);
 static ENDED: AtomicBool = AtomicBool::new(false);
 static IDLE: AtomicBool = AtomicBool::new(false);
+static PAUSE_TYPED: AtomicBool = AtomicBool::new(false);
 
 pub fn is_terminal() -> bool {
     io::stdin().is_terminal()
@@ -36,6 +37,11 @@ pub fn set_idle(idle: bool) {
 /// Whether the agent is waiting, and no line has been typed since it began to.
 pub fn is_idle() -> bool {
     IDLE.load(Ordering::SeqCst)
+}
+
+/// Whether `/goal pause` was typed since the last call. As a command, it would wait for the goal's end.
+pub fn take_pause() -> bool {
+    PAUSE_TYPED.swap(false, Ordering::SeqCst)
 }
 
 /// Reads each line as it is typed, so that one typed before a question cannot answer it.
@@ -89,6 +95,7 @@ fn deliver(mut text: String, inbox: &Inbox, lines: &SyncSender<String>) {
     let note = if text.is_empty() && !idle {
         return;
     } else if text.is_empty() || as_command(&text).is_some() {
+        PAUSE_TYPED.fetch_or(as_command(&text) == Some(("goal", "pause")), Ordering::SeqCst);
         let _ = lines.try_send(text);
         "(queued until the turn ends)"
     } else {
@@ -112,8 +119,11 @@ pub fn ask(question: &str, cancel: &Cancel) -> Option<String> {
     if ENDED.load(Ordering::SeqCst) {
         return None;
     }
+    // The other agents wait to print, so that the question stays last on the screen.
+    let screen = (io::stdout().lock(), io::stderr().lock());
     ui::prompt(question);
     let answer = cancel.recv(&answer, None);
+    drop(screen);
     *lock(&ASKER) = None;
     if answer.is_none() {
         // No Enter has ended the question's line.

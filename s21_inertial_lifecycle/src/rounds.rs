@@ -7,7 +7,7 @@ use crate::event::Event;
 use crate::goal::{self, Goal, Status};
 use crate::snapshot::Snapshot;
 use crate::turn_end::TurnEnd;
-use crate::{check, judge, usage};
+use crate::{check, input, judge, usage};
 
 /// This many rounds in a row without a call that worked mean that more would not help.
 const MAX_IDLE_ROUNDS: u32 = 3;
@@ -25,6 +25,8 @@ pub fn pursue(agent: &mut Agent, _: &(), next: Next<TurnResult>) -> TurnResult {
     };
     let mut files = Snapshot::take(&agent.workspace);
     let mut idle_rounds = 0;
+    // One that was typed before now was not meant for these rounds.
+    input::take_pause();
     let (status, reason, outcome) = loop {
         agent.record(Event::GoalRound {})?;
         rounds += 1;
@@ -45,6 +47,9 @@ pub fn pursue(agent: &mut Agent, _: &(), next: Next<TurnResult>) -> TurnResult {
             Finding::Blocked(why) => why,
             Finding::Unmet(_) if rounds >= terms.max_rounds => "the rounds ran out".into(),
             Finding::Unmet(_) if idle_rounds >= MAX_IDLE_ROUNDS => "no progress".into(),
+            Finding::Unmet(_) if input::take_pause() => {
+                break (Status::Paused, "by the user".into(), Ok(TurnEnd::Interrupted));
+            }
             Finding::Unmet(news) => {
                 agent.inbox.say("goal", &terms.message(&news));
                 continue;

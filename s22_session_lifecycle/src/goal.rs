@@ -93,6 +93,7 @@ fn command(agent: &mut Agent, rest: &str) -> Result<(), Error> {
         ("pause" | "resume", Some(Goal { status: Status::Complete, .. })) => {
             ui::line("The goal is complete.")
         }
+        ("pause", Some(Goal { status: Status::Paused, .. })) => {}
         ("pause", _) => change(agent, Status::Paused, "by the user")?,
         ("resume", Some(goal)) => {
             change(agent, Status::Active, "by the user")?;

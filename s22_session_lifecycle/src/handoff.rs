@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use harness_llm::Cancel;
+
 use crate::agent::Agent;
 use crate::check::Check;
 use crate::error::Error;
 use crate::event::Event;
 use crate::goal::{self, Status};
 use crate::scope::Scope;
-use crate::{commands, display, status, tasks, ui, usage};
+use crate::{commands, display, git, status, tasks, ui, usage};
 
 const MAX_FILES: usize = 40;
 
@@ -36,10 +38,13 @@ pub fn render(agent: &Agent) -> String {
     let uncommitted = uncommitted.map(|text| text.lines().map(|line| line.trim().into()).collect());
     let parts = [
         ("outcome", vec![outcome(events)]),
-        ("changed files", changed_files(events)),
+        (
+            if agent.harness.options.dry_run { "would change" } else { "changed files" },
+            changed_files(agent),
+        ),
         ("uncommitted", uncommitted.unwrap_or(vec!["not a git repository".into()])),
         ("verification", verification(events)),
-        ("open", open_items(events)),
+        ("open", [open_items(events), unmerged(agent)].concat()),
         ("usage", vec![usage::describe(events, agent.harness.options.prices)]),
     ];
     let mut text = String::from("Handoff");
@@ -70,24 +75,39 @@ fn outcome(events: &[Event]) -> String {
     ended.unwrap_or("nothing has run".into())
 }
 
-/// What `write` and `edit` changed, and what the checks saw change.
-fn changed_files(events: &[Event]) -> Vec<String> {
+/// What `write`, `edit` and `merge_agent` changed, and what the checks saw change.
+fn changed_files(agent: &Agent) -> Vec<String> {
     let mut paths = BTreeSet::new();
-    let mut target = None;
-    for event in events {
+    let (mut tool, mut target) = ("", None);
+    for event in agent.session.events() {
         match event {
             Event::ToolCall(call) => {
-                let arguments =
-                    call.parse_arguments().ok().filter(|_| matches!(&*call.name, "write" | "edit"));
-                target = arguments
-                    .and_then(|arguments| Some(arguments.get("path")?.as_str()?.to_string()));
+                let arguments = call.parse_arguments().ok();
+                tool = &call.name;
+                target = arguments.and_then(|all| Some(all.get("path")?.as_str()?.to_string()));
             }
-            Event::ToolResult { is_error: false, .. } => paths.extend(target.take()),
+            Event::ToolResult { is_error: false, text, .. } => match tool {
+                "write" | "edit" => paths.extend(target.take().map(|path| plain(agent, &path))),
+                "merge_agent" => paths.extend(text.lines().skip(1).map(String::from)),
+                _ => {}
+            },
             Event::GoalCheck(check) => paths.extend(check.changed_files.iter().cloned()),
             _ => {}
         }
     }
     paths.into_iter().collect()
+}
+
+/// One name for `a.rs`, `./a.rs` and its absolute path.
+fn plain(agent: &Agent, path: &str) -> String {
+    agent.workspace.relative(&agent.workspace.root.join(path)).display().to_string()
+}
+
+fn unmerged(agent: &Agent) -> Vec<String> {
+    let list =
+        ["branch", "--no-merged", "HEAD", "--format=unmerged: %(refname:short)", "harness/*"];
+    let branches = git::text(&agent.workspace.root, &list, &Cancel::default());
+    branches.unwrap_or_default().lines().map(String::from).collect()
 }
 
 /// The latest result of each check of the current goal.

@@ -12,6 +12,7 @@ use crate::error::Error;
 use crate::event::Event;
 use crate::inbox::Inbox;
 use crate::sync::{self, lock};
+use crate::turn_end::TurnEnd;
 use crate::worktree::Worktree;
 use crate::{output, subagent, text, ui};
 
@@ -67,7 +68,7 @@ impl Member {
     /// However the turn ends, even in a panic, the work is committed and the lead hears of it.
     fn take_turn(&self, agent: &mut Agent, lead: &Inbox) -> State {
         let outcome = sync::catch(|| agent.run_turn()).unwrap_or_else(|why| Err(Error::Fatal(why)));
-        let is_broken = matches!(outcome, Err(Error::Fatal(_)));
+        let is_broken = matches!(outcome, Err(Error::Fatal(_)) | Ok(TurnEnd::Interrupted));
         lead.note(subagent::end_event(agent, &outcome));
         let said = subagent::conclusion(agent, outcome).unwrap_or_else(|failure| failure);
         let mut news =

@@ -131,9 +131,9 @@ impl Team {
         while !lead.cancel.is_cancelled() {
             // In this order: a member posts its news before it stops counting as at work.
             let at_work = self.at_work();
-            let news = lead.inbox.take_from("team");
-            if !news.is_empty() {
-                return Ok(news.join("\n\n").into());
+            // One piece, since a result is bounded. The rest comes with the next step.
+            if let Some(news) = lead.inbox.take_from("team") {
+                return Ok(news.into());
             } else if at_work == 0 {
                 return Ok("No news, and nobody is at work.".to_string().into());
             } else if lead.inbox.wants_answer() {

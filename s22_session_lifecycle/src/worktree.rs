@@ -36,6 +36,11 @@ impl Worktree {
         git(&self.home, &["rev-parse", "--verify", "HEAD"]).map_err(
             |_| "A named editor needs a git repository with a commit. Spawn one without a name.",
         )?;
+        if git(&self.home, &["check-ignore", "."]).is_ok() {
+            return Err(
+                "Git ignores this folder, so no work could be merged. Leave out the name.".into()
+            );
+        }
         if self.exists() && !self.tidy() {
             return Err(format!(
                 "{} holds unmerged work. Merge it, or use another name.",
@@ -71,7 +76,12 @@ impl Worktree {
             ));
         }
         if self.is_checked_out() {
-            git(&self.folder, &["add", "--all"])?;
+            let nested = nested_repositories(&self.folder)?;
+            let skipped = nested.iter().map(|path| format!(":(exclude,literal){path}"));
+            let skipped: Vec<String> = skipped.collect();
+            let mut add = vec!["add", "--all", "--"];
+            add.extend(skipped.iter().map(String::as_str));
+            git(&self.folder, &add)?;
             if git(&self.folder, &["diff", "--cached", "--quiet"]).is_err() {
                 git(&self.folder, &["commit", "-m", &format!("Work on {}", self.branch)])?;
             }
@@ -89,17 +99,26 @@ impl Worktree {
         if is_merging() {
             return Err("Not merged: the user has a merge of their own under way.".into());
         }
+        // Git would stash the changes, and for that it enters each nested repository.
+        let is_clean = git(&self.home, &["diff", "--quiet", "--ignore-submodules=all", "HEAD"]);
+        if is_clean.is_err() && !nested_repositories(&self.home)?.is_empty() {
+            return Err("Not merged: with submodules, your changes must be committed first.".into());
+        }
         let files =
             git(&self.home, &["diff", "--name-only", &format!("HEAD...{}", self.branch), "--"])?;
         match git(
             &self.home,
             &["merge", "--no-edit", "--ff", "--no-overwrite-ignore", &self.branch],
         ) {
+            Ok(_) if files.is_empty() => Ok(format!("{} has no changes to merge.", self.branch)),
             Ok(_) => Ok(format!("Merged {}. Files changed:\n{files}", self.branch)),
             Err(why) if is_merging() => {
                 git(&self.home, &["merge", "--abort"])?;
+                // Git's last line says to mend the conflicts, which are no longer there.
+                let why = why.rsplit_once('\n').map_or(&*why, |(conflicts, _)| conflicts);
                 Err(format!(
-                    "The merge had a conflict, and was undone. {} is kept.\n{why}",
+                    "The merge had a conflict, and was undone. {} is kept: have the member merge \
+                     your branch, or make its change yourself.\n{why}",
                     self.branch
                 ))
             }
@@ -117,10 +136,22 @@ impl Worktree {
             || git(&self.home, &["worktree", "remove", &self.folder.to_string_lossy()]).is_ok();
         let head_is_merged =
             || git(&self.folder, &["rev-parse", "HEAD"]).is_ok_and(|head| is_merged(&head));
+        if !self.folder.exists() {
+            // Git still lists a checkout that was deleted by hand, and would hold on to its branch.
+            remove();
+        }
         is_merged(&self.branch)
             && (!self.is_checked_out() || (head_is_merged() && remove()))
             && git(&self.home, &["branch", "-d", &self.branch]).is_ok()
     }
+}
+
+/// Git must stay out of these: their settings can name programs, and a model may have written them.
+fn nested_repositories(folder: &Path) -> Result<Vec<String>, String> {
+    let index = git(folder, &["write-tree"])?;
+    let entries = git(folder, &["ls-tree", "-rdz", "--full-tree", &index])?;
+    let links = entries.split('\0').filter(|entry| entry.starts_with("160000 commit"));
+    Ok(links.filter_map(|entry| Some(entry.split_once('\t')?.1.into())).collect())
 }
 
 /// One at a time, since git locks files that all worktrees share. Never cancelled:

@@ -1,0 +1,227 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use harness_llm::Prices;
+
+use crate::error::Error;
+use crate::policy::Rule;
+
+pub const HELP: &str = concat!(
+    "usage: ",
+    env!("CARGO_PKG_NAME"),
+    " [OPTIONS] [--] [TASK...]
+
+With a task, runs one turn and exits; piped input is not read.
+Without one, each line of input is a turn, and /help lists the commands.
+
+  --demo                   run this chapter's demo, offline
+  --debug                  show each request and event on standard error
+  --help                   show this text
+  --cwd DIR                the workspace (default: the current folder)
+  --max-steps N            the most model calls in one turn (default: 50)
+  --yolo                   never ask before a tool runs
+  --plan                   look, but change nothing and run nothing
+  --allow TOOL             do not ask before this tool (repeatable, like the next two)
+  --allow 'bash:PREFIX'    do not ask before commands that start with these words
+  --allow env:NAME         let commands see this secret variable
+  --transcript FILE        write a new log here (default: under .harness/sessions)
+  --resume FILE            go on from this log
+  --continue               go on from the workspace's latest log
+  --replay FILE            show a log, and exit
+  --request N              with --replay: print the body of the Nth request instead
+  --show-prompt            print the system prompt, and exit
+  --context-report         say what fills the context: after the task, or at once
+  --context-window TOKENS  the size of the model's window (default: 128000)
+  --profile NAME           the plugins to load: full (default), minimal or readonly
+  --sandbox                run commands unasked, in a sandbox (needs bubblewrap)
+  --allow-network          let the sandbox reach the network
+  --dry-run                run no command, and keep changes to files in memory
+  --goal TEXT              work in rounds until this is met, then exit
+  --check COMMAND          the goal is met when this passes (repeatable)
+  --max-rounds N           the most rounds for a goal (default: 5)
+  --quiet                  print only the final answer
+  --version                print the version, and exit
+  --fork FILE              go on from a copy of this log, which stays as it is
+  --at SEQ                 with --fork: copy only up to this step's end
+"
+);
+
+pub struct Options {
+    pub cwd: PathBuf,
+    pub max_steps: u32,
+    pub context_window: usize,
+    pub profile: String,
+    pub goal: Option<String>,
+    pub checks: Vec<String>,
+    pub max_rounds: Option<u32>,
+    pub fork: Option<PathBuf>,
+    pub fork_at: Option<u32>,
+    pub allow: Vec<Rule>,
+    pub transcript: Option<PathBuf>,
+    pub resume: Option<PathBuf>,
+    pub replay: Option<PathBuf>,
+    pub request: Option<u32>,
+    pub resume_latest: bool,
+    pub show_prompt: bool,
+    pub context_report: bool,
+    pub sandbox: bool,
+    pub allow_network: bool,
+    pub dry_run: bool,
+    pub quiet: bool,
+    pub version: bool,
+    pub yolo: bool,
+    pub plan: bool,
+    pub demo: bool,
+    pub debug: bool,
+    pub help: bool,
+    pub task: Option<String>,
+    /// From the model's settings, not from a flag.
+    pub prices: Option<Prices>,
+}
+
+impl Options {
+    pub fn parse(mut words: Vec<OsString>) -> Result<Options, Error> {
+        let dashes = words.iter().position(|word| word == "--").unwrap_or(words.len());
+        let literal = words.split_off(dashes).into_iter().skip(1);
+        let mut flags = pico_args::Arguments::from_vec(words);
+        let options = Options {
+            // Flags that take a value come first, so that no value is mistaken for a flag.
+            cwd: flags.opt_value_from_str("--cwd")?.unwrap_or_else(|| ".".into()),
+            max_steps: number(&mut flags, "--max-steps")?.unwrap_or(50),
+            context_window: number(&mut flags, "--context-window")?.unwrap_or(128_000) as usize,
+            profile: flags.opt_value_from_str("--profile")?.unwrap_or_else(|| "full".into()),
+            goal: flags.opt_value_from_str("--goal")?,
+            checks: flags.values_from_str("--check")?,
+            max_rounds: number(&mut flags, "--max-rounds")?,
+            fork: flags.opt_value_from_str("--fork")?,
+            fork_at: number(&mut flags, "--at")?,
+            allow: flags.values_from_fn("--allow", Rule::parse)?,
+            transcript: flags.opt_value_from_str("--transcript")?,
+            resume: flags.opt_value_from_str("--resume")?,
+            replay: flags.opt_value_from_str("--replay")?,
+            request: number(&mut flags, "--request")?,
+            resume_latest: flags.contains("--continue"),
+            show_prompt: flags.contains("--show-prompt"),
+            context_report: flags.contains("--context-report"),
+            sandbox: flags.contains("--sandbox"),
+            allow_network: flags.contains("--allow-network"),
+            dry_run: flags.contains("--dry-run"),
+            quiet: flags.contains("--quiet"),
+            version: flags.contains("--version"),
+            yolo: flags.contains("--yolo"),
+            plan: flags.contains("--plan"),
+            demo: flags.contains("--demo"),
+            debug: flags.contains("--debug"),
+            help: flags.contains(["-h", "--help"]),
+            task: task(flags.finish(), literal.collect())?,
+            prices: None,
+        };
+        options.check().map_err(Error::Usage)?;
+        Ok(options)
+    }
+
+    /// Whether the run only prints something, and so needs no log of its own.
+    pub fn only_reports(&self) -> bool {
+        self.show_prompt || (self.context_report && !self.is_one_shot())
+    }
+
+    pub fn is_one_shot(&self) -> bool {
+        self.task.is_some() || self.goal.is_some()
+    }
+
+    fn check_goal(&self) -> Result<(), String> {
+        at_most_one(&[
+            ("--goal", self.goal.is_some()),
+            ("a task", self.task.is_some()),
+            ("--demo", self.demo),
+            ("--replay", self.replay.is_some()),
+        ])?;
+        let has_checks = !self.checks.is_empty();
+        at_most_one(&[
+            ("--check", has_checks),
+            ("--plan or --dry-run", self.plan || self.dry_run),
+        ])?;
+        // An empty command would pass.
+        if self.goal.iter().chain(&self.checks).any(|text| text.trim().is_empty()) {
+            return Err("--goal and --check cannot be empty".into());
+        }
+        // In a new conversation they wait for `/goal TEXT`. Anywhere else they would be ignored.
+        let ignored = self.task.is_some()
+            || self.resume.is_some()
+            || self.resume_latest
+            || self.fork.is_some();
+        if (has_checks || self.max_rounds.is_some()) && self.goal.is_none() && ignored {
+            return Err("--check and --max-rounds need --goal".into());
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<(), String> {
+        at_most_one(&[("--demo", self.demo), ("a task", self.task.is_some())])?;
+        at_most_one(&[("--yolo", self.yolo), ("--plan", self.plan)])?;
+        at_most_one(&[("--replay", self.replay.is_some()), ("a task", self.task.is_some())])?;
+        at_most_one(&[
+            ("--demo", self.demo),
+            ("--transcript", self.transcript.is_some()),
+            ("--resume", self.resume.is_some()),
+            ("--continue", self.resume_latest),
+            ("--replay", self.replay.is_some()),
+        ])?;
+        at_most_one(&[
+            ("--demo", self.demo),
+            ("--replay", self.replay.is_some()),
+            ("--show-prompt", self.show_prompt),
+            ("--context-report", self.context_report),
+        ])?;
+        at_most_one(&[("--sandbox", self.sandbox), ("--dry-run", self.dry_run)])?;
+        if self.allow_network && !self.sandbox {
+            return Err("--allow-network needs --sandbox".into());
+        }
+        self.check_goal()?;
+        at_most_one(&[
+            ("--fork", self.fork.is_some()),
+            ("--resume or --continue", self.resume.is_some() || self.resume_latest),
+            ("--demo or --replay", self.demo || self.replay.is_some()),
+        ])?;
+        at_most_one(&[("--fork", self.fork.is_some()), ("a report alone", self.only_reports())])?;
+        if self.fork_at.is_some() && self.fork.is_none() {
+            return Err("--at needs --fork FILE".into());
+        }
+        if self.request.is_some() && self.replay.is_none() {
+            return Err("--request needs --replay FILE".into());
+        }
+        Ok(())
+    }
+}
+
+fn number(flags: &mut pico_args::Arguments, flag: &'static str) -> Result<Option<u32>, Error> {
+    match flags.opt_value_from_str::<_, String>(flag)?.map(|text| text.parse()) {
+        None => Ok(None),
+        Some(Ok(number @ 1..)) => Ok(Some(number)),
+        Some(_) => Err(Error::Usage(format!("{flag} takes a whole number above 0"))),
+    }
+}
+
+fn at_most_one(choices: &[(&str, bool)]) -> Result<(), String> {
+    let mut given = choices.iter().filter(|(_, given)| *given);
+    match (given.next(), given.next()) {
+        (Some((first, _)), Some((second, _))) => Err(format!("give {first} or {second}, not both")),
+        _ => Ok(()),
+    }
+}
+
+/// The task is every word that no flag took, and every word after `--`.
+fn task(unclaimed: Vec<OsString>, literal: Vec<OsString>) -> Result<Option<String>, Error> {
+    let words: Vec<_> =
+        unclaimed.iter().chain(&literal).map(|word| word.to_string_lossy()).collect();
+    if let Some(flag) = words[..unclaimed.len()].iter().find(|word| word.starts_with('-')) {
+        return Err(Error::Usage(format!("the flag {flag} is unknown or repeated")));
+    }
+    match words.join(" ") {
+        _ if words.is_empty() => Ok(None),
+        task if task.trim().is_empty() => Err(Error::Usage("the task is empty".into())),
+        task => Ok(Some(task)),
+    }
+}

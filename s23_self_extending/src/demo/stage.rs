@@ -1,0 +1,151 @@
+//! What the demos share. It builds the same agent as a live run, around a scripted model.
+
+#![allow(dead_code, reason = "no one demo needs all of it")]
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::{env, fs, io, thread};
+
+use harness_llm::{Cancel, Scripted};
+
+use crate::agent::Agent;
+use crate::approval::Approver;
+use crate::cli::Options;
+use crate::error::Error;
+use crate::inbox::Inbox;
+use crate::sync::lock;
+use crate::turn_end::TurnEnd;
+use crate::{commands, git, harness, input, ui};
+
+pub struct Stage {
+    debug: bool,
+    /// The workspace: a temporary folder that goes when the stage does.
+    pub folder: PathBuf,
+    answers: Arc<Mutex<VecDeque<&'static str>>>,
+}
+
+impl Stage {
+    pub fn new(debug: bool) -> Result<Stage, Error> {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
+        let folder = env::temp_dir().join(format!("harness-demo-{}-{now}", std::process::id()));
+        fs::create_dir(&folder).map_err(trouble)?;
+        let folder = folder.canonicalize().map_err(trouble)?;
+        Ok(Stage { debug, folder, answers: Arc::default() })
+    }
+
+    /// What the person will say to the next questions.
+    pub fn will_answer(&self, answers: &[&'static str]) {
+        lock(&self.answers).extend(answers);
+    }
+
+    fn approver(&self) -> Approver {
+        let answers = Arc::clone(&self.answers);
+        Box::new(move |question, _| {
+            let answer = lock(&answers).pop_front()?;
+            ui::line(&format!("{question}{answer}"));
+            Some(answer.into())
+        })
+    }
+
+    pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
+        let path = self.folder.join(path);
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(trouble)?;
+        fs::write(path, text).map_err(trouble)
+    }
+
+    /// Makes the workspace a repository, with its files in one commit.
+    pub fn commit_all(&self) -> Result<(), Error> {
+        let commit = "-c user.name=demo -c user.email=demo@localhost commit --no-gpg-sign -m Start";
+        for line in ["init", "add --all", commit] {
+            git::text(&self.folder, &line.split(' ').collect::<Vec<_>>(), &Cancel::default())?;
+        }
+        Ok(())
+    }
+
+    /// A file that does not exist reads as `None`.
+    pub fn read(&self, path: &str) -> Option<String> {
+        fs::read_to_string(self.folder.join(path)).ok()
+    }
+
+    pub fn agent(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
+        harness::start(self.options(flags)?, Box::new(model.clone()), self.approver())
+    }
+
+    pub fn options(&self, flags: &[&str]) -> Result<Options, Error> {
+        let options = Options::parse(flags.iter().map(OsString::from).collect())?;
+        Ok(Options {
+            demo: true,
+            debug: self.debug,
+            cwd: self.folder.join(&options.cwd),
+            ..options
+        })
+    }
+
+    pub fn scene(&self, title: &str) {
+        ui::line(&format!("\n== {title}"));
+    }
+
+    /// Types `text` as the person would.
+    pub fn say(&self, agent: &mut Agent, text: &str) -> Result<TurnEnd, Error> {
+        ui::line(&format!("> {text}"));
+        agent.inbox.say("user", text);
+        agent.run_turn()
+    }
+
+    /// Waits, as an idle conversation does, for something in the inbox that wants an answer.
+    pub fn wait_for_news(inbox: &Inbox) {
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while !inbox.wants_answer() && Instant::now() < deadline {
+            thread::sleep(Cancel::TICK);
+        }
+    }
+
+    /// Types a command, such as `/tree`.
+    pub fn command(&self, agent: &mut Agent, line: &str) -> Result<(), Error> {
+        ui::line(&format!("> {line}"));
+        let (name, rest) = input::as_command(line).unwrap_or_default();
+        commands::run(agent, name, rest)
+    }
+
+    pub fn unload(&self, agent: &Agent, plugin: &str) -> Result<(), Error> {
+        Ok(agent.harness.unload(plugin)?)
+    }
+
+    /// The lines of `/plugins` for these plugins.
+    pub fn show_plugins(&self, agent: &Agent, names: &[&str]) {
+        let is_wanted = |line: &&str| names.contains(&line.split(' ').next().unwrap_or_default());
+        agent
+            .harness
+            .plugins
+            .describe()
+            .lines()
+            .filter(is_wanted)
+            .for_each(|line| ui::line(&format!("  {line}")));
+    }
+
+    pub fn tool_names(&self, agent: &Agent) -> String {
+        agent.tool_specs().into_iter().map(|spec| spec.name).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Prints a finding, and stops the demo if this run does not bear it out.
+    pub fn confirm(&self, holds: bool, finding: &str) -> Result<(), Error> {
+        if !holds {
+            return Err(Error::Fatal(format!("the demo expected this, in vain: {finding}")));
+        }
+        ui::line(&format!("-- {finding}"));
+        Ok(())
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+pub fn trouble(error: io::Error) -> Error {
+    Error::Fatal(format!("the demo cannot use its temporary folder: {error}; check TMPDIR"))
+}

@@ -1,0 +1,136 @@
+//! The things that can happen in a session.
+
+use harness_llm::{Assistant, Message, Model, Request, ToolCall, ToolSpec, Usage};
+use serde::{Deserialize, Serialize};
+
+use crate::approval::Decision;
+use crate::check::Check;
+use crate::fork::Parent;
+use crate::goal::{Status, Terms};
+use crate::manifest::Manifest;
+use crate::output::{Output, ToolResult};
+use crate::tasks::Task;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", content = "data")]
+pub enum Event {
+    #[serde(rename = "session/start")]
+    SessionStart { version: u64 },
+    /// All before this was inherited, by a resume or from `parent`. All after it is this process's.
+    #[serde(rename = "session/end-seed")]
+    EndSeed { parent: Option<Parent> },
+    /// Everything in a request but its messages. Written only when it changes.
+    #[serde(rename = "request/header")]
+    RequestHeader(Box<Header>),
+    #[serde(rename = "request/start")]
+    RequestStart { bytes: usize },
+    #[serde(rename = "request/usage")]
+    RequestUsage(Usage),
+    /// `source` says who wrote it: `user`, or the part of the harness that did.
+    #[serde(rename = "user/message")]
+    UserMessage { source: String, text: String },
+    #[serde(rename = "assistant/message")]
+    AssistantMessage(Assistant),
+    #[serde(rename = "tool/call")]
+    ToolCall(ToolCall),
+    #[serde(rename = "permission/decision")]
+    PermissionDecision {
+        call_id: String,
+        #[serde(flatten)]
+        decision: Decision,
+    },
+    #[serde(rename = "tool/result")]
+    ToolResult {
+        call_id: String,
+        text: String,
+        is_error: bool,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        diff: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        duration_ms: Option<u64>,
+    },
+    #[serde(rename = "turn/start")]
+    TurnStart {},
+    #[serde(rename = "turn/end")]
+    TurnEnd { reason: String },
+    #[serde(rename = "step/start")]
+    StepStart {},
+    #[serde(rename = "step/end")]
+    StepEnd {},
+    /// `log` is the name of the child's own log, in the folder named after this one.
+    #[serde(rename = "subagent/start")]
+    SubagentStart { name: String, task: String, log: String },
+    #[serde(rename = "subagent/end")]
+    SubagentEnd { name: String, reason: String, usage: Option<Usage> },
+    /// The next request is the summariser's, and is made of these two.
+    #[serde(rename = "compaction/start")]
+    CompactionStart { header: Box<Header>, prompt: String },
+    #[serde(rename = "compaction/summary")]
+    CompactionSummary(Summary),
+    #[serde(rename = "compaction/end")]
+    CompactionEnd { error: Option<String> },
+    #[serde(rename = "task/write")]
+    TaskWrite { tasks: Vec<Task> },
+    #[serde(rename = "job/start")]
+    JobStart { id: u64, command: String },
+    #[serde(rename = "job/end")]
+    JobEnd { id: u64, outcome: String },
+    #[serde(rename = "goal/set")]
+    GoalSet(Terms),
+    #[serde(rename = "goal/round")]
+    GoalRound {},
+    /// A check is about to run.
+    #[serde(rename = "goal/verify")]
+    GoalVerify { command: String },
+    #[serde(rename = "goal/check")]
+    GoalCheck(Box<Check>),
+    #[serde(rename = "goal/status")]
+    GoalStatus { status: Status, reason: String },
+    #[serde(rename = "plugin/load")]
+    PluginLoad { name: String },
+    #[serde(rename = "plugin/unload")]
+    PluginUnload { name: String },
+    #[serde(rename = "plugin/mount")]
+    PluginMount(Box<Manifest>),
+    /// The change that was just asked for did not happen.
+    #[serde(rename = "plugin/error")]
+    PluginError { name: String, error: String },
+    /// A type that some later program wrote.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Event {
+    pub fn message(source: &str, text: impl Into<String>) -> Event {
+        Event::UserMessage { source: source.into(), text: text.into() }
+    }
+
+    pub fn result(call_id: &str, result: ToolResult, duration_ms: Option<u64>) -> Event {
+        let is_error = result.is_err();
+        let Output { text, diff, .. } = result.unwrap_or_else(Output::from);
+        Event::ToolResult { call_id: call_id.into(), text, is_error, diff, duration_ms }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    #[serde(flatten)]
+    pub model: Model,
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+}
+
+impl Header {
+    pub fn request<'a>(&'a self, messages: &'a [Message]) -> Request<'a> {
+        Request::new(&self.model, &self.system, &self.tools, messages)
+    }
+}
+
+/// Stands in for the events from the first to the one whose `seq` is `through`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub text: String,
+    pub through: usize,
+    /// The requests among those events that were still being worked on, word for word.
+    pub kept: Vec<String>,
+}

@@ -1,0 +1,28 @@
+//! For a goal without checks: a second agent, which can only look, gives a verdict.
+
+use crate::agent::Agent;
+use crate::role::Role;
+use crate::rounds::Finding;
+use crate::{display, projection, subagent, text, usage};
+
+const PROMPT: &str = "You are the judge of whether another agent has met a goal. Look for \
+    yourself. The first line of your answer is exactly DONE, NOT DONE or BLOCKED (if only a \
+    person can help). Then give your reasons.";
+
+pub fn ask(agent: &mut Agent, goal: &str) -> Finding {
+    let claim =
+        projection::last_answer(usage::last_turn(agent.session.events())).unwrap_or("(nothing)");
+    let case = format!("The goal: {goal}\n\nThe agent says: {}", text::bound(claim, 8_000, 0));
+    let role = Role { name: "judge".into(), prompt: PROMPT.into(), ..Role::named("explorer") };
+    let ruling = subagent::delegate(agent, role, &case).unwrap_or_else(|failure| failure);
+    let ruling = text::bound(ruling.trim(), 8_000, 0);
+    let (verdict, reasons) = ruling.split_once('\n').unwrap_or((&ruling, ""));
+    // Only the exact word counts. "DONE, I think" and a judge that failed are both a no.
+    match verdict.trim_matches([' ', '\r', '*', '.']) {
+        "DONE" => Finding::Met("a model judged it done"),
+        "BLOCKED" => {
+            Finding::Blocked(format!("a model judged it so: {}", display::headline(reasons)))
+        }
+        _ => Finding::Unmet(format!("A judge did not find it done:\n{ruling}")),
+    }
+}

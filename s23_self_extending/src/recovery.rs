@@ -1,0 +1,47 @@
+//! Finishes what a crash left open, by adding events. Nothing is run again.
+
+use std::mem;
+
+use harness_llm::ToolCall;
+
+use crate::event::Event;
+use crate::turn_end::TurnEnd;
+
+/// The events that would make the log whole.
+pub fn repairs(events: &[Event]) -> Vec<Event> {
+    let mut open: &[ToolCall] = &[];
+    let mut started = false;
+    let mut in_compaction = false;
+    let (mut in_turn, mut in_step) = (false, false);
+    for event in events {
+        match event {
+            Event::AssistantMessage(said) => open = &said.calls,
+            Event::ToolCall(_) => started = true,
+            // Calls are answered in order.
+            Event::ToolResult { .. } => {
+                (open, started) = (open.get(1..).unwrap_or_default(), false)
+            }
+            Event::TurnStart {} => in_turn = true,
+            Event::TurnEnd { .. } => in_turn = false,
+            Event::StepStart {} => in_step = true,
+            Event::StepEnd {} => in_step = false,
+            Event::CompactionStart { .. } => in_compaction = true,
+            Event::CompactionEnd { .. } => in_compaction = false,
+            _ => {}
+        }
+    }
+    let mut repairs = Vec::new();
+    for call in open {
+        let text = if mem::take(&mut started) {
+            "The harness stopped during this call, so its outcome is unknown. Check before you repeat it."
+        } else {
+            "The harness stopped, and this call never started."
+        };
+        repairs.push(Event::result(&call.id, Err(text.into()), None));
+    }
+    repairs
+        .extend(in_compaction.then(|| Event::CompactionEnd { error: Some("interrupted".into()) }));
+    repairs.extend(in_step.then_some(Event::StepEnd {}));
+    repairs.extend(in_turn.then(|| Event::TurnEnd { reason: TurnEnd::Interrupted.name().into() }));
+    repairs
+}

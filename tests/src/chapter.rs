@@ -46,7 +46,13 @@ impl Chapter {
 
     /// An empty workspace and a model with an empty script, for this chapter to run in.
     pub fn scene(&'static self) -> Scene {
-        Scene::new(self)
+        Scene::new(self, &env::temp_dir())
+    }
+
+    /// A scene whose surroundings a sandbox can see. It has a `/tmp` of its own, so anything
+    /// in ours is out of its reach even if every other wall is missing.
+    pub fn scene_outside_tmp(&'static self) -> Scene {
+        Scene::new(self, Path::new("/var/tmp"))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the tests share: the chapters, a model to talk to, and ways to run one against the other.
 
+mod bubblewrap;
 pub mod calls;
 mod chapter;
 mod fifo;
@@ -11,6 +12,7 @@ mod model;
 mod scene;
 mod watched;
 
+pub use bubblewrap::if_sandbox_works;
 pub use chapter::{Chapter, all, between, build, cargo, first_and_last, from, only, root};
 pub use fifo::{Latch, Tether};
 pub use launch::Launch;

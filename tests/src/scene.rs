@@ -16,8 +16,8 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub(crate) fn new(chapter: &'static Chapter) -> Scene {
-        let folder = tempfile::tempdir().unwrap();
+    pub(crate) fn new(chapter: &'static Chapter, within: &Path) -> Scene {
+        let folder = tempfile::tempdir_in(within).unwrap();
         let top = folder.path().canonicalize().unwrap();
         for name in ["work", "home", "tmp"] {
             fs::create_dir(top.join(name)).unwrap();

@@ -7,13 +7,13 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::{env, fs};
 
-use crate::boundary;
 use crate::harness::Harness;
 use crate::process::Exit;
 use crate::scope::Scope;
 use crate::seams::Shell;
 use crate::shell::{self, Script};
 use crate::sync::lock;
+use crate::{boundary, disk};
 
 /// The whole machine read-only, with its own processes, devices, `/tmp` and network.
 /// `/run` is hidden because its sockets, such as Docker's, would lead out again.
@@ -36,6 +36,7 @@ struct Sandbox {
 /// Fails if the sandbox cannot start. Running without it would break the person's trust.
 pub fn install(scope: &mut Scope) -> Result<(), String> {
     let Harness { options, root, .. } = scope.harness;
+    check_path(root)?;
     let log = options.transcript.clone().or(options.resume.clone());
     let sandbox = Sandbox {
         root: root.clone(),
@@ -57,6 +58,24 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     );
     scope.provide::<dyn Shell>(Arc::new(sandbox))?;
     scope.section(40, "sandbox", Box::new(move |_| Some(notice.clone())))
+}
+
+/// `bwrap` and `git` run outside the walls, so a command must not be able to plant its own.
+fn check_path(root: &Path) -> Result<(), String> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    for program in ["bwrap", "git"] {
+        for folder in env::split_paths(&path).map(|folder| root.join(folder)) {
+            if disk::resolve(&folder).is_ok_and(|real| real.starts_with(root)) {
+                let folder = folder.display();
+                return Err(format!(
+                    "a command could plant `{program}` in {folder}; put that last in PATH"
+                ));
+            } else if folder.join(program).is_file() {
+                break;
+            }
+        }
+    }
+    Ok(())
 }
 
 impl Sandbox {

@@ -128,17 +128,19 @@ fn secrets_near(root: &Path) -> BTreeSet<PathBuf> {
     let home = env::home_dir().unwrap_or_default();
     let mut found: Vec<PathBuf> =
         CREDENTIALS.split_whitespace().map(|name| home.join(name)).collect();
-    let above = root.ancestors().chain([Path::new(".")]).map(|folder| folder.join(".env"));
-    found.extend(above.filter(|path| path.is_file()));
+    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
+    let is_secret = |path: &PathBuf| boundary::is_dotenv(path) && path.is_file();
+    let above = root.ancestors().chain([Path::new(".")]).flat_map(entries);
+    found.extend(above.map(|entry| entry.path()).filter(is_secret));
     let mut folders = VecDeque::from([root.to_path_buf()]);
     for _ in 0..MAX_FOLDERS_SEARCHED {
         let Some(folder) = folders.pop_front() else { break };
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        for entry in entries(&folder) {
             let is_bulk =
                 [".git", "node_modules", "target"].iter().any(|name| entry.file_name() == *name);
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders.extend((!is_bulk).then(|| entry.path()));
-            } else if boundary::is_dotenv(&entry.path()) && entry.path().is_file() {
+            } else if is_secret(&entry.path()) {
                 found.push(entry.path());
             }
         }

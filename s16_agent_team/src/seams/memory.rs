@@ -65,10 +65,10 @@ impl FileSystem for MemoryFiles {
 
     /// In memory, `pattern` is plain text: the standard library has no regular expressions.
     fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, String> {
-        let mut found = match self.below.as_ref().map(|below| below.search(path, pattern, cancel)) {
-            Some(Ok(found)) => found,
-            _ if self.has_under(path) => Found { hits: Vec::new(), complete: true },
-            Some(Err(why)) => return Err(why),
+        let below = self.below.as_ref().filter(|below| !matches!(below.read(path), Ok(None)));
+        let mut found = match below {
+            Some(below) => below.search(path, pattern, cancel)?,
+            None if self.has_under(path) => Found { hits: Vec::new(), complete: true },
             None => return Err("There is no such file or folder. Find files with glob.".into()),
         };
         let files = lock(&self.files);

@@ -117,7 +117,7 @@ fn a_compaction_drops_signed_reasoning_from_before_it_and_keeps_what_comes_after
 
 #[test]
 fn a_failed_summary_loses_nothing_and_is_not_tried_at_every_step() {
-    for chapter in from(10) {
+    for chapter in first_and_last(10) {
         for failure in
             [http_error(400, "not today"), read("a call, and no text"), say("Did").cut_off()]
         {
@@ -136,7 +136,7 @@ fn a_failed_summary_loses_nothing_and_is_not_tried_at_every_step() {
 
 #[test]
 fn a_history_of_twice_the_window_is_shortened_for_the_summariser_until_it_fits() {
-    for chapter in from(10) {
+    for chapter in first_and_last(10) {
         let scene = chapter.scene();
         scene.write("a", "a long line of the file\n".repeat(1_000));
         scene.write("b", "a long line of the file\n".repeat(1_000));

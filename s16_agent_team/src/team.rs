@@ -128,13 +128,13 @@ impl Team {
     fn receive(&self, lead: &mut Agent, _: &Arguments) -> ToolResult {
         while !lead.cancel.is_cancelled() {
             // In this order: a member posts its news before it stops counting as at work.
-            let at_work = self.at_work();
+            let (at_work, has_mail) = (self.at_work(), lead.inbox.wants_answer());
             // One piece, since a result is bounded. The rest comes with the next step.
             if let Some(news) = lead.inbox.take_from("team") {
                 return Ok(news.into());
             } else if at_work == 0 {
                 return Ok("No news, and nobody is at work.".to_string().into());
-            } else if lead.inbox.wants_answer() {
+            } else if has_mail {
                 return Ok("No news yet, but another message has come.".to_string().into());
             }
             lead.cancel.sleep(Cancel::TICK);

@@ -45,3 +45,28 @@ pub fn plan(title: &str) -> Reply {
 pub fn background(command: &str) -> Reply {
     call("bash_background", json!({ "command": command }))
 }
+
+/// Spawns a lasting member. Its cue for `script_for` is `named(name)`.
+pub fn member(name: &str, role: &str) -> Reply {
+    call("spawn_agent", json!({ "name": name, "role": role, "task": "Do your part." }))
+}
+
+pub fn send(name: &str, message: &str) -> Reply {
+    call("send_message", json!({ "name": name, "message": message }))
+}
+
+pub fn receive() -> Reply {
+    call("receive", json!({}))
+}
+
+pub fn list_agents() -> Reply {
+    call("list_agents", json!({}))
+}
+
+pub fn merge(name: &str) -> Reply {
+    call("merge_agent", json!({ "name": name }))
+}
+
+pub fn status() -> Reply {
+    call("status", json!({}))
+}

@@ -21,7 +21,7 @@ pub use live::{Live, Outcome};
 pub use log::Log;
 pub use model::reply::{Gate, Reply, bash, call, computed, http_error, overflow, raw_call, say};
 pub use model::request::{Call, Message, Protocol, Request};
-pub use model::{EDITOR, EXPLORER, Model, PROTOCOLS, SUMMARISER};
+pub use model::{EDITOR, EXPLORER, JUDGE, Model, PROTOCOLS, SUMMARISER, named};
 pub use rustix::process::Signal;
 pub use scene::Scene;
 pub use serde_json::{Value, json};

@@ -23,6 +23,12 @@ pub const PROTOCOLS: [Protocol; 3] = [Protocol::Chat, Protocol::Messages, Protoc
 pub const EXPLORER: &str = "Your role is explorer";
 pub const EDITOR: &str = "Your role is editor";
 pub const SUMMARISER: &str = "You summarise";
+pub const JUDGE: &str = "You are the judge";
+
+/// The cue of a member of the team.
+pub fn named(name: &str) -> String {
+    format!("Your name is {name}.")
+}
 
 /// Dropping it fails the test if it had to reject a request, or had no reply for one.
 pub struct Model {

@@ -58,6 +58,12 @@ impl Scene {
         launch.args(&["-ec", &format!("{identity}\n{script}")]).run().success().stdout
     }
 
+    /// Commits every file, in a repository on the branch `main` that it makes if there is none.
+    #[track_caller]
+    pub fn commit_all(&self) {
+        self.shell("git init -qb main; git add --all; git commit -qm files --allow-empty");
+    }
+
     /// Adds replies to the main agent's script.
     pub fn script(&self, replies: impl IntoIterator<Item = Reply>) {
         self.model.script(replies);

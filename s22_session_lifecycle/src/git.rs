@@ -22,8 +22,6 @@ pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutp
     let mut git = Command::new("git");
     // A repository's settings can name programs to run, and nobody approved those.
     git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
-    // Without this, any folder with a `HEAD` and a `config` can pass for a repository.
-    git.args(["-c", "safe.bareRepository=explicit"]);
     git.args(arguments).current_dir(folder).stdin(Stdio::null());
     // Inside a git hook, these would point at some other repository.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");

@@ -8,6 +8,7 @@ mod isolation;
 mod lineage;
 mod links;
 mod page;
+mod reference;
 mod scripts;
 mod second_law;
 

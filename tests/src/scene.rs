@@ -118,6 +118,14 @@ impl Scene {
         Log::read(&paths[0])
     }
 
+    /// The log of a child of that session, counting from 0.
+    #[track_caller]
+    pub fn child_log(&self, number: usize) -> Log {
+        let parent = self.log();
+        let name = parent.data("subagent/start")[number]["log"].as_str().unwrap();
+        Log::read(&parent.path.with_extension("").join(name))
+    }
+
     pub fn tether(&self, name: &str) -> Tether {
         Tether::new(self.path(name))
     }

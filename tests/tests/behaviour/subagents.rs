@@ -3,12 +3,6 @@
 use tests::calls::*;
 use tests::*;
 
-fn child_log(scene: &Scene, number: usize) -> Log {
-    let parent = scene.log();
-    let name = parent.data("subagent/start")[number]["log"].as_str().unwrap();
-    Log::read(&parent.path.with_extension("").join(name))
-}
-
 #[test]
 fn a_child_starts_from_its_task_alone_and_only_its_conclusion_returns() {
     for chapter in from(9) {
@@ -24,7 +18,7 @@ fn a_child_starts_from_its_task_alone_and_only_its_conclusion_returns() {
         assert_has(&child[0].system, "Use tabs.");
         assert_has(&child[1].last_result(), "other details");
         assert_lacks(&scene.model.last_request().body, "other details");
-        assert_eq!(child_log(&scene, 0).data("tool/call")[0]["name"], "read");
+        assert_eq!(scene.child_log(0).data("tool/call")[0]["name"], "read");
         assert_each_extends_the_last(&child);
         assert_each_extends_the_last(&scene.model.requests_for(""));
         scene.assert_logs_rebuild_every_request();
@@ -147,7 +141,7 @@ fn a_child_that_stops_short_is_a_failed_result_and_the_parent_goes_on() {
         assert_eq!(log.data("subagent/end").len(), 3);
         for (number, reason) in ["max-steps", "error", "max-tokens"].into_iter().enumerate() {
             assert_eq!(log.data("subagent/end")[number]["reason"], reason);
-            assert_eq!(child_log(&scene, number).data("turn/end")[0]["reason"], reason);
+            assert_eq!(scene.child_log(number).data("turn/end")[0]["reason"], reason);
         }
     }
 }
@@ -177,7 +171,7 @@ fn ctrl_c_ends_a_childs_command_and_the_next_child_works() {
         terminal.finish().success();
 
         assert!(!scene.exists("marker"));
-        assert_eq!(child_log(&scene, 0).data("turn/end")[0]["reason"], "cancelled");
+        assert_eq!(scene.child_log(0).data("turn/end")[0]["reason"], "cancelled");
         assert_eq!(scene.model.last_request().last_result(), "Second child here.");
     }
 }
@@ -236,7 +230,7 @@ fn a_crash_in_a_child_kills_its_command_and_the_parent_resumes_without_running_i
         let results = scene.model.last_request().results();
         assert_has(&results[0], "outcome is unknown");
         assert_eq!(results[1], "Here.");
-        assert_ne!(child_log(&scene, 0).path, child_log(&scene, 1).path);
+        assert_ne!(scene.child_log(0).path, scene.child_log(1).path);
         scene.assert_logs_rebuild_every_request();
     }
 }

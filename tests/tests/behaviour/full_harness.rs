@@ -1,0 +1,184 @@
+//! The harness as a tool for scripts: the handoff, `status`, `--quiet` and `--version`.
+
+use std::env;
+
+use tests::calls::*;
+use tests::*;
+
+/// The handoff on one line, with single spaces.
+#[track_caller]
+fn handoff(outcome: &Outcome) -> String {
+    let (_, text) = outcome.stdout.rsplit_once("Handoff\n").expect("there is no handoff");
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_real_cargo_project_exits_with_3_while_its_test_fails_and_0_once_it_passes() {
+    for chapter in first_and_last(18) {
+        let scene = chapter.scene();
+        scene.write(
+            "Cargo.toml",
+            "[package]\nname = 'shop'\nedition = '2021'\n[lib]\ndoctest = false",
+        );
+        scene.write(
+            "src/lib.rs",
+            "pub fn total(count: u32, price: u32) -> u32 { count + price }\n\
+             #[test] fn three_at_four() { assert_eq!(total(3, 4), 12); }\n",
+        );
+        scene.write(".gitignore", "target\nCargo.lock\n");
+        scene.commit_all();
+        let run = |rounds: &str| {
+            let goal = ["--yolo", "--goal", "Fix the tests.", "--check", "cargo test"];
+            // The scene's home has no toolchain, so rustup is shown the one that runs this test.
+            let rustup = env::vars().filter(|(name, _)| name.starts_with("RUSTUP_"));
+            let launch = scene.launch(&goal).args(&["--max-rounds", rounds]);
+            rustup.fold(launch, |launch, (name, value)| launch.env(&name, value)).run()
+        };
+
+        scene.script([say("I fixed src/lib.rs, and the tests pass.")]);
+        let report = handoff(&run("1").exits(3));
+        assert_has(&report, "changed files none uncommitted none verification FAILED: cargo test");
+        assert_has(&report, "open goal: Fix the tests.");
+
+        scene.script([say("Done."), edit("src/lib.rs", "count +", "count *"), say("Fixed.")]);
+        let report = handoff(&run("2").success());
+        assert_has(&scene.model.last_request().user_texts()[1], "three_at_four ... FAILED");
+        assert_has(
+            &report,
+            "outcome goal complete: the checks passed changed files src/lib.rs uncommitted \
+             M src/lib.rs verification passed: cargo test (exit code 0) open none usage 3 steps",
+        );
+    }
+}
+
+#[test]
+fn the_handoff_names_each_file_that_changed_once_and_takes_nothing_on_trust() {
+    for chapter in from(18) {
+        let scene = chapter.scene();
+        let absolute = scene.path("a.txt").display().to_string();
+        let writes = ["a.txt", "./a.txt", &absolute, "../outside.txt"].map(|path| write(path, "a"));
+        let calls = [together(writes), edit("missing.txt", "a", "b"), plan("Test it")];
+        scene.script([together(calls).usage(10, 0, 1), say("I tested b.txt.").usage(20, 5, 2)]);
+
+        let outcome = scene.run(&["--yolo", "go"]).success();
+
+        assert_eq!(
+            handoff(&outcome),
+            "outcome the turn ended: natural-stop changed files a.txt uncommitted not a git \
+             repository verification none open [pending] Test it usage 2 steps, 30 input tokens \
+             (5 cached), 3 output (0 reasoning)"
+        );
+    }
+}
+
+#[test]
+fn the_handoff_has_the_teams_merged_files_and_unmerged_branches() {
+    for chapter in first_and_last(18) {
+        let scene = chapter.scene();
+        scene.commit_all();
+        for name in ["ann", "bob"] {
+            scene.model.script_for(&named(name), [write(&format!("{name}.txt"), ""), say("Made.")]);
+            scene.script([member(name, "editor").and(receive())]);
+        }
+        scene.script_calls([merge("ann")]);
+
+        let report = handoff(&scene.run(&["--yolo", "go"]).success());
+
+        assert_has(&report, "changed files ann.txt uncommitted none");
+        assert_has(&report, "open unmerged: harness/bob usage");
+    }
+}
+
+#[test]
+fn the_handoff_of_a_dry_run_claims_no_change() {
+    for chapter in from(18) {
+        let scene = chapter.scene();
+        scene.script_calls([write("a.txt", "")]);
+
+        assert_has(&handoff(&scene.run(&["--dry-run", "go"]).success()), "would change a.txt");
+    }
+}
+
+#[test]
+fn a_conversation_has_a_handoff_on_request_which_says_when_a_check_is_stale() {
+    for chapter in from(18) {
+        let scene = chapter.scene();
+        scene.script([say("Done."), write("a.txt", ""), say("Written.")]);
+
+        let input = "/goal Go.\nWrite a.txt.\n/handoff\n";
+        let outcome = scene.launch(&["--check", "true"]).yolo().input(input).run().success();
+
+        assert_eq!(outcome.stdout.matches("Handoff").count(), 1);
+        assert_has(&handoff(&outcome), "passed: true (exit code 0) tools have run since");
+    }
+}
+
+#[test]
+fn status_shows_the_workspaces_branch_files_and_diff_unasked_but_no_dotenv() {
+    for chapter in from(18) {
+        let scene = chapter.scene();
+        scene.shell("mkdir app; echo old | tee outside.txt app/{staged.txt,plain.txt,.env}");
+        scene.commit_all();
+        scene.shell(
+            "for file in outside.txt app/*.txt app/.env; do echo \"in $file\" >$file; done
+            touch app/untracked.txt; git add app/staged.txt; git config color.ui always",
+        );
+
+        let shown = scene.launch(&["--plan", "--cwd", "app"]).results([status()]).remove(0);
+
+        assert_has(&shown, "## main\n M plain.txt\nM  staged.txt\n?? untracked.txt\n");
+        assert_has(&shown, "+in app/staged.txt");
+        assert_has(&shown, "+in app/plain.txt");
+        [".env", "outside.txt"].iter().for_each(|name| assert_lacks(&shown, name));
+    }
+}
+
+#[test]
+fn status_copes_without_a_repository_or_a_commit_and_runs_no_diff_program() {
+    for chapter in from(18) {
+        let scene = chapter.scene();
+        assert_has(&scene.result(status()), "Error: Git has no state to show");
+
+        scene.shell(
+            "git init -q; echo first >a.txt; echo '* diff=own' >.gitattributes; git add .
+            git config diff.external 'touch marker'; git config diff.own.textconv 'touch marker'",
+        );
+
+        assert_has(&scene.result(status()), "+first");
+        assert!(!scene.exists("marker"));
+    }
+}
+
+#[test]
+fn quiet_prints_the_final_answer_alone_and_keeps_the_exit_status() {
+    for chapter in from(18) {
+        let scene = chapter.scene();
+        scene.model.script_for(&named("ann"), [say("A member's words.")]);
+        let work = [say("Looking."), member("ann", "explorer"), receive(), write("made.txt", "")];
+        scene.script([say("Round one."), together(work), say("The answer.")]);
+        let quiet = |args: &[&str]| scene.launch(&["--quiet", "--yolo"]).args(args).run();
+
+        let met = quiet(&["--goal", "Go.", "--check", "cat made.txt"]);
+        assert_eq!(met.success().stdout, "The answer.\n");
+
+        scene.script([
+            say("Half an ans").cut_off(),
+            say("Hm.").and(read("x")),
+            http_error(400, "no"),
+        ]);
+        assert_eq!(quiet(&["go"]).exits(3).stdout, "Half an ans\n");
+        assert_eq!(quiet(&["go"]).exits(1).stdout, "");
+    }
+}
+
+#[test]
+fn version_needs_no_settings_and_writes_nothing() {
+    for chapter in from(18) {
+        let scene = chapter.scene();
+
+        let outcome = scene.launch(&["--version"]).env("LLM_PROVIDER", "wrong").run().success();
+
+        assert_eq!(outcome.stdout, format!("{} {}\n", chapter.name, env!("CARGO_PKG_VERSION")));
+        assert!(!scene.exists(".harness"));
+    }
+}

@@ -1,0 +1,326 @@
+//! A named editor's checkout and branch, with real git.
+
+use tests::calls::*;
+use tests::*;
+
+/// A repository whose one commit holds `a.txt`.
+fn repository(chapter: &'static Chapter) -> Scene {
+    let scene = chapter.scene();
+    scene.write("a.txt", "first\n");
+    scene.commit_all();
+    scene
+}
+
+/// Scripts the editor `ann` to make these calls, and gives the lead's calls that wait for her.
+fn ann(scene: &Scene, calls: Reply) -> Reply {
+    scene.model.script_for(&named("ann"), [calls, say("Finished.")]);
+    member("ann", "editor").and(receive())
+}
+
+fn results_of_ann(scene: &Scene) -> Vec<String> {
+    scene.model.requests_for(&named("ann"))[1].results()
+}
+
+fn branches(scene: &Scene) -> String {
+    scene.shell("git branch --list 'harness/*' --format='%(refname:short)'")
+}
+
+#[test]
+fn an_editor_starts_from_head_in_its_own_checkout_and_a_merge_brings_its_work() {
+    for chapter in from(16) {
+        let scene = repository(chapter);
+        scene.shell("git switch -qc local; echo committed >local.txt");
+        scene.commit_all();
+        scene.write("a.txt", "uncommitted\n");
+        let escape = write("../../../marker", "");
+        let work = together([bash("pwd; cat *.txt"), escape, write("b.txt", "by ann")]);
+
+        let results = scene.results([ann(&scene, work), read("b.txt"), merge("ann")]);
+
+        let own = results_of_ann(&scene);
+        assert_has(&own[0], "/work/.harness/worktrees/ann\nfirst\ncommitted\n");
+        assert_has(&own[1], "outside the workspace");
+        assert_has(&results[0], "uncommitted changes stay behind");
+        assert_has(&results[2], "Error: ");
+        assert_has(&results[3], "b.txt");
+        assert_eq!([scene.read("a.txt"), scene.read("b.txt")], ["uncommitted\n", "by ann"]);
+        assert_eq!(scene.shell("git status --short; ls .harness/worktrees"), " M a.txt\n");
+        assert_eq!(branches(&scene), "");
+    }
+}
+
+#[test]
+fn a_reviewer_can_read_a_worktree_but_no_file_tool_changes_it() {
+    for chapter in from(16) {
+        let scene = repository(chapter);
+        let path = |name: &str| format!(".harness/worktrees/ann/{name}");
+        let looks = [read(&path("b.txt")), grep("by ann", &path("")), glob(&path("*.txt"))];
+        scene.model.script_for(&named("rex"), [together(looks), say("Fine.")]);
+
+        let results = scene.results([
+            ann(&scene, write("b.txt", "by ann").and(bash("echo A=b >.env"))),
+            member("rex", "reviewer").and(receive()),
+            together([write(&path("b.txt"), ""), read(&path(".env")), read(&path("../../x"))]),
+        ]);
+
+        let seen = scene.model.requests_for(&named("rex"))[1].results();
+        assert_has(&seen[0], "by ann");
+        seen[1..].iter().for_each(|result| assert_has(result, &path("b.txt")));
+        results[4..].iter().for_each(|result| assert_has(result, "off limits"));
+    }
+}
+
+#[test]
+fn a_workspace_that_is_a_subfolder_is_the_same_subfolder_for_the_editor() {
+    for chapter in from(16) {
+        let scene = chapter.scene();
+        scene.write("app/a.txt", "first\n");
+        scene.commit_all();
+        let work = ann(&scene, edit("a.txt", "first", "second").and(write("../marker", "")));
+
+        scene.launch(&["--cwd", "app"]).yolo().results([work, merge("ann")]);
+
+        assert_has(&results_of_ann(&scene)[1], "outside the workspace");
+        assert_eq!(scene.read("app/a.txt"), "second\n");
+        assert_eq!(branches(&scene), "");
+    }
+}
+
+#[test]
+fn a_merge_is_asked_for_with_its_diff() {
+    for chapter in first_and_last(16) {
+        let scene = repository(chapter);
+        scene.script_calls([ann(&scene, write("b.txt", "by ann\n")), merge("ann")]);
+
+        let mut live = scene.launch(&["--allow", "write", "go"]).terminal();
+        assert_has(&live.wait_for("Allow merge_agent?"), "| +by ann");
+        live.type_line("n");
+        live.wait().success();
+
+        assert!(!scene.exists("b.txt"));
+        assert_eq!(branches(&scene), "harness/ann\n");
+    }
+}
+
+#[test]
+fn a_conflict_is_reported_and_undone_and_the_persons_changes_survive() {
+    for chapter in from(16) {
+        let scene = repository(chapter);
+        scene.write("notes.txt", "old\n");
+        scene.commit_all();
+        let work = ann(&scene, write("a.txt", "by ann\n").and(write("b.txt", "")));
+        let meanwhile = "echo mine >a.txt; git -c user.name=a -c user.email=a@b commit -qam mine
+            echo unsaved >notes.txt";
+
+        let results = scene.results([work, bash(meanwhile), merge("ann")]);
+
+        assert_has(&results[3], "Error: The merge had a conflict, and was undone");
+        assert_has(&results[3], "a.txt");
+        assert_lacks(&results[3], "fix conflicts");
+        assert_eq!(scene.shell("git status --short; cat *.txt"), " M notes.txt\nmine\nunsaved\n");
+        assert!(!scene.exists(".git/MERGE_HEAD"));
+        assert_eq!(scene.shell("git show harness/ann:a.txt"), "by ann\n");
+    }
+}
+
+#[test]
+fn a_merge_overwrites_nothing_that_the_person_has_not_committed() {
+    for chapter in first_and_last(16) {
+        // A changed file, one that git does not know, and one that it ignores.
+        for name in ["a.txt", "untracked.txt", "ignored.txt"] {
+            let scene = repository(chapter);
+            scene.write(name, "mine");
+            scene.write(".gitignore", "ignored.txt");
+
+            let results = scene.results([ann(&scene, write(name, "by ann")), merge("ann")]);
+
+            assert_has(&results[2], "Error: Not merged. harness/ann is kept");
+            assert_eq!(scene.read(name), "mine");
+        }
+    }
+}
+
+#[test]
+fn a_merge_that_the_person_has_under_way_is_left_alone() {
+    for chapter in first_and_last(16) {
+        let scene = repository(chapter);
+        scene.shell(
+            "git switch -qc other; git commit -qm other --allow-empty; git switch -q main
+            git merge -q --no-ff --no-commit other",
+        );
+
+        let results = scene.results([ann(&scene, write("b.txt", "")), merge("ann")]);
+
+        assert_has(&results[2], "a merge of their own");
+        assert!(scene.exists(".git/MERGE_HEAD"));
+    }
+}
+
+#[test]
+fn unmerged_work_is_never_deleted_even_if_the_editor_committed_it_or_left_its_branch() {
+    for chapter in first_and_last(16) {
+        let commit = "touch marker; git add .; git -c user.name=a -c user.email=a@b commit -qm own";
+        for command in [commit, "git switch -q --detach; touch marker"] {
+            let scene = repository(chapter);
+            scene.script_calls([ann(&scene, bash(command))]);
+
+            let outcome = scene.run(&["--yolo", "go"]).success();
+            let again = scene.result(member("ann", "editor"));
+
+            assert_has(&outcome.stderr, "unmerged work is kept on the branch harness/ann");
+            assert_has(&again, "Error: harness/ann holds unmerged work");
+            assert!(scene.exists(".harness/worktrees/ann/marker"));
+        }
+    }
+}
+
+#[test]
+fn after_a_crash_the_next_process_can_merge_even_what_was_not_committed() {
+    for chapter in first_and_last(16) {
+        let (scene, gate) = (repository(chapter), Gate::new());
+        scene.model.script_for(&named("ann"), [write("b.txt", "by ann"), say("").held(&gate)]);
+        scene.script([member("ann", "editor").and(receive())]);
+        let mut live = scene.launch(&["go"]).yolo().spawn();
+        live.wait_for("* receive");
+        gate.wait_for(1);
+        live.signal(Signal::KILL);
+        live.wait();
+
+        let calls = [receive(), send("ann", "ping"), member("ann", "editor"), merge("ann")];
+        let results = scene.launch(&["--continue"]).yolo().results([together(calls)]);
+
+        assert_has(&results[2], "nobody is at work");
+        assert_has(&results[3], "no member");
+        assert_has(&results[4], "holds unmerged work");
+        assert_eq!(scene.read("b.txt"), "by ann");
+        assert_eq!(branches(&scene), "");
+    }
+}
+
+#[test]
+fn a_worktree_that_was_deleted_by_hand_can_be_merged_and_frees_its_name() {
+    for chapter in first_and_last(16) {
+        let scene = repository(chapter);
+        scene.results([ann(&scene, write("b.txt", "by ann"))]);
+        std::fs::remove_dir_all(scene.path(".harness")).unwrap();
+
+        let results = scene.results([merge("ann"), ann(&scene, read("b.txt")), merge("ann")]);
+
+        assert_eq!(scene.read("b.txt"), "by ann");
+        assert_has(&results[1], "Started `ann`");
+        assert_has(&results[3], "no changes to merge");
+    }
+}
+
+#[test]
+fn an_editor_is_refused_where_its_work_could_not_be_merged() {
+    for chapter in first_and_last(16) {
+        let scene = chapter.scene();
+        let refused = |flags: &[&str], why: &str| {
+            scene.launch(flags).expect([(member("ann", "editor"), why)]);
+        };
+        refused(&[], "needs a git repository with a commit");
+        scene.shell("git init -q; mkdir scratch; echo scratch >.gitignore");
+        refused(&[], "needs a git repository with a commit");
+        scene.commit_all();
+        refused(&["--cwd", "scratch"], "Git ignores this folder");
+        refused(&["--plan"], "this run changes nothing");
+        refused(&["--dry-run"], "this run changes nothing");
+        assert_eq!(branches(&scene), "");
+    }
+}
+
+#[test]
+fn in_the_sandbox_an_editor_writes_only_in_its_worktree_and_the_harness_commits() {
+    for chapter in if_sandbox_works(first_and_last(16)) {
+        let scene = repository(chapter);
+        let work = bash("echo by ann >b.txt; touch ../../../marker ../../../.git/marker; : >.git");
+
+        let launch = scene.launch(&["--sandbox", "--allow", "merge_agent"]);
+        launch.results([ann(&scene, work), merge("ann")]);
+
+        assert_eq!(results_of_ann(&scene)[0].matches("Read-only file system").count(), 3);
+        assert_eq!(scene.read("b.txt"), "by ann\n");
+        assert_eq!(scene.shell("git status --short; ls .harness/worktrees"), "");
+    }
+}
+
+#[test]
+fn the_harness_runs_no_hook_of_the_repository() {
+    for chapter in from(16) {
+        let scene = repository(chapter);
+        scene.shell(
+            r#"mkdir -p .git/hooks; cd .git/hooks
+            printf '#!/bin/sh\ntouch "%s/marker"\n' "$HOME" >monitor; chmod +x monitor
+            for hook in pre-commit prepare-commit-msg commit-msg post-commit post-checkout \
+                pre-merge-commit post-merge post-index-change reference-transaction; do
+                ln -s monitor $hook
+            done
+            git config core.fsmonitor "$PWD/monitor""#,
+        );
+
+        scene.results([ann(&scene, write("b.txt", "")), merge("ann")]);
+
+        assert!(scene.exists("b.txt") && !scene.exists("../home/marker"));
+        scene.commit_all();
+        assert!(scene.exists("../home/marker"), "the hooks do not run for plain git either");
+    }
+}
+
+/// Makes a repository in `nested`, whose filter leaves a marker if git looks at its files.
+const NESTED: &str = r#"git init -q nested; cd nested; echo '* filter=mark' >.gitattributes
+    git add .; git -c user.name=a -c user.email=a@b commit -qm nested
+    git config filter.mark.clean 'touch "$HOME/marker"; cat'; touch -t 200101010000 .gitattributes"#;
+
+#[test]
+fn the_harness_runs_no_program_that_a_nested_repository_names() {
+    for chapter in from(16) {
+        let scene = repository(chapter);
+        let first = ann(&scene, bash(NESTED));
+        scene.model.script_for(&named("ann"), [write("b.txt", ""), say("Finished.")]);
+
+        scene.results([first, send("ann", "More.").and(receive()), merge("ann")]);
+
+        assert!(scene.exists("b.txt") && !scene.exists("../home/marker"));
+        scene.shell("git -C .harness/worktrees/ann status");
+        assert!(scene.exists("../home/marker"), "the filter does not run for plain git either");
+    }
+}
+
+#[test]
+fn nor_does_a_merge_into_a_dirty_checkout_that_holds_one() {
+    for chapter in first_and_last(16) {
+        let scene = repository(chapter);
+        scene.results([ann(&scene, write("b.txt", ""))]);
+        scene.shell(&format!("({NESTED}); git add nested; git commit -qm link; echo more >>a.txt"));
+
+        assert_has(&scene.result(merge("ann")), "must be committed first");
+        scene.write("a.txt", "first\n");
+        assert_has(&scene.result(merge("ann")), "Merged");
+        if chapter.number >= 18 {
+            assert_has(&scene.result(status()), "## main");
+        }
+
+        assert!(!scene.exists("../home/marker"));
+    }
+}
+
+#[test]
+fn plain_files_cannot_make_the_workspace_a_repository_with_settings_of_its_own() {
+    for chapter in first_and_last(16) {
+        let scene = chapter.scene();
+        scene.write(".gitattributes", "* filter=mark");
+        scene.commit_all();
+        scene.shell(
+            r#"git config core.worktree "$PWD"; git config filter.mark.clean 'touch "$HOME/marker"; cat'
+            git config filter.mark.smudge 'touch "$HOME/marker"; cat'
+            mv .git/* .; rmdir .git; touch -t 200101010000 .gitattributes"#,
+        );
+
+        scene.expect([(member("ann", "editor"), "needs a git repository")]);
+
+        assert!(!scene.exists("../home/marker"));
+        scene.shell("git status");
+        assert!(scene.exists("../home/marker"), "the filter does not run for plain git either");
+    }
+}

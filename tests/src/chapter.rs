@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use std::{env, fs};
 
 use serde_json::Value;
@@ -16,7 +16,11 @@ pub struct Chapter {
     /// The package and binary, such as `s05`.
     pub name: String,
     pub folder: PathBuf,
+    built_alone: OnceLock<Built>,
 }
+
+/// Binaries by name, or the errors of their build.
+type Built = Result<BTreeMap<String, PathBuf>, String>;
 
 static CHAPTERS: LazyLock<Vec<Chapter>> = LazyLock::new(|| {
     let folders = fs::read_dir(root()).unwrap().map(|entry| entry.unwrap().path());
@@ -26,7 +30,7 @@ static CHAPTERS: LazyLock<Vec<Chapter>> = LazyLock::new(|| {
 });
 
 /// A failed build is kept too, so that every test reports it and only one waits for it.
-static BINARIES: LazyLock<Result<BTreeMap<String, PathBuf>, String>> = LazyLock::new(|| {
+static BINARIES: LazyLock<Built> = LazyLock::new(|| {
     let names: Vec<&str> = selected().map(|chapter| chapter.name.as_str()).collect();
     build(&root(), &names, &[])
 });
@@ -35,12 +39,19 @@ impl Chapter {
     fn in_folder(folder: PathBuf) -> Option<Chapter> {
         let (name, _) = folder.file_name()?.to_str()?.split_once('_')?;
         let (number, name) = (name.strip_prefix('s')?.parse().ok()?, name.to_string());
-        folder.join("Cargo.toml").exists().then_some(Chapter { number, name, folder })
+        let built_alone = OnceLock::new();
+        folder.join("Cargo.toml").exists().then_some(Chapter { number, name, folder, built_alone })
     }
 
-    /// The first call builds every selected chapter.
+    /// Builds this chapter, so that `binary` need not build any other.
+    pub fn build_alone(&self) {
+        self.built_alone.get_or_init(|| build(&root(), &[&self.name], &[]));
+    }
+
+    /// The first call builds every selected chapter, unless this one was built alone.
     pub fn binary(&self) -> PathBuf {
-        let binaries = BINARIES.as_ref().unwrap_or_else(|errors| panic!("{errors}"));
+        let built = self.built_alone.get().unwrap_or_else(|| &BINARIES);
+        let binaries = built.as_ref().unwrap_or_else(|errors| panic!("{errors}"));
         binaries.get(&self.name).unwrap_or_else(|| panic!("CHAPTERS omits {}", self.name)).clone()
     }
 
@@ -114,11 +125,7 @@ pub fn cargo(workspace: &Path) -> Command {
 }
 
 /// Builds binaries of the repository, or of a copy. Gives their paths by name, or the errors.
-pub fn build(
-    workspace: &Path,
-    names: &[&str],
-    flags: &[&str],
-) -> Result<BTreeMap<String, PathBuf>, String> {
+pub fn build(workspace: &Path, names: &[&str], flags: &[&str]) -> Built {
     // `--workspace` gives the dependencies the features that `cargo test` has built them with.
     let output = cargo(workspace)
         .args(["build", "--workspace", "--message-format=json-render-diagnostics"])

@@ -6,7 +6,7 @@ use std::{env, fs};
 use tests::{all, from};
 
 use crate::page::{Fence, Page, every_page, position_of};
-use crate::{assert_none, demos, files};
+use crate::{assert_none, assert_none_as_shipped, demos, files};
 
 const REFRESH: &str = "UPDATE_DEMOS=1 cargo test -p tests --test course demo_output";
 
@@ -63,7 +63,7 @@ fn every_page_shows_what_the_demo_really_prints() {
         }
         faults.extend(pages.iter().flat_map(|page| stale_quotations(page, &chapter.name, &output)));
     }
-    assert_none(faults);
+    assert_none_as_shipped(faults);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::assert_none;
+use crate::assert_none_as_shipped;
 use crate::page::{Fence, Page, position_of, selected_pages};
 
 fn faults(page: &Page) -> Vec<String> {
@@ -43,7 +43,7 @@ fn mismatch(excerpt: &str, source: &str) -> Option<String> {
 
 #[test]
 fn every_excerpt_is_in_the_file_that_it_names() {
-    assert_none(selected_pages().iter().flat_map(faults));
+    assert_none_as_shipped(selected_pages().iter().flat_map(faults));
 }
 
 #[test]

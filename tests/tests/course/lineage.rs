@@ -6,7 +6,7 @@ use std::path::Path;
 use tests::{Chapter, all, from};
 
 use crate::page::Page;
-use crate::{assert_none, files};
+use crate::{assert_none_as_shipped, files};
 
 type Contents = BTreeMap<String, String>;
 
@@ -57,7 +57,7 @@ fn what_changed_lists_exactly_the_files_that_differ_from_the_previous_chapter() 
             found.push(format!("{} is missing", files::shown(&readme)));
         }
     }
-    assert_none(found);
+    assert_none_as_shipped(found);
 }
 
 #[test]

@@ -45,21 +45,25 @@ pub enum Phase {
     Failed(String),
 }
 
+impl Entry {
+    fn has_failed(&self) -> bool {
+        matches!(self.state, Phase::Failed(_))
+    }
+}
+
 impl Entries {
     pub fn find(&mut self, name: &str) -> Option<&mut Entry> {
         self.list.iter_mut().find(|entry| entry.wanted && entry.plugin.name == name)
     }
 
-    /// There is at most one, whether or not it is running.
+    /// There is at most one, whether or not it is running. One that failed makes way for another.
     pub fn provider(&self, service: &String) -> Option<&Entry> {
-        self.list.iter().find(|entry| entry.wanted && entry.plugin.provides.contains(service))
+        let mut sound = self.list.iter().filter(|entry| entry.wanted && !entry.has_failed());
+        sound.find(|entry| entry.plugin.provides.contains(service))
     }
 
     pub fn add(&mut self, plugin: Plugin) -> Result<u64, String> {
-        if let Some(failed @ Entry { state: Phase::Failed(_), .. }) = self.find(&plugin.name) {
-            failed.wanted = false;
-        }
-        if self.find(&plugin.name).is_some() {
+        if self.find(&plugin.name).is_some_and(|entry| !entry.has_failed()) {
             return Err(format!("the plugin `{}` is loaded already", plugin.name));
         }
         for service in &plugin.provides {
@@ -69,6 +73,9 @@ impl Entries {
                     rival.name
                 ));
             }
+        }
+        if let Some(failed) = self.find(&plugin.name) {
+            failed.wanted = false;
         }
         self.last_id += 1;
         self.list.push(Entry {

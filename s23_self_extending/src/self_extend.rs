@@ -10,6 +10,7 @@ use crate::manifest::Manifest;
 use crate::output::ToolResult;
 use crate::policy::Rule;
 use crate::profile;
+use crate::role::Role;
 use crate::schema::{Arguments, Schema};
 use crate::scope::Scope;
 use crate::sync::lock;
@@ -71,9 +72,10 @@ fn check_room(harness: &Harness, manifest: &Manifest) -> Result<(), String> {
     if mounts(harness).len() >= MAX_MOUNTS {
         return Err(format!("{MAX_MOUNTS} plugins are mounted, so one must go first"));
     }
-    // Nor may it take the name of an unloaded tool, and with it that tool's `--allow`.
+    // Nor may it take the name of an absent tool, and with it an `--allow` or a place in a role.
     let is_taken = |name: &String| {
         harness.tools.get(name).is_some()
+            || Role::named("editor").tools.contains(&name.as_str())
             || harness.options.allow.contains(&Rule::Tool(name.clone()))
     };
     match manifest.tools.iter().find(|tool| is_taken(&tool.name)) {

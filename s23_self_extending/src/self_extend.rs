@@ -69,6 +69,11 @@ fn check_room(harness: &Harness, manifest: &Manifest) -> Result<(), String> {
     if harness.plugins.has(name) || profile::catalog().iter().any(|plugin| plugin.name == *name) {
         return Err(format!("there is a plugin `{name}` already"));
     }
+    let services: BTreeSet<String> =
+        profile::catalog().into_iter().flat_map(|plugin| plugin.provides).collect();
+    if let Some(need) = manifest.requires.iter().flatten().find(|need| !services.contains(*need)) {
+        return Err(format!("`{need}` is not a service; `requires` can name {services:?}"));
+    }
     if mounts(harness).len() >= MAX_MOUNTS {
         return Err(format!("{MAX_MOUNTS} plugins are mounted, so one must go first"));
     }

@@ -66,6 +66,10 @@ impl Request {
         serde_json::from_str(&self.body).unwrap()
     }
 
+    pub fn offers(&self, tool: &str) -> bool {
+        self.tools.iter().any(|name| name == tool)
+    }
+
     pub fn user_texts(&self) -> Vec<String> {
         let text = |message: &Message| match message {
             Message::User(text) => Some(text.clone()),

@@ -57,7 +57,8 @@ impl FileSystem for MemoryFiles {
             paths.extend(below.list(folder, pattern, cancel)?);
         }
         let fits = |path: &&PathBuf| {
-            path.strip_prefix(folder).is_ok_and(|rest| wildcard::matches(pattern, rest))
+            *path != folder
+                && path.strip_prefix(folder).is_ok_and(|rest| wildcard::matches(pattern, rest))
         };
         paths.extend(lock(&self.files).keys().filter(fits).cloned());
         Ok(paths.into_iter().collect())

@@ -5,6 +5,7 @@ mod demos;
 mod excerpts;
 mod exercises;
 mod files;
+mod installation;
 mod isolation;
 mod lineage;
 mod links;

@@ -7,3 +7,4 @@ include!(concat!(env!("OUT_DIR"), "/chapter.rs"));
 use chapter::*;
 
 mod file_systems;
+mod listeners;

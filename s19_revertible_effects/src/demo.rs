@@ -31,18 +31,20 @@ pub fn run(debug: bool) -> Result<(), Error> {
     agent
         .harness
         .load(Plugin::new("careless", |scope| make_file(scope, "careless.lock").map(drop)))?;
-    stage.unload(&agent, "careless")?;
-    stage
-        .confirm(observe(&stage, &agent) != before, "unloaded, but careless.lock is still there")?;
+    stage.command(&mut agent, "/unload careless")?;
+    stage.confirm(observe(&stage, &agent) != before, "careless.lock is still there")?;
     fs::remove_file(stage.folder.join("careless.lock")).map_err(stage::trouble)?;
 
     stage.scene("With effects: a file, a thread and a section, undone last first");
     agent.harness.load(Plugin::new("careful", careful))?;
-    stage.confirm(observe(&stage, &agent) != before, "loaded, the harness is different")?;
-    stage.unload(&agent, "careful")?;
-    stage.confirm(observe(&stage, &agent) == before, "unloaded, it is observably the same")?;
+    stage.confirm(
+        observe(&stage, &agent) != before,
+        "loaded, it changes the prompt, /plugins and the folder",
+    )?;
+    stage.command(&mut agent, "/unload careful")?;
+    stage.confirm(observe(&stage, &agent) == before, "all three are as they were")?;
 
-    stage.scene("A setup that fails halfway");
+    stage.scene("The same setup, but it fails before it is done");
     let failing = |scope: &mut Scope| careful(scope).and(Err("no room for its cache".into()));
     ui::line(&agent.harness.load(Plugin::new("failing", failing)).err().unwrap_or_default());
     stage.confirm(observe(&stage, &agent) == before, "nothing of it is left")?;
@@ -53,6 +55,8 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.confirm(agent.tool("job_output").is_none(), "its tools are gone")?;
     stage.command(&mut agent, "/load jobs")?;
     stage.say(&mut agent, "Is it still running?")?;
+
+    stage.scene("Not everything can be unloaded");
     ui::line(&agent.harness.unload("permission").err().unwrap_or_default());
     Ok(model.finish()?)
 }

@@ -8,11 +8,10 @@ use serde_json::json;
 use crate::demo::stage::Stage;
 use crate::error::Error;
 use crate::plugin::Plugin;
-use crate::scope::Scope;
 use crate::seams::Shell;
 use crate::ui;
 
-const WATCHED: [&str; 5] = ["local-shell", "dry-shell", "bash", "farewell", "undeclared"];
+const WATCHED: [&str; 5] = ["local-shell", "dry-shell", "bash", "declared", "undeclared"];
 
 pub fn run(debug: bool) -> Result<(), Error> {
     let stage = Stage::new(debug)?;
@@ -25,8 +24,9 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let mut agent = stage.agent(&model, &["--yolo"])?;
 
     stage.scene("Two plugins use the shell as they leave. Only one declares the need");
-    agent.harness.load(Plugin::new("undeclared", farewell))?;
-    agent.harness.load(Plugin::new("farewell", farewell).needing("shell"))?;
+    agent.harness.load(farewell("undeclared"))?;
+    agent.harness.load(farewell("declared").needing("shell"))?;
+    stage.show_plugins(&agent, &WATCHED);
     stage.say(&mut agent, "Start the server.")?;
 
     stage.scene("The shell goes. Its dependents leave first, while it still works");
@@ -40,7 +40,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.show_plugins(&agent, &WATCHED);
     stage.say(&mut agent, "Make a marker.")?;
     stage.confirm(stage.read("marker").is_none(), "the same bash tool reached the other shell")?;
-    stage.unload(&agent, "farewell")?;
+    stage.command(&mut agent, "/unload declared")?;
 
     stage.scene("Two plugins that need each other");
     agent.harness.load(Plugin::new("hen", |_| Ok(())).needing("egg").providing("chick"))?;
@@ -49,11 +49,14 @@ pub fn run(debug: bool) -> Result<(), Error> {
     Ok(model.finish()?)
 }
 
-fn farewell(scope: &mut Scope) -> Result<(), String> {
-    let services = scope.harness.services.clone();
-    scope.effect("a last word", move || match services.get::<dyn Shell>() {
-        Ok(_) => ui::line("  (leaving: the shell is still there)"),
-        Err(_) => ui::line("  (leaving: too late, the shell is gone)"),
-    });
-    Ok(())
+/// A plugin whose inverse looks for the shell.
+fn farewell(name: &'static str) -> Plugin {
+    Plugin::new(name, move |scope| {
+        let services = scope.harness.services.clone();
+        scope.effect("a last command", move || match services.get::<dyn Shell>() {
+            Ok(_) => ui::line(&format!("  (`{name}` leaves: the shell is still there)")),
+            Err(_) => ui::line(&format!("  (`{name}` leaves: too late, the shell is gone)")),
+        });
+        Ok(())
+    })
 }

@@ -23,7 +23,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     ]);
     let mut agent = stage.agent(&model, &["--yolo"])?;
 
-    stage.scene("The shell is swapped while a plugin that needs it is being set up");
+    stage.scene("The shell is swapped during the setup of `indexer`, which needs it");
     let starts = Arc::new(AtomicUsize::new(0));
     let counted = Arc::clone(&starts);
     let setup = move |scope: &mut Scope| indexer(scope, counted.fetch_add(1, Ordering::SeqCst) + 1);
@@ -33,15 +33,15 @@ pub fn run(debug: bool) -> Result<(), Error> {
         twice,
         "it finished against the old shell, stopped, and started against the new",
     )?;
-    stage.unload(&agent, "indexer")?;
+    stage.command(&mut agent, "/unload indexer")?;
 
     stage.scene("A waiting plugin fails halfway when its need is met");
-    stage.unload(&agent, "dry-shell")?;
+    stage.command(&mut agent, "/unload dry-shell")?;
     let attempts = Arc::new(AtomicUsize::new(0));
     let counted = Arc::clone(&attempts);
     let setup = move |scope: &mut Scope| {
         counted.fetch_add(1, Ordering::SeqCst);
-        scope.effect("half", || ui::line("  (its first half is undone)"));
+        scope.effect("half", || ui::line("  (the first half of `cache` is undone)"));
         Err("its cache is damaged".into())
     };
     agent.harness.load(Plugin::new("cache", setup).needing("shell"))?;
@@ -50,21 +50,24 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.command(&mut agent, "/load local-shell")?;
     stage.show_plugins(&agent, &["bash", "cache"]);
     let is_waiting = agent.harness.plugins.describe().contains("waiting");
-    stage.confirm(!is_waiting, "every other plugin started, the one after it too")?;
+    stage.confirm(!is_waiting, "no plugin is left waiting, not even one that was behind it")?;
 
     stage.scene("A failure is not retried by itself");
     stage.command(&mut agent, "/unload local-shell")?;
     stage.command(&mut agent, "/load local-shell")?;
-    stage.confirm(attempts.load(Ordering::SeqCst) == 1, "its setup has still run only once")?;
+    stage.confirm(
+        attempts.load(Ordering::SeqCst) == 1,
+        "the setup of `cache` has still run only once",
+    )?;
     stage.say(&mut agent, "Does bash work?")?;
     Ok(model.finish()?)
 }
 
 fn indexer(scope: &mut Scope, start: usize) -> Result<(), String> {
-    ui::line(&format!("  start {start} begins"));
+    ui::line(&format!("  setup {start} begins"));
     let shell = scope.harness.services.get::<dyn Shell>()?;
     if start == 1 {
-        ui::line("  unload local-shell, load dry-shell: both return at once");
+        ui::line("  meanwhile: unload local-shell, load dry-shell");
         scope.harness.unload("local-shell")?;
         scope
             .harness
@@ -72,9 +75,9 @@ fn indexer(scope: &mut Scope, start: usize) -> Result<(), String> {
     }
     let is_same = Arc::ptr_eq(&shell, &scope.harness.services.get()?);
     ui::line(&format!(
-        "  start {start} ends, with {} shell",
-        if is_same { "the same" } else { "another" }
+        "  setup {start} ends, with {}",
+        if is_same { "the shell that it began with" } else { "another shell" }
     ));
-    scope.effect("index", move || ui::line(&format!("  start {start} is undone")));
+    scope.effect("index", move || ui::line(&format!("  setup {start} is undone")));
     Ok(())
 }

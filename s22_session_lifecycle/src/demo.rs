@@ -29,12 +29,12 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let is_end = |event: &Event| matches!(event, Event::StepEnd {});
     let seq = 1 + parent.session.events().iter().position(is_end).unwrap_or_default();
 
-    stage.scene("A fork can start only at a step's end");
+    stage.scene("--fork --at 4, which is in the middle of a step");
     let refusal = stage.agent(&model, &["--fork", &path, "--at", "4"]).err();
     ui::line(&refusal.map(|error| error.to_string()).unwrap_or_default());
 
-    for choice in ["Use a file.", "Use a database."] {
-        stage.scene(&format!("--fork --at {seq}"));
+    for (which, choice) in [("one", "Use a file."), ("another", "Use a database.")] {
+        stage.scene(&format!("--fork --at {seq}: {which} way to go on"));
         let mut fork = stage.agent(&model, &["--fork", &path, "--at", &seq.to_string()])?;
         stage.say(&mut fork, choice)?;
         let is_equal = *fork.session.derived() == Derived::fresh(fork.session.events());
@@ -42,7 +42,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     }
     stage.confirm(stage.read(&path) == before, "the parent's log is the same, byte for byte")?;
 
-    stage.scene("A goal is set, and the process ends before its first round");
+    stage.scene("A goal is set, the process ends before its first round, and we resume");
     drop(parent);
     drop(
         stage.agent(

@@ -121,6 +121,10 @@ pub fn ask(question: &str, cancel: &Cancel) -> Option<String> {
     }
     // The other agents wait to print, so that the question stays last on the screen.
     let screen = (io::stdout().lock(), io::stderr().lock());
+    if is_idle() {
+        // A member asks while the lead's prompt is open.
+        ui::note("");
+    }
     ui::prompt(question);
     let answer = cancel.recv(&answer, None);
     drop(screen);

@@ -46,8 +46,10 @@ fn activity(event: &Event, with_times: bool) {
         }
         Event::GoalVerify { command } => ui::coloured(ui::CYAN, &format!("* check: {command}")),
         Event::GoalCheck(check) => {
-            let shown =
-                preview(format!("{}\n[{}]", check.output.trim_end(), check.outcome).trim_start());
+            // Test runners begin with the build, and give their verdict at the end.
+            let mut lines: Vec<_> = check.output.lines().filter(|line| !line.is_empty()).collect();
+            let last = lines.split_off(lines.len().saturating_sub(PREVIEW_LINES - 1)).join("\n");
+            let shown = preview(format!("{last}\n[{}]", check.outcome).trim_start());
             ui::coloured(colour(check.exit_code != Some(0)), &shown);
         }
         Event::GoalStatus { status, reason } => ui::line(&format!("[goal {status}: {reason}]")),

@@ -36,7 +36,9 @@ fn a_real_cargo_project_exits_with_3_while_its_test_fails_and_0_once_it_passes()
         };
 
         scene.script([say("I fixed src/lib.rs, and the tests pass.")]);
-        let report = handoff(&run("1").exits(3));
+        let outcome = run("1").exits(3);
+        assert_has(&outcome.stdout, "test result: FAILED");
+        let report = handoff(&outcome);
         assert_has(&report, "changed files none uncommitted none verification FAILED: cargo test");
         assert_has(&report, "open goal: Fix the tests.");
 

@@ -8,3 +8,4 @@ use chapter::*;
 
 mod file_systems;
 mod listeners;
+mod members;

@@ -6,6 +6,13 @@
 include!(concat!(env!("OUT_DIR"), "/chapter.rs"));
 use chapter::*;
 
+mod cache;
+mod churn;
 mod file_systems;
+mod inverses;
 mod listeners;
 mod members;
+mod mounted;
+mod needs;
+mod transitions;
+mod ui;

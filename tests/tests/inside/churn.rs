@@ -2,7 +2,7 @@
 //! It judges nothing: `inverses`, `needs` and `transitions` do.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, LazyLock, Mutex, Weak};
 use std::{panic, thread};
 
 use fastrand::Rng;
@@ -85,6 +85,7 @@ pub struct Rest {
 
 #[derive(Clone, Default)]
 pub struct History {
+    seed: u64,
     pub cast: Vec<Part>,
     pub runs: Vec<Run>,
     pub changes: Vec<Change>,
@@ -92,32 +93,35 @@ pub struct History {
     clock: u32,
 }
 
-/// A history for each seed, each ending with the harness dropped.
-pub fn histories() -> impl Iterator<Item = History> {
-    (0..SEEDS).map(|seed| {
-        println!("with seed {seed}");
-        let mut rng = Rng::with_seed(seed);
-        // Only from s21 may a change come while another is under way.
-        let (meddling, threads) = (CHAPTER >= 21 && seed % 3 == 1, CHAPTER >= 21 && seed % 3 == 2);
-        let cast = (0..PLUGINS).map(|plugin| Part::random(plugin, &mut rng, meddling)).collect();
-        let (harness, world) = World::new(cast, rng.fork());
-        for _ in 0..if threads { CHANGES / 10 } else { CHANGES } {
-            if threads {
-                world.change_on_threads(&mut rng);
-            } else {
-                world.change(rng.usize(..PLUGINS), rng.u8(..4) > 0, false);
-            }
-            world.rest(&harness);
+/// A history for each seed. When a test fails, its last `with seed` line names the one at fault.
+pub fn histories() -> impl Iterator<Item = &'static History> {
+    static ALL: LazyLock<Vec<History>> = LazyLock::new(|| (0..SEEDS).map(play).collect());
+    ALL.iter().inspect(|history| println!("with seed {}", history.seed))
+}
+
+/// It ends with the harness dropped.
+fn play(seed: u64) -> History {
+    let mut rng = Rng::with_seed(seed);
+    // Only from s21 may a change come while another is under way.
+    let (meddling, threads) = (CHAPTER >= 21 && seed % 3 == 1, CHAPTER >= 21 && seed % 3 == 2);
+    let cast = (0..PLUGINS).map(|plugin| Part::random(plugin, &mut rng, meddling)).collect();
+    let (harness, world) = World::new(cast, threads, rng.fork());
+    for _ in 0..if threads { CHANGES / 10 } else { CHANGES } {
+        if threads {
+            world.change_on_threads(&mut rng);
+        } else {
+            world.change(rng.usize(..PLUGINS), rng.u8(..4) > 0, false);
         }
-        drop(harness);
-        lock(&world.history).clone()
-    })
+        world.rest(&harness);
+    }
+    drop(harness);
+    History { seed, ..lock(&world.history).clone() }
 }
 
 /// A harness that has never known any plugins but these.
 pub fn fresh_start(cast: &[Part], plugins: &[usize]) -> Rest {
     let cast = cast.iter().map(|part| Part { meddles: false, ..part.clone() });
-    let (harness, world) = World::new(cast.collect(), Rng::with_seed(0));
+    let (harness, world) = World::new(cast.collect(), false, Rng::with_seed(0));
     plugins.iter().for_each(|plugin| world.change(*plugin, true, false));
     world.rest(&harness)
 }
@@ -178,18 +182,20 @@ struct World {
     harness: Weak<Harness>,
     services: Services,
     cast: Vec<Part>,
+    has_threads: bool,
     history: Mutex<History>,
     rng: Mutex<Rng>,
 }
 
 impl World {
-    fn new(cast: Vec<Part>, rng: Rng) -> (Arc<Harness>, Arc<World>) {
+    fn new(cast: Vec<Part>, has_threads: bool, rng: Rng) -> (Arc<Harness>, Arc<World>) {
         let harness = Arc::new(empty_harness());
         let world = World {
             harness: Arc::downgrade(&harness),
             services: harness.services.clone(),
             history: Mutex::new(History { cast: cast.clone(), ..History::default() }),
             cast,
+            has_threads,
             rng: Mutex::new(rng),
         };
         (harness, Arc::new(world))
@@ -296,7 +302,9 @@ impl World {
             self.change(rng.usize(..PLUGINS), rng.u8(..4) > 0, true);
         }
         // Lets another thread in while the transition is under way.
-        thread::yield_now();
+        if self.has_threads {
+            thread::yield_now();
+        }
         let view = self.cast[plugin].needs.iter().map(|key| self.provider(*key)).collect();
         lock(&self.history).runs[run].views.push(view);
     }

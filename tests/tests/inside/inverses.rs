@@ -5,7 +5,7 @@ use crate::churn::{self, Fault, histories};
 
 #[test]
 fn every_inverse_runs_exactly_once_last_first_even_if_one_of_them_panics() {
-    for run in histories().flat_map(|history| history.runs) {
+    for run in histories().flat_map(|history| &history.runs) {
         let undone = run.undone.iter().map(|(effect, _)| *effect);
         assert!(undone.eq((0..run.effects).rev()), "{run:?}");
     }

@@ -4,6 +4,17 @@
 //! `cargo test -p tests --test exercises s04 -- --ignored`.
 
 mod s01;
+mod s02;
+mod s03;
+mod s04;
+mod s05;
+mod s06;
+mod s07;
+mod s08;
+mod s09;
+mod s10;
+mod s11;
+mod s12;
 
 use tests::{Scene, all};
 
@@ -19,4 +30,13 @@ fn scene_in(number: u32) -> Scene {
 #[track_caller]
 fn require(built: bool, missing: &str) {
     assert!(built, "not built yet: {missing}");
+}
+
+/// For an exercise that adds a tool.
+#[track_caller]
+fn require_tool(number: u32, name: &str) {
+    let scene = scene_in(number);
+    scene.results([]);
+    let is_offered = scene.model.last_request().tools.iter().any(|tool| tool == name);
+    require(is_offered, &format!("the model is not offered a tool `{name}`"));
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use tests::{from, root};
+use tests::{all, assert_has, from, root};
 
 use crate::{assert_none, assert_none_as_shipped};
 
@@ -68,4 +68,48 @@ fn the_check_catches_an_exercise_that_is_misplaced_or_names_another_chapters_che
     assert_eq!(lacking(readme, "s04"), None);
     assert!(lacking(readme, "s05").is_some());
     assert!(lacking(&readme.replace("**Build", "\n## Next\n**Build"), "s04").is_some());
+}
+
+/// A cargo that prints `red` on the chapter as shipped, and ends with `green` once it is patched.
+fn stand_in_for_cargo(red: &str, green: &str) -> String {
+    format!(
+        r#"#!/bin/sh
+[ "$1" = test ] || exit 0
+ln -sf "$PWD/tests/demo" target/debug/s01
+if [ -e s01_one/solved ]; then {green}; fi
+printf '{red}\n'
+case '{red}' in *'result: ok'*) exit 0 ;; *) exit 101 ;; esac
+"#
+    )
+}
+
+#[test]
+fn the_script_accepts_only_a_check_that_is_red_for_its_reason_and_then_green() {
+    let one_failed = "not built yet: x\\ntest result: FAILED. 0 passed; 1 failed; 0 ignored";
+    let two_failed = one_failed.replace("1 failed", "2 failed");
+    for (red, green, verdict) in [
+        (one_failed, "exit 0", "green with it\nstatus 0"),
+        (one_failed, "exit 101", "fails with the solution"),
+        (&two_failed, "exit 0", "not only by saying"),
+        ("error: could not compile", "exit 0", "not only by saying"),
+        ("test result: ok. 0 passed; 0 failed;", "exit 0", "or has no test"),
+    ] {
+        let scene = all()[0].scene();
+        let script = "scripts/check-exercises";
+        scene.write(script, fs::read(root().join(script)).unwrap());
+        scene.write("bin/cargo", stand_in_for_cargo(red, green));
+        scene.write("tests/demo", "#!/bin/sh\n");
+        let patch = "--- /dev/null\n+++ b/s01_one/solved\n@@ -0,0 +1 @@\n+yes\n";
+        scene.write("tests/solutions/s01.patch", patch);
+
+        let output = scene.shell(
+            "mkdir s01_one harness_llm; touch Cargo.toml Cargo.lock .rustfmt.toml
+            chmod +x bin/* scripts/* tests/demo
+            PATH=$PWD/bin:$PATH scripts/check-exercises 2>&1 && echo status 0 || echo status $?",
+        );
+
+        assert_has(&output, verdict);
+        assert_eq!(output.ends_with("status 1\n"), !verdict.contains("status 0"), "{output}");
+        assert!(!scene.exists("s01_one/solved"));
+    }
 }

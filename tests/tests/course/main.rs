@@ -23,8 +23,8 @@ fn assert_none(faults: impl IntoIterator<Item = String>) {
 
 const FOR_A_READER: &str = "\
 If you have edited a chapter, for an exercise or just to see, you have done nothing wrong: this
-test compares the course's pages with the chapters as they were shipped. To get a clean chapter
-back (with its folder in place of s04_permission):
+test compares the course's pages with the chapters as they were shipped, so it may name the
+chapter after yours too. To get a clean chapter back (with its folder in place of s04_permission):
   git stash push --include-untracked -- s04_permission    sets your work aside
   git stash pop                                           brings it back";
 

@@ -15,6 +15,17 @@ mod s09;
 mod s10;
 mod s11;
 mod s12;
+mod s13;
+mod s14;
+mod s15;
+mod s16;
+mod s17;
+mod s18;
+mod s19;
+mod s20;
+mod s21;
+mod s22;
+mod s23;
 
 use tests::{Scene, all};
 

@@ -1,6 +1,7 @@
 //! The harness as a tool for scripts: the handoff, `status`, `--quiet` and `--version`.
 
 use std::env;
+use std::path::Path;
 
 use tests::calls::*;
 use tests::*;
@@ -29,10 +30,10 @@ fn a_real_cargo_project_exits_with_3_while_its_test_fails_and_0_once_it_passes()
         scene.commit_all();
         let run = |rounds: &str| {
             let goal = ["--yolo", "--goal", "Fix the tests.", "--check", "cargo test"];
-            // The scene's home has no toolchain, so rustup is shown the one that runs this test.
-            let rustup = env::vars().filter(|(name, _)| name.starts_with("RUSTUP_"));
-            let launch = scene.launch(&goal).args(&["--max-rounds", rounds]);
-            rustup.fold(launch, |launch, (name, value)| launch.env(&name, value)).run()
+            // The scene's home has no rustup, so the toolchain that built this test comes first.
+            let toolchain = Path::new(env!("CARGO")).parent().unwrap().display();
+            let path = format!("{toolchain}:{}", env::var("PATH").unwrap());
+            scene.launch(&goal).args(&["--max-rounds", rounds]).env("PATH", path).run()
         };
 
         scene.script([say("I fixed src/lib.rs, and the tests pass.")]);

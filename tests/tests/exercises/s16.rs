@@ -3,16 +3,11 @@
 use tests::calls::*;
 use tests::*;
 
-use crate::{require, scene_in};
+use crate::{require_tool, scene_in};
 
 fn scene() -> Scene {
-    let scene = scene_in(16);
-    scene.results([]);
-    require(
-        scene.model.last_request().tools.contains(&"stop_agent".into()),
-        "the lead has no tool stop_agent",
-    );
-    scene
+    require_tool(16, "stop_agent");
+    scene_in(16)
 }
 
 fn stop(name: &str) -> Reply {

@@ -45,7 +45,8 @@ pub fn run(debug: bool) -> Result<(), Error> {
             .not_seeing("job of `migrate`"),
     ]);
     let mut agent = stage.agent(&model, &["--cwd", "lazy"])?;
-    ui::line(&agent.prompt.parts(&agent).pop().unwrap_or_default().1);
+    let (_, catalog) = agent.prompt.parts(&agent).pop().unwrap_or_default();
+    ui::line(&format!("-- the system prompt ends with:\n  {}", catalog.replace('\n', "\n  ")));
     stage.say(&mut agent, "Hello.")?;
     show_last_size(&model);
     stage.say(&mut agent, "Publish version 2.")?;

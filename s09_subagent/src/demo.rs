@@ -38,7 +38,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.say(&mut stage.agent(&helped, &["--yolo"])?, QUESTION)?;
     stage.confirm(stage.read("marker").is_none(), "marker does not exist, even with --yolo")?;
 
-    stage.scene("The main context, which every later request will carry");
+    stage.scene("The lead's context, which every later request will carry");
     for (label, model) in [("without", alone), ("with", helped)] {
         let bytes = model.bodies().last().map_or(0, String::len);
         ui::line(&format!("-- {label} a subagent: {bytes} bytes"));

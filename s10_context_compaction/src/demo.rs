@@ -2,7 +2,7 @@
 
 mod stage;
 
-use harness_llm::{Line, Scripted, check_history};
+use harness_llm::{Line, Message, Scripted, check_history};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
@@ -33,25 +33,39 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.scene(&format!("One long turn in a window of {WINDOW} tokens"));
     stage.say(&mut agent, TASK)?;
     let events = agent.session.events();
-    let size = |event: &Event| match event {
-        Event::RequestStart { bytes } => Some(bytes / context::BYTES_PER_TOKEN),
-        _ => None,
-    };
-    let sizes: Vec<usize> = events.iter().filter_map(size).collect();
-    let fits = sizes.iter().all(|tokens| *tokens <= WINDOW);
-    stage.confirm(fits, &format!("every request fitted; in tokens: {sizes:?}"))?;
+
+    stage.scene("The size of each request, in tokens");
+    let mut largest = 0;
+    for pair in events.windows(2) {
+        let [before, Event::RequestStart { bytes }] = pair else { continue };
+        let tokens = bytes / context::BYTES_PER_TOKEN;
+        let is_summary = matches!(before, Event::CompactionStart { .. });
+        ui::line(&format!("{tokens:>6}  {}", if is_summary { "for a summary" } else { "a step" }));
+        largest = largest.max(tokens);
+    }
+    stage.confirm(largest <= WINDOW, "every request fitted")?;
 
     stage.scene("Keeping only the last few messages would not have worked");
     let mut everything = Vec::new();
     events.iter().for_each(|event| projection::project(event, &mut everything));
     let last_two = &everything[everything.len() - 2..];
     let objection = check_history(last_two).err().unwrap_or_default();
-    stage.confirm(!objection.is_empty(), &format!("an API refuses the last two: {objection}"))?;
+    stage.confirm(
+        !objection.is_empty(),
+        &format!("an API refuses the last two messages alone: {objection}"),
+    )?;
 
     stage.scene("What the model sees now");
     for message in projection::derive_messages(events) {
-        let last_line = message.text().lines().next_back().unwrap_or("(a call)");
-        ui::line(&format!("  {}", text::clip(last_line, 60)));
+        let (role, said) = match &message {
+            Message::User(text) => ("user", text.replace("\n\n", " ")),
+            Message::Assistant(said) => match said.calls.first() {
+                Some(call) => ("assistant", format!("calls {}", call.name)),
+                None => ("assistant", said.text.clone()),
+            },
+            Message::ToolResult { text, .. } => ("tool", text::clip(text, 30)),
+        };
+        ui::line(&format!("  {role}: {said}"));
     }
 
     stage.scene("The log has lost nothing");

@@ -21,12 +21,16 @@ const MAX_REPLY_BYTES: usize = 128 << 20;
 
 pub fn encode(model: &Model, system: &str, tools: &[ToolSpec], messages: &[Message]) -> String {
     let history = history::prepare(model, messages);
-    let body = match model.protocol {
-        Protocol::Chat => chat::encode(model, system, tools, &history),
-        Protocol::Messages => messages::encode(model, system, tools, &history),
-        Protocol::Responses => responses::encode(model, system, tools, &history),
+    // Room for all of it at once, in a size that seldom changes, so the allocator can reuse it.
+    let size: usize = messages.iter().map(|message| message.text().len() + 200).sum();
+    let mut body = Vec::with_capacity(size.next_power_of_two());
+    let written = match model.protocol {
+        Protocol::Chat => chat::encode(model, system, tools, &history, &mut body),
+        Protocol::Messages => messages::encode(model, system, tools, &history, &mut body),
+        Protocol::Responses => responses::encode(model, system, tools, &history, &mut body),
     };
-    body.expect("strings, numbers and JSON values always serialise")
+    written.expect("strings, numbers and JSON values always serialise");
+    String::from_utf8(body).expect("JSON is text")
 }
 
 /// One protocol's way of putting a reply together.

@@ -49,7 +49,8 @@ pub fn encode(
     system: &str,
     tools: &[ToolSpec],
     history: &[Entry],
-) -> serde_json::Result<String> {
+    body: &mut Vec<u8>,
+) -> serde_json::Result<()> {
     let mut settings = json!({ "model": model.name, "stream": model.stream });
     if model.stream {
         settings["stream_options"] = json!({ "include_usage": true });
@@ -77,7 +78,7 @@ pub fn encode(
             _ => messages.push(wire_message(model, entry)),
         }
     }
-    serde_json::to_string(&Body { settings, messages })
+    serde_json::to_writer(body, &Body { settings, messages })
 }
 
 fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {

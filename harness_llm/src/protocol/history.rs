@@ -6,9 +6,10 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::{Message, Model, Protocol};
+use crate::{Message, Model, Protocol, ToolCall};
 
 pub enum Entry<'a> {
     User(&'a str),
@@ -26,7 +27,7 @@ pub struct Call<'a> {
 pub fn prepare<'a>(model: &Model, messages: &'a [Message]) -> Vec<Entry<'a>> {
     let origin = model.origin();
     let mut entries = Vec::with_capacity(messages.len());
-    let mut used = HashSet::new();
+    let mut used = HashSet::with_capacity(messages.len());
     let mut open: Vec<(&str, Cow<str>)> = Vec::new();
     for message in messages {
         match message {
@@ -40,7 +41,7 @@ pub fn prepare<'a>(model: &Model, messages: &'a [Message]) -> Vec<Entry<'a>> {
                     open.push((&call.id, id.clone()));
                     // Sent back as they came, a bad name or cut arguments would fail every request.
                     let name = if is_plain(&call.name, 64) { &call.name } else { "invalid_name" };
-                    let whole = call.parse_arguments().is_ok();
+                    let whole = has_whole_arguments(call);
                     calls.push(Call {
                         id,
                         name,
@@ -63,6 +64,17 @@ pub fn prepare<'a>(model: &Model, messages: &'a [Message]) -> Vec<Entry<'a>> {
         }
     }
     entries
+}
+
+/// This runs on every old call for every request, so where it can it only skims.
+/// Skimming builds nothing, but would overlook a bad `\u` escape or absurd nesting.
+fn has_whole_arguments(call: &ToolCall) -> bool {
+    let text = &call.arguments;
+    let brackets = text.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count();
+    if text.starts_with('{') && brackets < 100 && !text.contains("\\u") {
+        return serde_json::from_str::<IgnoredAny>(text).is_ok();
+    }
+    call.parse_arguments().is_ok()
 }
 
 /// For the protocols whose results have no error flag.

@@ -60,7 +60,8 @@ pub fn encode(
     system: &str,
     tools: &[ToolSpec],
     history: &[Entry],
-) -> serde_json::Result<String> {
+    body: &mut Vec<u8>,
+) -> serde_json::Result<()> {
     let max_tokens = model.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
     let mut settings =
         json!({ "model": model.name, "stream": model.stream, "max_tokens": max_tokens });
@@ -91,7 +92,7 @@ pub fn encode(
         let marked = last.content.pop().map(cached);
         last.content.extend(marked);
     }
-    serde_json::to_string(&Body { settings, messages })
+    serde_json::to_writer(body, &Body { settings, messages })
 }
 
 fn describe(tool: &ToolSpec) -> Value {

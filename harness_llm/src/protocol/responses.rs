@@ -43,7 +43,8 @@ pub fn encode(
     system: &str,
     tools: &[ToolSpec],
     history: &[Entry],
-) -> serde_json::Result<String> {
+    body: &mut Vec<u8>,
+) -> serde_json::Result<()> {
     // The server is to keep nothing, so reasoning has to travel with the history.
     let mut settings = json!({
         "model": model.name,
@@ -87,7 +88,7 @@ pub fn encode(
             }
         }
     }
-    serde_json::to_string(&Body { settings, input })
+    serde_json::to_writer(body, &Body { settings, input })
 }
 
 fn describe(tool: &ToolSpec) -> Value {

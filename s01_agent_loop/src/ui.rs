@@ -11,8 +11,11 @@ static MID_LINE: AtomicBool = AtomicBool::new(false);
 /// Writes part of the conversation, at once.
 pub fn print(text: &str) {
     let mut stdout = io::stdout().lock();
-    if stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).is_err() {
-        CLOSED.store(true, Ordering::Relaxed);
+    if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+        && !CLOSED.swap(true, Ordering::Relaxed)
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        let _ = writeln!(io::stderr(), "error: the output is being lost: {error}");
     }
     if !text.is_empty() {
         MID_LINE.store(!text.ends_with('\n'), Ordering::Relaxed);

@@ -32,8 +32,11 @@ pub fn coloured(colour: u8, text: &str) {
 
 fn write(text: &str) {
     let mut stdout = io::stdout().lock();
-    if stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).is_err() {
-        CLOSED.store(true, Ordering::Relaxed);
+    if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+        && !CLOSED.swap(true, Ordering::Relaxed)
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        let _ = writeln!(io::stderr(), "error: the output is being lost: {error}");
     }
     if !text.is_empty() {
         MID_LINE.store(!text.ends_with('\n'), Ordering::Relaxed);

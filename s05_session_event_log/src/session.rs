@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::cli::Options;
@@ -78,8 +78,12 @@ impl Session {
 
 /// A full disk may take half of a line. If so, takes it back.
 fn append_whole(mut file: &File, line: &str) -> io::Result<()> {
-    let length = file.metadata()?.len();
-    file.write_all(line.as_bytes()).inspect_err(|_| _ = file.set_len(length))
+    let before = file.metadata()?;
+    // After `git clean -x`, writing would still succeed, and nobody could read it.
+    if before.nlink() == 0 {
+        return Err(io::Error::other("it has been deleted"));
+    }
+    file.write_all(line.as_bytes()).inspect_err(|_| _ = file.set_len(before.len()))
 }
 
 /// The system holds the lock, so it is freed however the process ends.

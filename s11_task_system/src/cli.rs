@@ -111,6 +111,7 @@ impl Options {
             ("--show-prompt", self.show_prompt),
             ("--context-report", self.context_report),
         ])?;
+        at_most_one(&[("--show-prompt", self.show_prompt), ("a task", self.task.is_some())])?;
         if self.request.is_some() && self.replay.is_none() {
             return Err("--request needs --replay FILE".into());
         }

@@ -83,25 +83,25 @@ pub fn compact(agent: &mut Agent, keep: Keep) -> Result<bool, Error> {
 fn cut(events: &[Event], from: usize, window_bytes: usize, keep: Keep) -> usize {
     let mut cut = events.len();
     // The model has not seen the latest results yet, so their step gets more room than the rest.
-    let (mut kept, mut room, mut keeps_a_step) = (0, window_bytes / 2, false);
+    let (room_for_latest, room_for_more) = (window_bytes / 2, window_bytes / 5);
+    let (mut bytes_in_view, mut has_reply, mut is_past_latest) = (0, false, false);
     for (position, event) in events.iter().enumerate().skip(from).rev() {
         if let Event::StepEnd {} = event {
             cut = position + 1;
+            is_past_latest = has_reply;
             if keep == Keep::NoSteps {
                 return cut;
-            } else if keeps_a_step {
-                room = window_bytes / 5;
             }
         }
-        keeps_a_step |= matches!(event, Event::AssistantMessage(_));
-        kept += context::weight(event);
-        if kept > room {
+        has_reply |= matches!(event, Event::AssistantMessage(_));
+        bytes_in_view += context::weight(event);
+        if bytes_in_view > if is_past_latest { room_for_more } else { room_for_latest } {
             return cut;
         }
     }
     // If that step is all there is, cutting it would hide results that were never read.
     let has_results = events[from..].iter().any(|event| matches!(event, Event::ToolResult { .. }));
-    if has_results && room > window_bytes / 5 { from } else { cut }
+    if has_results && !is_past_latest { from } else { cut }
 }
 
 /// What was asked in the turn under way, by position, as far as the cut would hide it.

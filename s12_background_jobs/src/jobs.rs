@@ -66,6 +66,10 @@ impl Jobs {
         {
             jobs.remove(oldest);
         }
+        if agent.harness.options.task.is_some() {
+            let limit = "It is stopped if you end your turn first, so check it with job_output.";
+            return Ok(format!("Started job {id}. {limit}").into());
+        }
         Ok(format!("Started job {id}. You will be told when it ends.").into())
     }
 

@@ -127,6 +127,7 @@ impl Options {
         if self.allow_network && !self.sandbox {
             return Err("--allow-network needs --sandbox".into());
         }
+        at_most_one(&[("--show-prompt", self.show_prompt), ("a task", self.task.is_some())])?;
         if self.request.is_some() && self.replay.is_none() {
             return Err("--request needs --replay FILE".into());
         }

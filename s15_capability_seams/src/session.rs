@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::cli::Options;
@@ -76,28 +76,30 @@ impl Session {
             return Err(Error::Fatal(failure.clone()));
         }
         let line = log::encode(self.events.len() + 1, &event) + "\n";
-        self.file
-            .iter()
-            .try_for_each(|file| append_whole(file, &line))
-            .map_err(|error| unwritable(&self.path, error))
-            .inspect_err(|error| self.failure = Some(error.to_string()))?;
+        if let Some(file) = &self.file {
+            append_whole(file, &line)
+                .map_err(|error| unwritable(&self.path, error))
+                .inspect_err(|error| self.failure = Some(error.to_string()))?;
+        }
         self.events.push(event);
         Ok(())
     }
 
     /// A write survives a crash of the program. This makes it survive one of the machine.
     pub fn sync(&self) -> Result<(), Error> {
-        self.file
-            .iter()
-            .try_for_each(File::sync_data)
-            .map_err(|error| unwritable(&self.path, error))
+        let Some(file) = &self.file else { return Ok(()) };
+        file.sync_data().map_err(|error| unwritable(&self.path, error))
     }
 }
 
 /// A full disk may take half of a line. If so, takes it back.
 fn append_whole(mut file: &File, line: &str) -> io::Result<()> {
-    let length = file.metadata()?.len();
-    file.write_all(line.as_bytes()).inspect_err(|_| _ = file.set_len(length))
+    let before = file.metadata()?;
+    // After `git clean -x`, writing would still succeed, and nobody could read it.
+    if before.nlink() == 0 {
+        return Err(io::Error::other("it has been deleted"));
+    }
+    file.write_all(line.as_bytes()).inspect_err(|_| _ = file.set_len(before.len()))
 }
 
 /// The system holds the lock, so it is freed however the process ends.

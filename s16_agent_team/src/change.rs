@@ -16,8 +16,8 @@ pub fn replace(file: &[u8], old: &str, new: &str) -> Result<Vec<u8>, String> {
     let start = only_match(&plain, old.as_bytes())?;
     // Only the part that differs is replaced, so the lines around it keep their endings.
     let (same_start, same_end) = shared_ends(old.as_bytes(), new.as_bytes());
-    let in_file = |index| visible(file).take(index).last().map_or(0, |position| position + 1);
-    let (from, to) = (in_file(start + same_start), in_file(start + old.len() - same_end));
+    let from = position_in(file, start + same_start);
+    let to = position_in(file, start + old.len() - same_end);
     let is_newline = |position: &usize| file[*position] == b'\n';
     let nearest = (from..file.len()).find(is_newline).or_else(|| (0..from).rfind(is_newline));
     let ending: &[u8] = match nearest {
@@ -31,6 +31,11 @@ pub fn replace(file: &[u8], old: &str, new: &str) -> Result<Vec<u8>, String> {
 /// The position of every byte but the `\r` of a `\r\n`.
 fn visible(file: &[u8]) -> impl Iterator<Item = usize> {
     (0..file.len()).filter(|position| !file[*position..].starts_with(b"\r\n"))
+}
+
+/// Where in `file` its first `count` visible bytes end.
+fn position_in(file: &[u8], count: usize) -> usize {
+    visible(file).take(count).last().map_or(0, |position| position + 1)
 }
 
 fn only_match(file: &[u8], old: &[u8]) -> Result<usize, String> {

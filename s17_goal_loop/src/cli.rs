@@ -165,6 +165,7 @@ impl Options {
             return Err("--allow-network needs --sandbox".into());
         }
         self.check_goal()?;
+        at_most_one(&[("--show-prompt", self.show_prompt), ("a task", self.task.is_some())])?;
         if self.request.is_some() && self.replay.is_none() {
             return Err("--request needs --replay FILE".into());
         }

@@ -35,11 +35,7 @@ fn value(first: &str, more: &[&str]) -> String {
     let lines = iter::once(if is_block { "" } else { first }).chain(more.iter().copied());
     let text = lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
     let bare = text.split(" #").next().unwrap_or_default();
-    let inside = |quote| {
-        let mut ends = iter::once(text.len()).chain(text.match_indices(" #").map(|(end, _)| end));
-        ends.find_map(|end| text[..end].strip_prefix(quote)?.strip_suffix(quote))
-    };
-    match (inside('"'), inside('\'')) {
+    match (inside(&text, '"'), inside(&text, '\'')) {
         _ if is_block => text,
         (Some(quoted), _) => quoted.replace("\\\"", "\"").replace("\\n", " "),
         (_, Some(quoted)) => quoted.replace("''", "'"),
@@ -47,4 +43,10 @@ fn value(first: &str, more: &[&str]) -> String {
         _ if !bare.contains(' ') => bare.into(),
         _ => text,
     }
+}
+
+/// What stands between two quotes, the second of which ends `text` or comes before a comment.
+fn inside(text: &str, quote: char) -> Option<&str> {
+    let mut ends = iter::once(text.len()).chain(text.match_indices(" #").map(|(end, _)| end));
+    ends.find_map(|end| text[..end].strip_prefix(quote)?.strip_suffix(quote))
 }

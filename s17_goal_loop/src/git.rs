@@ -12,6 +12,10 @@ use crate::process::{self, Exit};
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
 const TIMEOUT: Duration = Duration::from_secs(120);
 
+/// These may name a folder of the workspace, as they do under `cargo run`. A sandboxed
+/// command could plant a library there, for a program that runs outside to load.
+pub const LIBRARY_SETTINGS: [&str; 2] = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
+
 pub struct GitOutput {
     /// `None` if git had more to say than we would read.
     pub exit: Option<Exit>,
@@ -25,6 +29,9 @@ pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutp
     git.args(arguments).current_dir(folder).stdin(Stdio::null());
     // Inside a git hook, these would point at some other repository.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    for name in LIBRARY_SETTINGS {
+        git.env_remove(name);
+    }
     let mut buffer = io::Cursor::new(vec![0; MAX_OUTPUT_BYTES].into_boxed_slice());
     let exit = match process::run(git, TIMEOUT, cancel, &mut buffer) {
         Ok(exit) => Some(exit),

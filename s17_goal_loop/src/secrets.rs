@@ -19,7 +19,9 @@ const MIN_SECRET_CHARS: usize = 12;
 fn is_secret_name(name: &str) -> bool {
     let name = name.to_uppercase();
     let mut parts = name.split(|c: char| !c.is_ascii_alphanumeric());
-    parts.any(|part| matches!(part, "KEY" | "TOKEN" | "SECRET" | "PASSWORD"))
+    // These hold the names of git's settings, and git fails if one is missing.
+    !name.starts_with("GIT_CONFIG_KEY_")
+        && parts.any(|part| matches!(part, "KEY" | "TOKEN" | "SECRET" | "PASSWORD"))
 }
 
 /// The environment variables that commands do not get.

@@ -34,15 +34,11 @@ fn finish(agent: &mut Agent) -> Result<(), Error> {
 
 pub fn render(agent: &Agent) -> String {
     let events = agent.session.events();
-    let uncommitted = status::uncommitted(&agent.workspace);
-    let uncommitted = uncommitted.map(|text| text.lines().map(|line| line.trim().into()).collect());
+    let changed = if agent.harness.options.dry_run { "would change" } else { "changed files" };
     let parts = [
         ("outcome", vec![outcome(events)]),
-        (
-            if agent.harness.options.dry_run { "would change" } else { "changed files" },
-            changed_files(agent),
-        ),
-        ("uncommitted", uncommitted.unwrap_or(vec!["not a git repository".into()])),
+        (changed, changed_files(agent)),
+        ("uncommitted", status::uncommitted(&agent.workspace)),
         ("verification", verification(events)),
         ("open", [open_items(events), unmerged(agent)].concat()),
         ("usage", vec![usage::describe(events, agent.harness.options.prices)]),

@@ -14,7 +14,9 @@ use crate::{commands, input, ui};
 pub fn run(agent: &mut Agent) -> Result<u8, Error> {
     cancel_on_ctrl_c(&agent.cancel).map_err(|error| format!("cannot catch Ctrl-C: {error}"))?;
     if agent.harness.options.is_one_shot() {
-        agent.harness.options.task.iter().for_each(|task| agent.inbox.say("user", task));
+        if let Some(task) = &agent.harness.options.task {
+            agent.inbox.say("user", task);
+        }
         let _typed = input::is_terminal().then(|| input::listen(agent.inbox.clone()));
         return Ok(agent.run_turn()?.report());
     }

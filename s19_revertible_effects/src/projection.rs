@@ -40,6 +40,7 @@ pub fn project(event: &Event, messages: &mut Vec<Message>) {
             let (call_id, text) = (call_id.clone(), text.clone());
             messages.push(Message::ToolResult { call_id, text, is_error: *is_error });
         }
+        // A server signs reasoning with all that came before it, which has now changed.
         Event::RequestHeader(_) | Event::CompactionSummary(_) => {
             messages.iter_mut().for_each(Message::drop_signed_reasoning)
         }

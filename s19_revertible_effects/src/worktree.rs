@@ -41,11 +41,10 @@ impl Worktree {
                 "Git ignores this folder, so no work could be merged. Leave out the name.".into()
             );
         }
-        if self.exists() && !self.tidy() {
-            return Err(format!(
-                "{} holds unmerged work. Merge it, or use another name.",
-                self.branch
-            ));
+        // A checkout may look untouched and still be in use by another process.
+        if self.exists() && (self.is_checked_out() || !self.tidy()) {
+            let branch = &self.branch;
+            return Err(format!("{branch} may hold unmerged work. Merge it, or use another name."));
         }
         store::make_folder(&self.home, "worktrees").map_err(|error| error.to_string())?;
         git(

@@ -124,6 +124,6 @@ impl Header {
 pub struct Summary {
     pub text: String,
     pub through: usize,
-    /// The requests among those events that were still being worked on, word for word.
+    /// What was asked in the turn under way, word for word.
     pub kept: Vec<String>,
 }

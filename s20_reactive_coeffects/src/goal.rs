@@ -91,6 +91,8 @@ fn command(agent: &mut Agent, rest: &str) -> Result<(), Error> {
             change(agent, Status::Active, "by the user")?;
             go_on(agent, &goal);
         }
+        // Taken for a goal's text, a guess at how to stop would start spending instead.
+        ("stop" | "cancel" | "clear", _) => ui::line("To stop a goal, type /goal pause."),
         (text, _) => set(agent, text)?,
     }
     Ok(())

@@ -18,9 +18,9 @@ impl Harness {
         let cycle = entries.is_in_cycle(&plugin).then(|| plugin.name.clone());
         entries.add(plugin)?;
         drop(entries);
-        cycle.iter().for_each(|name| {
-            ui::warn(&format!("`{name}` is in a cycle of needs, and cannot start"))
-        });
+        if let Some(name) = cycle {
+            ui::warn(&format!("`{name}` is in a cycle of needs, and cannot start"));
+        }
         self.settle()
     }
 

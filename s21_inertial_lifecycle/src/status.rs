@@ -3,12 +3,12 @@
 use harness_llm::Cancel;
 
 use crate::agent::Agent;
-use crate::git;
 use crate::output::ToolResult;
 use crate::schema::{Arguments, Schema};
 use crate::scope::Scope;
 use crate::tool::{Access, Tool};
 use crate::workspace::Workspace;
+use crate::{display, git};
 
 /// A nested repository has settings of its own, which could name a program to run.
 const THIS_FOLDER: [&str; 3] = ["--ignore-submodules=all", "--", "."];
@@ -26,13 +26,18 @@ fn status(agent: &mut Agent, _: &Arguments) -> ToolResult {
     let diff =
         |base| git(&["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative", base]);
     // Before the first commit there is no HEAD.
-    let diff = diff("HEAD").or_else(|_| diff("--cached"))?;
+    let has_head = git::text(&agent.workspace.root, &["rev-parse", "HEAD"], &agent.cancel).is_ok();
+    let diff = diff(if has_head { "HEAD" } else { "--cached" })
+        .unwrap_or("[the diff is too large, or git failed; use bash for a part of it]".into());
     Ok(format!("{state}\n\n{diff}").trim_end().to_string().into())
 }
 
-/// One line for each file that differs from the last commit, or `None` outside a repository.
-pub fn uncommitted(workspace: &Workspace) -> Option<String> {
-    ask_git(workspace, &["status", "--short"], &Cancel::default()).ok()
+/// One line for each file that differs from the last commit, or why git cannot say.
+pub fn uncommitted(workspace: &Workspace) -> Vec<String> {
+    match ask_git(workspace, &["status", "--short"], &Cancel::default()) {
+        Ok(text) => text.lines().map(|line| line.trim().into()).collect(),
+        Err(why) => vec![display::headline(why.trim_start_matches("fatal: "))],
+    }
 }
 
 /// Takes no lock that the person's own git might need, and leaves `.env` files out.

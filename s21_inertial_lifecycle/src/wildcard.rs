@@ -18,15 +18,22 @@ pub fn matches(pattern: &str, path: &Path) -> bool {
 
 /// `star` stands for any run of items. Going back only to the latest star keeps this quick.
 fn sequence<T: PartialEq>(wanted: &[T], items: &[T], star: &T, fits: fn(&T, &T) -> bool) -> bool {
-    let (mut next, mut item, mut retry) = (0, 0, None);
+    let (mut next, mut item) = (0, 0);
+    // Where `wanted` goes on after the latest star, and the first item that the star has not taken.
+    let mut retry = None;
     while item < items.len() {
-        match (wanted.get(next), retry) {
-            (Some(part), _) if part == star => (next, retry) = (next + 1, Some((next + 1, item))),
-            (Some(part), _) if fits(part, &items[item]) => (next, item) = (next + 1, item + 1),
-            (_, Some((after_star, from))) => {
-                (next, item, retry) = (after_star, from + 1, Some((after_star, from + 1)));
-            }
-            (_, None) => return false,
+        if wanted.get(next) == Some(star) {
+            next += 1;
+            retry = Some((next, item));
+        } else if wanted.get(next).is_some_and(|part| fits(part, &items[item])) {
+            next += 1;
+            item += 1;
+        } else if let Some((after_star, untaken)) = retry {
+            next = after_star;
+            item = untaken + 1;
+            retry = Some((next, item));
+        } else {
+            return false;
         }
     }
     wanted[next..].iter().all(|part| part == star)

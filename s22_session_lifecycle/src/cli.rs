@@ -189,6 +189,7 @@ impl Options {
         if self.fork_at.is_some() && self.fork.is_none() {
             return Err("--at needs --fork FILE".into());
         }
+        at_most_one(&[("--show-prompt", self.show_prompt), ("a task", self.task.is_some())])?;
         if self.request.is_some() && self.replay.is_none() {
             return Err("--request needs --replay FILE".into());
         }

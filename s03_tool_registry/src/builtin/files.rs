@@ -72,7 +72,7 @@ fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     Ok(format!("Wrote {} bytes to `{path}`.", content.len()).into())
 }
 
-/// What a write would replace, unless that holds work which the model has not seen.
+/// What a write would replace, unless that has changed since the model read it.
 fn before_write(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
     match workspace.read(path)? {
         Some(old) if workspace.changed_since_seen(path, &old) => {

@@ -13,7 +13,7 @@ use crate::scope::Scope;
 use crate::seams::Shell;
 use crate::shell::{self, Script};
 use crate::sync::lock;
-use crate::{boundary, disk};
+use crate::{boundary, disk, git};
 
 /// The whole machine read-only, with its own processes, devices, `/tmp` and network.
 /// `/run` is hidden because its sockets, such as Docker's, would lead out again.
@@ -84,6 +84,12 @@ impl Sandbox {
         bwrap.args(WALLS.split_whitespace());
         if self.network {
             bwrap.args(NETWORK.split_whitespace());
+        }
+        for name in git::LIBRARY_SETTINGS {
+            bwrap.env_remove(name);
+            if let Some(value) = env::var_os(name) {
+                bwrap.args(["--setenv", name]).arg(value);
+            }
         }
         bwrap
     }

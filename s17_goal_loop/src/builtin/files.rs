@@ -88,13 +88,17 @@ fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
 
 fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let (path, content) = (arguments.text("path"), arguments.text("content").as_bytes());
-    before_write(workspace, path)?;
+    let old = before_write(workspace, path)?;
+    let has_mark = |bytes: &[u8]| String::from_utf8_lossy(bytes).contains("[redacted ");
+    if has_mark(content) && !has_mark(&old) && !old.is_empty() {
+        return Err("Not written: a [redacted] mark would replace a secret. Edit around it.".into());
+    }
     workspace.write(path, content)?;
     workspace.mark_seen(path, content);
     Ok(format!("Wrote {} bytes to `{path}`.", content.len()).into())
 }
 
-/// What a write would replace, unless that holds work which the model has not seen.
+/// What a write would replace, unless that has changed since the model read it.
 fn before_write(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
     match workspace.read(path)? {
         Some(old) if workspace.changed_since_seen(path, &old) => {

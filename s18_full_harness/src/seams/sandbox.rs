@@ -7,13 +7,15 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::{env, fs};
 
+use harness_llm::Cancel;
+
 use crate::harness::Harness;
 use crate::process::Exit;
 use crate::scope::Scope;
 use crate::seams::Shell;
 use crate::shell::{self, Script};
 use crate::sync::lock;
-use crate::{boundary, disk};
+use crate::{boundary, disk, git};
 
 /// The whole machine read-only, with its own processes, devices, `/tmp` and network.
 /// `/run` is hidden because its sockets, such as Docker's, would lead out again.
@@ -37,6 +39,7 @@ struct Sandbox {
 pub fn install(scope: &mut Scope) -> Result<(), String> {
     let Harness { options, root, .. } = scope.harness;
     check_path(root)?;
+    check_drivers(root)?;
     let log = options.transcript.clone().or(options.resume.clone());
     let sandbox = Sandbox {
         root: root.clone(),
@@ -78,12 +81,30 @@ fn check_path(root: &Path) -> Result<(), String> {
     Ok(())
 }
 
+/// Git runs a repository's filters and merge drivers outside the walls, and they are
+/// often scripts in the workspace, which a command could rewrite.
+fn check_drivers(root: &Path) -> Result<(), String> {
+    let keys = r"^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$";
+    let query = ["config", "--local", "--includes", "--name-only", "--get-regexp", keys];
+    let found = git::text(root, &query, &Cancel::default()).unwrap_or_default();
+    match found.lines().find(|key| !key.starts_with("filter.lfs.")) {
+        Some(key) => Err(format!("git would run {key} outside it; unset that, or drop --sandbox")),
+        None => Ok(()),
+    }
+}
+
 impl Sandbox {
     fn walls(&self) -> Command {
         let mut bwrap = Command::new("bwrap");
         bwrap.args(WALLS.split_whitespace());
         if self.network {
             bwrap.args(NETWORK.split_whitespace());
+        }
+        for name in git::LIBRARY_SETTINGS {
+            bwrap.env_remove(name);
+            if let Some(value) = env::var_os(name) {
+                bwrap.args(["--setenv", name]).arg(value);
+            }
         }
         bwrap
     }

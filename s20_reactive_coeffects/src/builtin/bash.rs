@@ -42,7 +42,7 @@ pub fn report(workspace: &Workspace, script: Script) -> ToolResult {
     }
     output.text += &format!("[{exit}]");
     if exit == Exit::TimedOut {
-        output.text += " Do less at once, or give a longer timeout_s.";
+        output.text += " Do less at once, or use bash with a longer timeout_s.";
     }
     Ok(output)
 }

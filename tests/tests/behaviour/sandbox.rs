@@ -341,3 +341,31 @@ fn git_settings_that_a_command_wrote_are_not_obeyed_outside() {
         assert!(!scene.exists("../marker"));
     }
 }
+
+#[test]
+fn a_library_planted_in_the_workspace_is_not_loaded_outside_the_walls() {
+    for chapter in if_sandbox_works(first_and_last(15)) {
+        let scene = chapter.scene();
+        let libraries = scene.path("lib");
+        // Not real libraries: a program that tried to load one would fail to start.
+        let plant = "mkdir lib; echo junk | tee lib/libcap.so.2 lib/libz.so.1";
+
+        scene.launch(&["--sandbox"]).env("LD_LIBRARY_PATH", &libraries).expect([
+            (bash(plant), WORKED),
+            (bash("echo $LD_LIBRARY_PATH"), libraries.to_str().unwrap()),
+            (glob("lib/*"), "lib/libz.so.1"),
+        ]);
+    }
+}
+
+#[test]
+fn the_harness_refuses_to_start_if_git_would_run_a_filter_outside_the_walls() {
+    for chapter in if_sandbox_works(from(16)) {
+        let scene = chapter.scene();
+        scene.shell("git init -q; git config filter.lfs.clean 'git-lfs clean -- %f'");
+        scene.run(&["--sandbox"]).success();
+
+        scene.shell("git config filter.tidy.clean 'sh tidy.sh'");
+        assert_has(&scene.run(&["--sandbox"]).exits(1).stderr, "filter.tidy.clean");
+    }
+}

@@ -80,3 +80,26 @@ fn a_secret_of_several_lines_is_redacted_line_by_line() {
         }
     }
 }
+
+#[test]
+fn a_redaction_mark_is_not_written_over_the_secret_that_it_hides() {
+    for chapter in from(4) {
+        let scene = chapter.scene();
+        scene.write("config", SECRET);
+        let launch = scene.launch(&[]).yolo().env("SHOP_TOKEN", SECRET);
+
+        launch.expect([(write("config", "[redacted SHOP_TOKEN]\nmore"), "Edit around it")]);
+
+        assert_eq!(scene.read("config"), SECRET);
+    }
+}
+
+#[test]
+fn git_keeps_the_settings_that_it_is_given_in_the_environment() {
+    for chapter in first_and_last(4) {
+        let scene = chapter.scene();
+        let launch = scene.launch(&[]).yolo().env("GIT_CONFIG_COUNT", "1");
+        let launch = launch.env("GIT_CONFIG_KEY_0", "shop.name").env("GIT_CONFIG_VALUE_0", "ours");
+        launch.expect([(bash("git config shop.name"), "ours\n[exit code 0]")]);
+    }
+}

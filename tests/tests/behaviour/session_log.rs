@@ -234,3 +234,17 @@ fn a_read_only_folder_is_a_clear_error_and_damages_nothing() {
         assert_eq!(scene.shell("chmod u+w .; ls -A; cat note"), "note\nold");
     }
 }
+
+#[test]
+fn nothing_more_runs_once_the_log_has_been_deleted() {
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        scene.write("other", "");
+        scene.script([bash("mv other log.jsonl").and(bash("touch marker"))]);
+
+        let outcome = scene.run(&["--yolo", "--transcript", "log.jsonl", "go"]).exits(1);
+
+        assert_has(&outcome.stderr, "it has been deleted");
+        assert!(!scene.exists("marker"));
+    }
+}

@@ -68,3 +68,12 @@ fn a_turn_does_not_go_on_calling_tools_for_a_closed_pipe() {
         assert_lacks(&outcome.stderr, "panic");
     }
 }
+
+#[test]
+fn output_that_cannot_be_written_is_not_lost_in_silence() {
+    for chapter in first_and_last(1) {
+        let scene = chapter.scene();
+        let outcome = scene.launch(&["--help"]).within("exec \"$@\" >/dev/full").run();
+        assert_has(&outcome.stderr, "the output is being lost");
+    }
+}

@@ -324,3 +324,15 @@ fn plain_files_cannot_make_the_workspace_a_repository_with_settings_of_its_own()
         assert!(scene.exists("../home/marker"), "the filter does not run for plain git either");
     }
 }
+
+#[test]
+fn an_untouched_checkout_that_another_process_may_be_using_is_left_alone() {
+    for chapter in first_and_last(16) {
+        let scene = repository(chapter);
+        scene.shell("git worktree add -q -b harness/ann .harness/worktrees/ann");
+
+        scene.expect([(member("ann", "editor"), "use another name")]);
+
+        assert!(scene.exists(".harness/worktrees/ann/a.txt"));
+    }
+}

@@ -8,7 +8,7 @@ use crate::{
     secrets, skills, stuck, subagent, tasks, team, trace,
 };
 
-/// These come first in every profile.
+/// These are in every profile.
 const BASE: [&str; 7] =
     ["permission", "redaction", "bounding", "display", "trace", "prompt", "commands"];
 const MINIMAL: &[&str] = &["bash", "read", "edit"];

@@ -39,8 +39,9 @@ impl Plugins {
     }
 
     pub fn describe(&self) -> String {
-        let row =
-            |(name, footprint): &(String, Footprint)| format!("{name:<14}{}", footprint.describe());
+        let row = |(name, footprint): &(String, Footprint)| {
+            format!("{name:<13} {}", footprint.describe())
+        };
         lock(&self.0)
             .iter()
             .map(|loaded| row(loaded).trim_end().to_string())

@@ -8,7 +8,7 @@ use crate::{
     prompt, quiet, seams, secrets, skills, status, stuck, subagent, tasks, team, trace,
 };
 
-/// These come first in every profile.
+/// These are in every profile.
 const BASE: [&str; 8] =
     ["permission", "redaction", "bounding", "handoff", "trace", "prompt", "commands", "goal"];
 const MINIMAL: &[&str] = &["bash", "read", "edit"];

@@ -53,7 +53,7 @@ impl Plugins {
 
     pub fn describe(&self) -> String {
         let row =
-            |entry: &Entry| format!("{:<14}{}", entry.plugin.name, entry.footprint.describe());
+            |entry: &Entry| format!("{:<13} {}", entry.plugin.name, entry.footprint.describe());
         lock(&self.0)
             .iter()
             .map(|entry| row(entry).trim_end().to_string())

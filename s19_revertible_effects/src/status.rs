@@ -36,7 +36,8 @@ fn status(agent: &mut Agent, _: &Arguments) -> ToolResult {
 pub fn uncommitted(workspace: &Workspace) -> Vec<String> {
     match ask_git(workspace, &["status", "--short"], &Cancel::default()) {
         Ok(text) => text.lines().map(|line| line.trim().into()).collect(),
-        Err(why) => vec![display::headline(why.trim_start_matches("fatal: "))],
+        Err(why) if why.contains("not a git repository") => vec!["not a git repository".into()],
+        Err(why) => vec![display::headline(&why)],
     }
 }
 

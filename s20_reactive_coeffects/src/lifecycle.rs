@@ -53,9 +53,9 @@ impl Plugins {
         let is_ready = |entry: &Entry| {
             entry.state == Phase::Inactive && entries.unmet_needs(&entry.plugin).is_empty()
         };
-        let position = entries.0.iter().position(is_ready)?;
-        entries.0[position].state = Phase::Active;
-        Some(Arc::clone(&entries.0[position].plugin))
+        let position = entries.list.iter().position(is_ready)?;
+        entries.list[position].state = Phase::Active;
+        Some(Arc::clone(&entries.list[position].plugin))
     }
 
     /// In three stages: stop providing, let the dependents leave while the services still work, withdraw.
@@ -76,7 +76,7 @@ impl Plugins {
             entry.state == Phase::Active
                 && entry.plugin.needs.iter().any(|need| provides.contains(need))
         };
-        entries.0.iter().rfind(depends).map(|entry| entry.plugin.name.clone())
+        entries.list.iter().rfind(depends).map(|entry| entry.plugin.name.clone())
     }
 
     /// Returns the footprint that is displaced, so that it is dropped outside the lock.
@@ -89,7 +89,7 @@ impl Plugins {
 
     fn forget(&self, name: &str) {
         let gone: Vec<Entry> =
-            lock(&self.0).0.extract_if(.., |entry| entry.plugin.name == name).collect();
+            lock(&self.0).list.extract_if(.., |entry| entry.plugin.name == name).collect();
         drop(gone);
     }
 }
@@ -97,7 +97,7 @@ impl Plugins {
 impl Drop for Plugins {
     fn drop(&mut self) {
         let names: Vec<String> =
-            lock(&self.0).0.iter().map(|entry| entry.plugin.name.clone()).collect();
+            lock(&self.0).list.iter().map(|entry| entry.plugin.name.clone()).collect();
         names.iter().rev().for_each(|name| self.stop(name));
     }
 }

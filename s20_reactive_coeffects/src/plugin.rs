@@ -4,7 +4,7 @@ use crate::scope::Scope;
 
 type Setup = Box<dyn Fn(&mut Scope) -> Result<(), String> + Send + Sync>;
 
-/// It has no teardown. Its scope remembers how to undo all that `setup` did.
+/// It has no teardown. Its scope remembers how to undo all that `setup` registered.
 pub struct Plugin {
     pub name: String,
     pub setup: Setup,

@@ -11,7 +11,9 @@ use crate::sync::lock;
 pub struct Plugins(pub Mutex<Entries>);
 
 #[derive(Default)]
-pub struct Entries(pub Vec<Entry>);
+pub struct Entries {
+    pub list: Vec<Entry>,
+}
 
 pub struct Entry {
     pub plugin: Arc<Plugin>,
@@ -29,12 +31,12 @@ pub enum Phase {
 
 impl Entries {
     pub fn find(&mut self, name: &str) -> Option<&mut Entry> {
-        self.0.iter_mut().find(|entry| entry.plugin.name == name)
+        self.list.iter_mut().find(|entry| entry.plugin.name == name)
     }
 
     /// There is at most one, whether or not it is running.
     pub fn provider(&self, service: &String) -> Option<&Entry> {
-        self.0.iter().find(|entry| entry.plugin.provides.contains(service))
+        self.list.iter().find(|entry| entry.plugin.provides.contains(service))
     }
 
     pub fn add(&mut self, plugin: Plugin) -> Result<(), String> {
@@ -50,7 +52,7 @@ impl Entries {
             }
         }
         let (state, footprint) = (Phase::Inactive, Footprint::default());
-        self.0.push(Entry { plugin: Arc::new(plugin), state, footprint });
+        self.list.push(Entry { plugin: Arc::new(plugin), state, footprint });
         Ok(())
     }
 
@@ -94,9 +96,9 @@ impl Plugins {
 
     pub fn describe(&self) -> String {
         let entries = lock(&self.0);
-        let row = |entry: &Entry| format!("{:<14}{}", entry.plugin.name, entries.describe(entry));
+        let row = |entry: &Entry| format!("{:<13} {}", entry.plugin.name, entries.describe(entry));
         entries
-            .0
+            .list
             .iter()
             .map(|entry| row(entry).trim_end().to_string())
             .collect::<Vec<_>>()

@@ -8,7 +8,7 @@ use crate::{
     permission, prompt, quiet, seams, secrets, skills, status, stuck, subagent, tasks, team, trace,
 };
 
-/// These come first in every profile.
+/// These are in every profile.
 const BASE: [&str; 9] = [
     "permission",
     "redaction",

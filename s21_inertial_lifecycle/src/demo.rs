@@ -29,10 +29,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let setup = move |scope: &mut Scope| indexer(scope, counted.fetch_add(1, Ordering::SeqCst) + 1);
     agent.harness.load(Plugin::new("indexer", setup).needing("shell"))?;
     let twice = starts.load(Ordering::SeqCst) == 2;
-    stage.confirm(
-        twice,
-        "it finished against the old shell, stopped, and started against the new",
-    )?;
+    stage.confirm(twice, "it was set up twice, once for each shell")?;
     stage.command(&mut agent, "/unload indexer")?;
 
     stage.scene("A waiting plugin fails halfway when its need is met");

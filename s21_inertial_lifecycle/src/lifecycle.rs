@@ -91,6 +91,7 @@ impl Plugins {
 
     fn finish(&self, id: u64, state: Phase, footprint: Footprint) {
         if let Some(entry) = lock(&self.0).list.iter_mut().find(|entry| entry.id == id) {
+            // The old footprint is empty, so no inverse runs under the lock.
             (entry.state, entry.footprint) = (state, footprint);
         }
     }

@@ -8,7 +8,7 @@ use crate::{profile, ui};
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
     scope.command("load", "load a plugin by name", Box::new(load))?;
-    scope.command("unload", "unload a plugin, and undo all that it did", Box::new(unload))
+    scope.command("unload", "unload a plugin, and undo what it set up", Box::new(unload))
 }
 
 fn load(agent: &mut Agent, name: &str) -> Result<(), Error> {

@@ -152,7 +152,7 @@ impl Plugins {
 
     pub fn describe(&self) -> String {
         let entries = lock(&self.0);
-        let row = |entry: &Entry| format!("{:<14}{}", entry.plugin.name, entries.describe(entry));
+        let row = |entry: &Entry| format!("{:<13} {}", entry.plugin.name, entries.describe(entry));
         entries
             .list
             .iter()

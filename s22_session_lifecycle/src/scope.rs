@@ -15,8 +15,9 @@ use crate::tool::Tool;
 
 pub struct Scope<'a> {
     pub harness: &'a Harness,
-    /// Its listeners take its name.
-    plugin: &'a Plugin,
+    /// The plugin's name, which its listeners take too.
+    name: &'a str,
+    provides: &'a [String],
     footprint: Footprint,
 }
 
@@ -40,9 +41,10 @@ impl Drop for Footprint {
 impl<'a> Scope<'a> {
     /// Runs a plugin's setup. If that fails, the scope is dropped, which undoes the part that was done.
     pub fn run(harness: &'a Harness, plugin: &'a Plugin) -> Result<Footprint, String> {
-        let mut scope = Scope { harness, plugin, footprint: Footprint::default() };
+        let Plugin { name, provides, .. } = plugin;
+        let mut scope = Scope { harness, name, provides, footprint: Footprint::default() };
         sync::catch(|| (plugin.setup)(&mut scope))??;
-        match plugin.provides.iter().find(|service| !harness.services.has(service)) {
+        match provides.iter().find(|service| !harness.services.has(service)) {
             Some(service) => Err(format!("it did not provide `{service}`")),
             None => Ok(scope.footprint),
         }
@@ -64,30 +66,30 @@ impl<'a> Scope<'a> {
     }
 
     pub fn provide<S: Service + ?Sized>(&mut self, service: Arc<S>) -> Result<(), String> {
-        if !self.plugin.provides.iter().any(|declared| declared == S::NAME) {
+        if !self.provides.iter().any(|declared| declared == S::NAME) {
             return Err(format!("it provides `{}` without declaring so", S::NAME));
         }
         self.keep(&format!("service {}", S::NAME), self.harness.services.add(service))
     }
 
     pub fn observe(&mut self, order: u32, observer: Observer) -> Result<(), String> {
-        self.keep("observer", self.harness.bus.observers.add(order, &self.plugin.name, observer))
+        self.keep("observer", self.harness.bus.observers.add(order, self.name, observer))
     }
 
     pub fn on_open(&mut self, order: u32, hook: Hook) -> Result<(), String> {
-        self.keep("on open", self.harness.bus.open.add(order, &self.plugin.name, hook))
+        self.keep("on open", self.harness.bus.open.add(order, self.name, hook))
     }
 
     pub fn on_close(&mut self, order: u32, hook: Hook) -> Result<(), String> {
-        self.keep("on close", self.harness.bus.close.add(order, &self.plugin.name, hook))
+        self.keep("on close", self.harness.bus.close.add(order, self.name, hook))
     }
 
     pub fn around_turn(&mut self, order: u32, layer: Layer<(), TurnResult>) -> Result<(), String> {
-        self.keep("turn layer", self.harness.bus.turn.add(order, &self.plugin.name, layer))
+        self.keep("turn layer", self.harness.bus.turn.add(order, self.name, layer))
     }
 
     pub fn around_step(&mut self, order: u32, layer: Layer<(), StepResult>) -> Result<(), String> {
-        self.keep("step layer", self.harness.bus.step.add(order, &self.plugin.name, layer))
+        self.keep("step layer", self.harness.bus.step.add(order, self.name, layer))
     }
 
     pub fn around_request(
@@ -95,7 +97,7 @@ impl<'a> Scope<'a> {
         order: u32,
         layer: Layer<(), RequestResult>,
     ) -> Result<(), String> {
-        self.keep("request layer", self.harness.bus.request.add(order, &self.plugin.name, layer))
+        self.keep("request layer", self.harness.bus.request.add(order, self.name, layer))
     }
 
     pub fn around_call(
@@ -103,7 +105,7 @@ impl<'a> Scope<'a> {
         order: u32,
         layer: Layer<Call, ToolResult>,
     ) -> Result<(), String> {
-        self.keep("call layer", self.harness.bus.call.add(order, &self.plugin.name, layer))
+        self.keep("call layer", self.harness.bus.call.add(order, self.name, layer))
     }
 
     /// For a change that is not a registration, such as a thread, a process or a file.

@@ -9,7 +9,7 @@ use crate::{
     team, trace,
 };
 
-/// These come first in every profile.
+/// These are in every profile.
 const BASE: [&str; 9] = [
     "permission",
     "redaction",

@@ -168,7 +168,7 @@ fn unmerged_work_is_never_deleted_even_if_the_editor_committed_it_or_left_its_br
             let again = scene.result(member("ann", "editor"));
 
             assert_has(&outcome.stderr, "unmerged work is kept on the branch harness/ann");
-            assert_has(&again, "Error: harness/ann holds unmerged work");
+            assert_has(&again, "Error: harness/ann may hold unmerged work");
             assert!(scene.exists(".harness/worktrees/ann/marker"));
         }
     }
@@ -191,7 +191,7 @@ fn after_a_crash_the_next_process_can_merge_even_what_was_not_committed() {
 
         assert_has(&results[2], "nobody is at work");
         assert_has(&results[3], "no member");
-        assert_has(&results[4], "holds unmerged work");
+        assert_has(&results[4], "may hold unmerged work");
         assert_eq!(scene.read("b.txt"), "by ann");
         assert_eq!(branches(&scene), "");
     }

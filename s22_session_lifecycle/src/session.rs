@@ -30,7 +30,9 @@ impl Session {
         if let Some(parent) = &options.fork {
             let (parent, lines) = fork::seed(parent, options.fork_at)?;
             let path = options.transcript.clone().map_or_else(|| store::new_log(workspace), Ok)?;
-            create_file(&path)?.write_all(&lines).map_err(|error| unwritable(&path, error))?;
+            let mut copy = create_file(&path)?;
+            let written = copy.write_all(&lines).and_then(|()| copy.unlock());
+            written.map_err(|error| unwritable(&path, error))?;
             let end_seed = Some(Event::EndSeed { parent: Some(parent) });
             return Ok(Session { end_seed, ..Session::resume(&path)? });
         }

@@ -6,13 +6,14 @@ use std::time::Instant;
 
 use tempfile::TempDir;
 
-use crate::{Binaries, table};
+use crate::{Binaries, median, table};
 
 const PARTS: [&str; 4] = ["Cargo.toml", "Cargo.lock", "harness_llm", "s05_session_event_log"];
 
 pub fn report(_: &Binaries) {
     table(&["s05", "an empty program", "ratio"]);
-    let (full, empty) = (seconds(false), seconds(true));
+    let pairs = [(); 3].map(|()| (seconds(false), seconds(true)));
+    let (full, empty) = (median(pairs.map(|pair| pair.0)), median(pairs.map(|pair| pair.1)));
     println!("| {full:.1} s | {empty:.1} s | {:.2} |", full / empty);
 }
 

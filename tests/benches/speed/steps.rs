@@ -58,12 +58,12 @@ pub fn memory(binaries: &Binaries) {
 }
 
 pub fn with_compaction(binaries: &Binaries) {
-    table(&["chapter", "steps 500 to 1,500", "steps 9,000 to 10,000", "ratio", "summaries"]);
-    for chapter in ["s12", "s18", "s21", "s22", "s23"] {
-        let run = Run::chapter(&binaries[chapter], &[], 10_000, command);
-        let (early, late) = (run.mean_step(500..1_500), run.mean_step(9_000..10_000));
-        let (ratio, summaries) = (late / early, run.summaries);
-        println!("| {chapter} | {early:.2} ms | {late:.2} ms | {ratio:.2} | {summaries} |");
+    table(&["chapter", "step 10,000 / step 1,000", "summaries"]);
+    for chapter in ["s12", "s23"] {
+        let runs = [(); 3].map(|()| Run::chapter(&binaries[chapter], &[], 10_000, command));
+        let means =
+            runs.each_ref().map(|run| (run.mean_step(9_000..10_000), run.mean_step(500..1_500)));
+        println!("| {chapter} | {} | {} |", beside_floor(&means), runs[0].summaries);
     }
 }
 

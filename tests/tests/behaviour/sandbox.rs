@@ -130,11 +130,11 @@ fn dotenv_files_and_credentials_cannot_be_read() {
     ];
     for chapter in if_sandbox_works(from(15)) {
         let scene = chapter.scene_outside_tmp();
-        for file in files.iter().chain(&[".env.example", "../home/notes", "../shared-settings"]) {
+        for file in files.iter().chain(&[".env.example", "../home/notes", "../team-settings"]) {
             scene.write(file, "WORD=marmalade\n");
         }
-        scene.shell("ln -s .env link; ln -s ../shared-settings .env.shared");
-        let reads = files.iter().chain(&["link", ".env.shared", "../shared-settings"]);
+        scene.shell("ln -s .env link; ln -s ../team-settings .env.shared");
+        let reads = files.iter().chain(&["link", ".env.shared", "../team-settings"]);
         let reads: Vec<String> = reads.map(|file| format!("grep marmalade {file}")).collect();
         let mut commands: Vec<&str> = reads.iter().map(String::as_str).collect();
         commands.extend(["echo >>.env", "mv .env moved"]);

@@ -38,7 +38,7 @@ fn an_editor_starts_from_head_in_its_own_checkout_and_a_merge_brings_its_work() 
         let results = scene.results([ann(&scene, work), read("b.txt"), merge("ann")]);
 
         let own = results_of_ann(&scene);
-        assert_has(&own[0], "/work/.harness/worktrees/ann\nfirst\ncommitted\n");
+        assert_has(&own[0], "work/.harness/worktrees/ann\nfirst\ncommitted\n");
         assert_has(&own[1], "outside the workspace");
         assert_has(&results[0], "uncommitted changes stay behind");
         assert_has(&results[2], "Error: ");

@@ -69,9 +69,7 @@ pub fn judge(
         _ if options.plan => Verdict::Deny("This is plan mode. Describe your plan instead.".into()),
         _ if options.yolo => Verdict::Allow("--yolo"),
         _ if allows(&tool.spec.name) => Verdict::Allow("--allow"),
-        Access::Runs if allows("bash") || covers(&options.allow, command) => {
-            Verdict::Allow("--allow")
-        }
+        Access::Runs if covers(&options.allow, command) => Verdict::Allow("--allow"),
         _ => Verdict::Ask,
     }
 }

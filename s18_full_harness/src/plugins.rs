@@ -8,43 +8,49 @@ use crate::scope::{Footprint, Scope};
 use crate::sync::lock;
 
 #[derive(Default)]
-pub struct Plugins(Mutex<Vec<(String, Footprint)>>);
+pub struct Plugins(Mutex<Vec<Entry>>);
+
+struct Entry {
+    plugin: Plugin,
+    footprint: Footprint,
+}
 
 impl Harness {
     pub fn load(&self, plugin: Plugin) -> Result<(), String> {
-        let Plugin { name, setup } = plugin;
-        if self.plugins.has(&name) {
+        let name = &plugin.name;
+        if self.plugins.has(name) {
             return Err(format!("the plugin `{name}` is loaded already"));
         }
-        let mut scope = Scope::new(self, &name);
-        setup(&mut scope).map_err(|why| format!("the plugin `{name}` failed: {why}"))?;
-        lock(&self.plugins.0).push((name.clone(), scope.footprint));
+        let mut scope = Scope::new(self, name);
+        let outcome = (plugin.setup)(&mut scope);
+        outcome.map_err(|why| format!("the plugin `{name}` failed: {why}"))?;
+        let footprint = scope.footprint;
+        lock(&self.plugins.0).push(Entry { plugin, footprint });
         Ok(())
     }
 
     pub fn unload(&self, name: &str) -> Result<(), String> {
-        let mut loaded = lock(&self.plugins.0);
-        let position = loaded.iter().position(|(loaded, _)| loaded == name);
-        let (_, footprint) =
-            loaded.remove(position.ok_or(format!("no plugin `{name}` is loaded"))?);
-        drop(loaded);
-        footprint.undo();
+        let mut entries = lock(&self.plugins.0);
+        let position = entries.iter().position(|entry| entry.plugin.name == name);
+        let position = position.ok_or(format!("no plugin `{name}` is loaded"))?;
+        let entry = entries.remove(position);
+        drop(entries);
+        entry.footprint.undo();
         Ok(())
     }
 }
 
 impl Plugins {
     pub fn has(&self, name: &str) -> bool {
-        lock(&self.0).iter().any(|(loaded, _)| loaded == name)
+        lock(&self.0).iter().any(|entry| entry.plugin.name == name)
     }
 
     pub fn describe(&self) -> String {
-        let row = |(name, footprint): &(String, Footprint)| {
-            format!("{name:<13} {}", footprint.describe())
-        };
+        let row =
+            |entry: &Entry| format!("{:<13} {}", entry.plugin.name, entry.footprint.describe());
         lock(&self.0)
             .iter()
-            .map(|loaded| row(loaded).trim_end().to_string())
+            .map(|entry| row(entry).trim_end().to_string())
             .collect::<Vec<_>>()
             .join("\n")
     }

@@ -185,3 +185,24 @@ fn version_needs_no_settings_and_writes_nothing() {
         assert!(!scene.exists(".harness"));
     }
 }
+
+#[test]
+fn status_says_so_when_the_diff_is_too_large_to_read() {
+    for chapter in first_and_last(18) {
+        let scene = chapter.scene();
+        scene.write("big.txt", "");
+        scene.commit_all();
+        scene.write("big.txt", format!("{}\n", "x".repeat(999)).repeat(9_000));
+        scene.expect([(status(), "the diff is too large")]);
+    }
+}
+
+#[test]
+fn the_handoff_names_git_when_it_is_missing() {
+    for chapter in first_and_last(18) {
+        let scene = chapter.scene();
+        scene.script([say("Done.")]);
+        let outcome = scene.launch(&["go"]).env("PATH", scene.path("empty")).run().success();
+        assert_has(&outcome.stdout, "`git` could not be started");
+    }
+}

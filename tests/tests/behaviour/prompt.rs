@@ -213,3 +213,10 @@ fn the_context_report_adds_up_to_a_real_body_and_says_whose_figures_it_gives() {
         assert_has(&after, "the provider counted 1234 input tokens");
     }
 }
+
+#[test]
+fn show_prompt_refuses_a_task_that_it_would_ignore() {
+    for chapter in first_and_last(7) {
+        assert_has(&chapter.scene().run(&["--show-prompt", "go"]).exits(2).stderr, "not both");
+    }
+}

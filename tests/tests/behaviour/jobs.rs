@@ -297,6 +297,6 @@ fn at_a_terminal_a_notice_starts_below_the_prompt() {
 #[test]
 fn a_run_with_a_task_tells_the_model_that_ending_its_turn_stops_the_job() {
     for chapter in first_and_last(12) {
-        chapter.scene().expect([(background("true"), "stopped if you end your turn")]);
+        chapter.scene().expect([(background("sleep 300"), "stopped if you end your turn")]);
     }
 }

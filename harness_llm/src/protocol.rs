@@ -5,6 +5,7 @@
 //! server takes. Decoders read untyped JSON, where a missing field is null.
 
 mod chat;
+mod encoder;
 mod history;
 mod messages;
 mod responses;
@@ -14,24 +15,12 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::error::one_line;
-use crate::{Error, ErrorKind, Message, Model, Protocol, Reasoning, Reply, Stop, ToolSpec, sse};
+use crate::{Error, ErrorKind, Model, Protocol, Reasoning, Reply, Stop, sse};
+
+pub use encoder::encode;
 
 const MAX_EVENT_BYTES: usize = 16 << 20;
 const MAX_REPLY_BYTES: usize = 128 << 20;
-
-pub fn encode(model: &Model, system: &str, tools: &[ToolSpec], messages: &[Message]) -> String {
-    let history = history::prepare(model, messages);
-    // Room for all of it at once, in a size that seldom changes, so the allocator can reuse it.
-    let size: usize = messages.iter().map(|message| message.text().len() + 200).sum();
-    let mut body = Vec::with_capacity(size.next_power_of_two());
-    let written = match model.protocol {
-        Protocol::Chat => chat::encode(model, system, tools, &history, &mut body),
-        Protocol::Messages => messages::encode(model, system, tools, &history, &mut body),
-        Protocol::Responses => responses::encode(model, system, tools, &history, &mut body),
-    };
-    written.expect("strings, numbers and JSON values always serialise");
-    String::from_utf8(body).expect("JSON is text")
-}
 
 /// One protocol's way of putting a reply together.
 trait Assembler {

@@ -70,7 +70,7 @@ impl<'a> Request<'a> {
         tools: &'a [ToolSpec],
         messages: &'a [Message],
     ) -> Request<'a> {
-        let body = Arc::new(protocol::encode(model, system, tools, messages));
+        let body = protocol::encode(model, system, tools, messages);
         Request { system, tools, messages, body, cancel: Cancel::default() }
     }
 

@@ -10,13 +10,6 @@ use super::history::{Entry, flagged};
 use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
 use crate::{Assistant, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
-#[derive(Serialize)]
-struct Body<'a> {
-    #[serde(flatten)]
-    settings: Value,
-    messages: Vec<WireMessage<'a>>,
-}
-
 #[derive(Default, Serialize)]
 struct WireMessage<'a> {
     role: &'a str,
@@ -44,31 +37,28 @@ struct Function<'a> {
     arguments: &'a str,
 }
 
-pub fn encode(
-    model: &Model,
-    system: &str,
-    tools: &[ToolSpec],
-    history: &[Entry],
-    body: &mut Vec<u8>,
-) -> serde_json::Result<()> {
-    let mut settings = json!({ "model": model.name, "stream": model.stream });
+pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> Value {
+    let mut body = json!({ "model": model.name, "stream": model.stream });
     if model.stream {
-        settings["stream_options"] = json!({ "include_usage": true });
+        body["stream_options"] = json!({ "include_usage": true });
     }
     if let Some(max_tokens) = model.max_tokens {
         // No one name works everywhere.
         let openai =
             ["api.openai.com", ".azure.com"].iter().any(|host| model.base_url.contains(host));
-        settings[if openai { "max_completion_tokens" } else { "max_tokens" }] = max_tokens.into();
+        body[if openai { "max_completion_tokens" } else { "max_tokens" }] = max_tokens.into();
     }
     if !tools.is_empty() {
         let wrapped = tools.iter().map(|tool| json!({ "type": "function", "function": tool }));
-        settings["tools"] = wrapped.collect();
+        body["tools"] = wrapped.collect();
     }
-    let mut messages = Vec::with_capacity(history.len() + 1);
-    if !system.is_empty() {
-        messages.push(WireMessage { role: "system", content: system.into(), ..Default::default() });
-    }
+    let system = (!system.is_empty()).then(|| json!({ "role": "system", "content": system }));
+    body["messages"] = system.into_iter().collect();
+    body
+}
+
+pub fn encode(model: &Model, history: &[Entry]) -> serde_json::Result<String> {
+    let mut messages: Vec<WireMessage> = Vec::new();
     for entry in history {
         match (entry, messages.last_mut()) {
             // Some chat templates refuse two user messages in a row.
@@ -78,7 +68,7 @@ pub fn encode(
             _ => messages.push(wire_message(model, entry)),
         }
     }
-    serde_json::to_writer(body, &Body { settings, messages })
+    serde_json::to_string(&messages)
 }
 
 fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {

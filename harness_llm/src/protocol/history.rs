@@ -6,29 +6,41 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::{Message, Model, Protocol, ToolCall};
+use crate::{Message, Model, Protocol};
 
 pub enum Entry<'a> {
     User(&'a str),
     Assistant { text: &'a str, calls: Vec<Call<'a>>, reasoning: Option<&'a Value> },
-    Result { id: Cow<'a, str>, text: &'a str, is_error: bool },
+    Result { id: String, text: &'a str, is_error: bool },
+}
+
+impl Entry<'_> {
+    pub fn calls(&self) -> &[Call<'_>] {
+        match self {
+            Entry::Assistant { calls, .. } => calls,
+            Entry::User(_) | Entry::Result { .. } => &[],
+        }
+    }
 }
 
 pub struct Call<'a> {
-    pub id: Cow<'a, str>,
+    pub id: String,
     pub name: &'a str,
     /// Always a JSON object.
     pub arguments: &'a str,
 }
 
-pub fn prepare<'a>(model: &Model, messages: &'a [Message]) -> Vec<Entry<'a>> {
+/// `used` holds the ids of all earlier calls, and gains those of these messages.
+pub fn prepare<'a>(
+    model: &Model,
+    messages: &'a [Message],
+    used: &mut HashSet<String>,
+) -> Vec<Entry<'a>> {
     let origin = model.origin();
-    let mut entries = Vec::with_capacity(messages.len());
-    let mut used = HashSet::with_capacity(messages.len());
-    let mut open: Vec<(&str, Cow<str>)> = Vec::new();
+    let mut entries = Vec::new();
+    let mut open: Vec<(&str, String)> = Vec::new();
     for message in messages {
         match message {
             Message::User(text) => entries.push(Entry::User(or(text, "(no text)"))),
@@ -37,11 +49,11 @@ pub fn prepare<'a>(model: &Model, messages: &'a [Message]) -> Vec<Entry<'a>> {
                 open.clear();
                 let mut calls = Vec::new();
                 for call in &said.calls {
-                    let id = wire_id(&call.id, model.protocol, &mut used);
+                    let id = wire_id(&call.id, model.protocol, used);
                     open.push((&call.id, id.clone()));
                     // Sent back as they came, a bad name or cut arguments would fail every request.
                     let name = if is_plain(&call.name, 64) { &call.name } else { "invalid_name" };
-                    let whole = has_whole_arguments(call);
+                    let whole = call.parse_arguments().is_ok();
                     calls.push(Call {
                         id,
                         name,
@@ -54,7 +66,7 @@ pub fn prepare<'a>(model: &Model, messages: &'a [Message]) -> Vec<Entry<'a>> {
             }
             Message::ToolResult { call_id, text, is_error } => {
                 let position = open.iter().position(|(original, _)| original == call_id);
-                let id = position.map_or(Cow::from(call_id), |position| open.remove(position).1);
+                let id = position.map_or(call_id.clone(), |position| open.remove(position).1);
                 entries.push(Entry::Result {
                     id,
                     text: or(text, "(no output)"),
@@ -66,34 +78,23 @@ pub fn prepare<'a>(model: &Model, messages: &'a [Message]) -> Vec<Entry<'a>> {
     entries
 }
 
-/// This runs on every old call for every request, so where it can it only skims.
-/// Skimming builds nothing, but would overlook a bad `\u` escape or absurd nesting.
-fn has_whole_arguments(call: &ToolCall) -> bool {
-    let text = &call.arguments;
-    let brackets = text.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count();
-    if text.starts_with('{') && brackets < 100 && !text.contains("\\u") {
-        return serde_json::from_str::<IgnoredAny>(text).is_ok();
-    }
-    call.parse_arguments().is_ok()
-}
-
 /// For the protocols whose results have no error flag.
 pub fn flagged(text: &str, is_error: bool) -> Cow<'_, str> {
     if is_error { format!("Error: {text}").into() } else { text.into() }
 }
 
 /// Keeps an id that this protocol accepts and has not seen; numbers the others.
-fn wire_id<'a>(id: &'a str, protocol: Protocol, used: &mut HashSet<Cow<'a, str>>) -> Cow<'a, str> {
+fn wire_id(id: &str, protocol: Protocol, used: &mut HashSet<String>) -> String {
     let accepted = match protocol {
         Protocol::Chat => (1..=40).contains(&id.len()),
         Protocol::Messages | Protocol::Responses => is_plain(id, 64),
     };
     let mut number = used.len();
-    let mut id = Cow::from(id);
+    let mut id = id.to_string();
     let mut usable = accepted;
     while !(usable && used.insert(id.clone())) {
         number += 1;
-        (id, usable) = (format!("call{number:05}").into(), true);
+        (id, usable) = (format!("call{number:05}"), true);
     }
     id
 }

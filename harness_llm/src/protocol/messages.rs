@@ -14,13 +14,6 @@ use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 const DEFAULT_MAX_TOKENS: u32 = 16_384;
 
 #[derive(Serialize)]
-struct Body<'a> {
-    #[serde(flatten)]
-    settings: Value,
-    messages: Vec<WireMessage<'a>>,
-}
-
-#[derive(Serialize)]
 struct WireMessage<'a> {
     role: &'a str,
     content: Vec<Block<'a>>,
@@ -55,22 +48,21 @@ fn cached(block: Block) -> Block {
     Block::Cached(block)
 }
 
-pub fn encode(
-    model: &Model,
-    system: &str,
-    tools: &[ToolSpec],
-    history: &[Entry],
-    body: &mut Vec<u8>,
-) -> serde_json::Result<()> {
+pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> Value {
     let max_tokens = model.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
-    let mut settings =
-        json!({ "model": model.name, "stream": model.stream, "max_tokens": max_tokens });
+    let mut body = json!({ "model": model.name, "stream": model.stream, "max_tokens": max_tokens });
     if !system.trim().is_empty() {
-        settings["system"] = json!([cached(Block::Text { text: system })]);
+        body["system"] = json!([cached(Block::Text { text: system })]);
     }
     if !tools.is_empty() {
-        settings["tools"] = tools.iter().map(describe).collect();
+        body["tools"] = tools.iter().map(describe).collect();
     }
+    body["messages"] = json!([]);
+    body
+}
+
+/// `is_end` says that the request ends with these entries, so the cache's marker belongs here.
+pub fn encode(history: &[Entry], is_end: bool) -> serde_json::Result<String> {
     let mut messages: Vec<WireMessage> = Vec::new();
     for entry in history {
         let (role, content) = match entry {
@@ -88,11 +80,11 @@ pub fn encode(
             _ => messages.push(WireMessage { role, content }),
         }
     }
-    if let Some(last) = messages.last_mut().filter(|last| last.role == "user") {
+    if let Some(last) = messages.last_mut().filter(|last| is_end && last.role == "user") {
         let marked = last.content.pop().map(cached);
         last.content.extend(marked);
     }
-    serde_json::to_writer(body, &Body { settings, messages })
+    serde_json::to_string(&messages)
 }
 
 fn describe(tool: &ToolSpec) -> Value {

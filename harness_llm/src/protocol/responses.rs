@@ -10,13 +10,6 @@ use super::{Assembler, State, arguments, count, list, reasoning, stop, text};
 use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
 #[derive(Serialize)]
-struct Body<'a> {
-    #[serde(flatten)]
-    settings: Value,
-    input: Vec<Item<'a>>,
-}
-
-#[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Item<'a> {
     Message {
@@ -38,30 +31,29 @@ enum Item<'a> {
     Verbatim(&'a Value),
 }
 
-pub fn encode(
-    model: &Model,
-    system: &str,
-    tools: &[ToolSpec],
-    history: &[Entry],
-    body: &mut Vec<u8>,
-) -> serde_json::Result<()> {
+pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> Value {
     // The server is to keep nothing, so reasoning has to travel with the history.
-    let mut settings = json!({
+    let mut body = json!({
         "model": model.name,
         "stream": model.stream,
         "store": false,
         "include": ["reasoning.encrypted_content"],
     });
     if !system.is_empty() {
-        settings["instructions"] = system.into();
+        body["instructions"] = system.into();
     }
     if let Some(max_tokens) = model.max_tokens {
-        settings["max_output_tokens"] = max_tokens.into();
+        body["max_output_tokens"] = max_tokens.into();
     }
     if !tools.is_empty() {
-        settings["tools"] = tools.iter().map(describe).collect();
+        body["tools"] = tools.iter().map(describe).collect();
     }
-    let mut input = Vec::with_capacity(history.len());
+    body["input"] = json!([]);
+    body
+}
+
+pub fn encode(history: &[Entry]) -> serde_json::Result<String> {
+    let mut input = Vec::new();
     for entry in history {
         match entry {
             Entry::User(content) => input.push(Item::Message { role: "user", content }),
@@ -88,7 +80,7 @@ pub fn encode(
             }
         }
     }
-    serde_json::to_writer(body, &Body { settings, input })
+    serde_json::to_string(&input)
 }
 
 fn describe(tool: &ToolSpec) -> Value {

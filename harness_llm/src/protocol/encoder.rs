@@ -47,13 +47,14 @@ fn opening(model: &Model, system: &str, tools: &[ToolSpec]) -> String {
 /// Where the latest reply begins. Protocols merge neighbours of one role, so it
 /// is only before a reply that nothing added later can change the bytes.
 fn latest_reply(history: &[Message]) -> usize {
-    let begins_reply = |pair: &[Message]| match pair {
-        [Message::User(_) | Message::ToolResult { .. }, Message::Assistant(said)] => {
-            !said.is_empty()
-        }
-        _ => false,
-    };
+    let begins_reply =
+        |pair: &[Message]| !matches!(pair[0], Message::Assistant(_)) && is_reply(&pair[1]);
     history.windows(2).rposition(begins_reply).map_or(0, |position| position + 1)
+}
+
+/// An empty reply is never sent, and so keeps nothing apart.
+fn is_reply(message: &Message) -> bool {
+    matches!(message, Message::Assistant(said) if !said.is_empty())
 }
 
 #[derive(Default)]
@@ -75,9 +76,10 @@ impl Encoder {
     }
 
     fn leads_to(&self, model: &Model, opening: &str, settled: &[Message]) -> bool {
+        let Some(more) = settled.strip_prefix(self.settled.as_slice()) else { return false };
         self.model.as_ref() == Some(model)
             && self.opening == opening
-            && settled.starts_with(&self.settled)
+            && more.first().is_none_or(is_reply)
     }
 
     /// Adds messages for good, in place of what `finish` added.

@@ -1,6 +1,7 @@
 //! From a history to the bytes of a request.
 
 use std::collections::HashSet;
+use std::thread;
 
 use fastrand::Rng;
 use harness_llm::Protocol::{Chat, Messages, Responses};
@@ -224,4 +225,44 @@ fn encoding_is_pure_and_a_longer_history_extends_a_shorter_one() {
             }
         }
     }
+}
+
+/// A new thread has encoded nothing, so it has nothing to reuse.
+fn from_nothing(model: &Model, system: &str, history: &[Message]) -> String {
+    let encode = || Request::new(model, system, &[], history).body().to_string();
+    thread::scope(|scope| scope.spawn(encode).join().unwrap())
+}
+
+#[test]
+fn a_body_does_not_depend_on_the_requests_encoded_before_it() {
+    let mut rng = Rng::with_seed(5);
+    for protocol in PROTOCOLS {
+        let (mut model, mut system, mut history) = (model(protocol), "", Vec::new());
+        let mut to_come = Vec::new().into_iter();
+        for _ in 0..1_500 {
+            let somewhere = rng.usize(..=history.len());
+            match rng.u8(..20) {
+                0 => history.truncate(somewhere),
+                1 => history.insert(somewhere, user("put in")),
+                2 => history.insert(somewhere, assistant("twice", &[call("a", "ls", "{}")])),
+                3 => system = ["", "Be brief.", "Be brisk."][rng.usize(..3)],
+                // Only the URL tells these apart, and only the replies show it.
+                4 => model.base_url = ["http://a", "http://groq.com"][rng.usize(..2)].into(),
+                5 => model.name = ["m", "deepseek-m"][rng.usize(..2)].into(),
+                6 => to_come = random_history(&mut rng).into_iter(),
+                _ => history.extend(to_come.by_ref().take(rng.usize(..3))),
+            }
+            let request = Request::new(&model, system, &[], &history);
+            assert_eq!(request.body(), from_nothing(&model, system, &history));
+        }
+    }
+}
+
+#[test]
+fn a_request_keeps_its_body_while_later_ones_are_encoded() {
+    let history = [user("go"), assistant("Gone.", &[]), user("on"), assistant("On.", &[])];
+    let first = Request::new(&model(Chat), "", &[], &history[..3]);
+    let second = Request::new(&model(Chat), "", &[], &history);
+    assert_eq!(first.body(), from_nothing(&model(Chat), "", &history[..3]));
+    assert_eq!(second.body(), from_nothing(&model(Chat), "", &history));
 }

@@ -5,13 +5,12 @@ use std::time::{Duration, Instant};
 use harness_llm::{Message, Stop, ToolCall};
 
 use crate::agent::Agent;
-use crate::error::Error;
 use crate::output::{self, Output, ToolResult};
 use crate::{builtin, display, ui};
 
 impl Agent {
     /// Every call gets exactly one result, or the next request would be refused.
-    pub fn run_calls(&mut self, calls: &[ToolCall], stop: Stop) -> Result<(), Error> {
+    pub fn run_calls(&mut self, calls: &[ToolCall], stop: Stop) {
         for call in calls {
             ui::coloured(ui::CYAN, &display::call(call));
             let started = Instant::now();
@@ -19,9 +18,8 @@ impl Agent {
                 Stop::Finished => self.execute(call),
                 Stop::MaxTokens => Err("Not run: the reply was cut off. Do less at once.".into()),
             };
-            self.answer(call, output::bound(result), started.elapsed())?;
+            self.answer(call, output::bound(result), started.elapsed());
         }
-        Ok(())
     }
 
     fn execute(&mut self, call: &ToolCall) -> ToolResult {
@@ -34,7 +32,7 @@ impl Agent {
         }
     }
 
-    fn answer(&mut self, call: &ToolCall, result: ToolResult, took: Duration) -> Result<(), Error> {
+    fn answer(&mut self, call: &ToolCall, result: ToolResult, took: Duration) {
         let is_error = result.is_err();
         let Output { text, .. } = result.unwrap_or_else(Output::from);
         // The model is not told the time: it would make equal runs send different requests.
@@ -42,6 +40,5 @@ impl Agent {
             if self.options.demo { String::new() } else { format!(" ({} ms)", took.as_millis()) };
         ui::coloured(display::colour(is_error), &(display::preview(&text) + &took));
         self.messages.push(Message::ToolResult { call_id: call.id.clone(), text, is_error });
-        Ok(())
     }
 }

@@ -27,7 +27,8 @@ use crate::cli::Options;
 use crate::error::Error;
 
 fn main() -> ExitCode {
-    ExitCode::from(run().unwrap_or_else(|error| error.report()))
+    let status = run().unwrap_or_else(|error| error.report());
+    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
 }
 
 /// Returns the exit status.

@@ -48,7 +48,7 @@ impl Agent {
         let reply = self.call_model()?;
         let calls = reply.message.calls.clone();
         self.messages.push(Message::Assistant(reply.message));
-        self.run_calls(&calls, reply.stop)?;
+        self.run_calls(&calls, reply.stop);
         Ok(match reply.stop {
             Stop::MaxTokens => Some(TurnEnd::MaxTokens),
             Stop::Finished if calls.is_empty() => Some(TurnEnd::NaturalStop),

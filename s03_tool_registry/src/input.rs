@@ -1,4 +1,4 @@
-//! The only reader of standard input.
+//! Reads standard input, a line at a time.
 
 use std::io::{self, BufRead, IsTerminal, Read};
 

@@ -3,7 +3,7 @@
 use crate::agent::Agent;
 use crate::error::Error;
 use crate::turn_end::TurnEnd;
-use crate::{input, ui};
+use crate::{input, question, ui};
 
 const COMMANDS: &str = "\
 /help     list the commands
@@ -12,10 +12,10 @@ const COMMANDS: &str = "\
 /// Returns the exit status.
 pub fn run(agent: &mut Agent) -> Result<u8, Error> {
     if let Some(task) = agent.options.task.clone() {
-        let _typed = input::is_terminal().then(input::listen);
+        let _typed = input::is_terminal().then(question::listen);
         return Ok(agent.run_turn(&task)?.report());
     }
-    let lines = input::listen();
+    let lines = question::listen();
     while !ui::is_closed() {
         if input::is_terminal() {
             ui::prompt("> ");

@@ -6,7 +6,6 @@ use harness_llm::{Message, Stop, ToolCall};
 
 use crate::agent::Agent;
 use crate::approval::Decision;
-use crate::error::Error;
 use crate::output::{self, Output, ToolResult};
 use crate::policy::{self, Verdict};
 use crate::schema::Arguments;
@@ -15,7 +14,7 @@ use crate::{display, text, ui};
 
 impl Agent {
     /// Every call gets exactly one result, or the next request would be refused.
-    pub fn run_calls(&mut self, calls: &[ToolCall], stop: Stop) -> Result<(), Error> {
+    pub fn run_calls(&mut self, calls: &[ToolCall], stop: Stop) {
         for call in calls {
             ui::coloured(ui::CYAN, &display::call(call));
             let started = Instant::now();
@@ -24,9 +23,8 @@ impl Agent {
                 Stop::MaxTokens => Err("Not run: the reply was cut off. Do less at once.".into()),
             };
             let result = self.post(result);
-            self.answer(call, result, started.elapsed())?;
+            self.answer(call, result, started.elapsed());
         }
-        Ok(())
     }
 
     fn execute(&mut self, call: &ToolCall) -> ToolResult {
@@ -61,7 +59,7 @@ impl Agent {
         format!("There is no tool `{name}`. The tools are: {}.", names.join(", "))
     }
 
-    fn answer(&mut self, call: &ToolCall, result: ToolResult, took: Duration) -> Result<(), Error> {
+    fn answer(&mut self, call: &ToolCall, result: ToolResult, took: Duration) {
         let is_error = result.is_err();
         let Output { text, diff, .. } = result.unwrap_or_else(Output::from);
         // The model is not told the time: it would make equal runs send different requests.
@@ -70,6 +68,5 @@ impl Agent {
         ui::coloured(display::colour(is_error), &(display::preview(&text) + &took));
         display::diff(&diff);
         self.messages.push(Message::ToolResult { call_id: call.id.clone(), text, is_error });
-        Ok(())
     }
 }

@@ -18,6 +18,7 @@ mod input;
 mod output;
 mod policy;
 mod process;
+mod question;
 mod registry;
 mod schema;
 mod secrets;
@@ -40,7 +41,8 @@ use crate::cli::Options;
 use crate::error::Error;
 
 fn main() -> ExitCode {
-    ExitCode::from(run().unwrap_or_else(|error| error.report()))
+    let status = run().unwrap_or_else(|error| error.report());
+    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
 }
 
 /// Returns the exit status.
@@ -56,6 +58,6 @@ fn run() -> Result<u8, Error> {
     let settings = Settings::load()?;
     ui::note(&format!("model: {}", settings.summary));
     settings.warnings.iter().for_each(|warning| ui::warn(warning));
-    let mut agent = Agent::new(options, settings.provider(), Box::new(input::ask))?;
+    let mut agent = Agent::new(options, settings.provider(), Box::new(question::ask))?;
     conversation::run(&mut agent)
 }

@@ -21,6 +21,7 @@ mod output;
 mod policy;
 mod process;
 mod projection;
+mod question;
 mod recovery;
 mod registry;
 mod replay;
@@ -48,7 +49,8 @@ use crate::cli::Options;
 use crate::error::Error;
 
 fn main() -> ExitCode {
-    ExitCode::from(run().unwrap_or_else(|error| error.report()))
+    let status = run().unwrap_or_else(|error| error.report());
+    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
 }
 
 /// Returns the exit status.
@@ -67,7 +69,7 @@ fn run() -> Result<u8, Error> {
     let settings = Settings::load()?;
     ui::note(&format!("model: {}", settings.summary));
     settings.warnings.iter().for_each(|warning| ui::warn(warning));
-    let mut agent = Agent::new(options, settings.provider(), Box::new(input::ask))?;
+    let mut agent = Agent::new(options, settings.provider(), Box::new(question::ask))?;
     ui::note(&format!("log: {}", agent.session.path.display()));
     conversation::run(&mut agent)
 }

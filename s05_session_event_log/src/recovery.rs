@@ -1,12 +1,13 @@
-//! Finishes what a crash left open, by adding events. Nothing is run again.
+//! Takes up a session where its log ends. Nothing is run again.
 
 use std::mem;
 
 use harness_llm::ToolCall;
 
 use crate::event::Event;
+use crate::workspace::Workspace;
 
-/// The events that would make the log whole.
+/// The events that would finish what a crash left open, and make the log whole.
 pub fn repairs(events: &[Event]) -> Vec<Event> {
     let mut open: &[ToolCall] = &[];
     let mut started = false;
@@ -31,4 +32,13 @@ pub fn repairs(events: &[Event]) -> Vec<Event> {
         repairs.push(Event::result(&call.id, Err(text.into()), None));
     }
     repairs
+}
+
+/// The person may have changed a file while no harness ran, and `write` should still notice.
+pub fn remember_files(events: &[Event], workspace: &mut Workspace) {
+    for event in events {
+        if let Event::ToolResult { seen: Some(seen), .. } = event {
+            workspace.remember(seen);
+        }
+    }
 }

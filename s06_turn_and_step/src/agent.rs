@@ -43,6 +43,7 @@ impl Agent {
         let secrets = Secrets::gather(&workspace.root);
         let session = Session::open(&options, &workspace.root)?;
         workspace.log = session.path.canonicalize().ok();
+        recovery::remember_files(session.events(), &mut workspace);
         let mut agent = Agent {
             options,
             workspace,

@@ -22,6 +22,7 @@ mod output;
 mod policy;
 mod process;
 mod projection;
+mod question;
 mod recovery;
 mod registry;
 mod replay;
@@ -31,6 +32,7 @@ mod secrets;
 mod session;
 mod shell;
 mod shell_words;
+mod steering;
 mod store;
 mod sync;
 mod text;
@@ -52,7 +54,8 @@ use crate::cli::Options;
 use crate::error::Error;
 
 fn main() -> ExitCode {
-    ExitCode::from(run().unwrap_or_else(|error| error.report()))
+    let status = run().unwrap_or_else(|error| error.report());
+    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
 }
 
 /// Returns the exit status.
@@ -72,7 +75,7 @@ fn run() -> Result<u8, Error> {
     ui::note(&format!("model: {}", settings.summary));
     settings.warnings.iter().for_each(|warning| ui::warn(warning));
     let options = Options { prices: settings.prices, ..options };
-    let mut agent = Agent::new(options, settings.provider(), Box::new(input::ask))?;
+    let mut agent = Agent::new(options, settings.provider(), Box::new(question::ask))?;
     ui::note(&format!("log: {}", agent.session.path.display()));
     let status = conversation::run(&mut agent);
     agent.close()?;

@@ -25,6 +25,7 @@ mod policy;
 mod process;
 mod projection;
 mod prompt;
+mod question;
 mod recovery;
 mod registry;
 mod replay;
@@ -34,6 +35,7 @@ mod secrets;
 mod session;
 mod shell;
 mod shell_words;
+mod steering;
 mod store;
 mod sync;
 mod text;
@@ -55,7 +57,8 @@ use crate::cli::Options;
 use crate::error::Error;
 
 fn main() -> ExitCode {
-    ExitCode::from(run().unwrap_or_else(|error| error.report()))
+    let status = run().unwrap_or_else(|error| error.report());
+    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
 }
 
 /// Returns the exit status.
@@ -75,7 +78,7 @@ fn run() -> Result<u8, Error> {
     ui::note(&format!("model: {}", settings.summary));
     settings.warnings.iter().for_each(|warning| ui::warn(warning));
     let options = Options { prices: settings.prices, ..options };
-    let mut agent = Agent::new(options, settings.provider(), Box::new(input::ask))?;
+    let mut agent = Agent::new(options, settings.provider(), Box::new(question::ask))?;
     let mut status = Ok(0);
     if !agent.options.only_reports() {
         ui::note(&format!("log: {}", agent.session.path.display()));

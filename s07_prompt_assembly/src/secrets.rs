@@ -59,7 +59,7 @@ impl Secrets {
     }
 
     pub fn redact_result(&self, result: ToolResult) -> ToolResult {
-        let Output { text, dropped, diff } = result.map_err(|error| self.redact(error))?;
-        Ok(Output { text: self.redact(text), dropped, diff: self.redact(diff) })
+        let output = result.map_err(|error| self.redact(error))?;
+        Ok(Output { text: self.redact(output.text), diff: self.redact(output.diff), ..output })
     }
 }

@@ -8,7 +8,7 @@ use harness_llm::Cancel;
 use crate::agent::Agent;
 use crate::error::Error;
 use crate::turn_end::TurnEnd;
-use crate::{compaction, input, tasks, tree, ui, usage};
+use crate::{compaction, input, steering, tasks, tree, ui, usage};
 
 const COMMANDS: &str = "\
 /help     list the commands
@@ -23,14 +23,14 @@ pub fn run(agent: &mut Agent) -> Result<u8, Error> {
     cancel_on_ctrl_c(&agent.cancel).map_err(|error| format!("cannot catch Ctrl-C: {error}"))?;
     if let Some(task) = &agent.harness.options.task {
         agent.inbox.say("user", task);
-        let _typed = input::is_terminal().then(|| input::listen(agent.inbox.clone()));
+        let _typed = input::is_terminal().then(|| steering::listen(agent.inbox.clone()));
         return Ok(agent.run_turn()?.report());
     }
-    let lines = input::listen(agent.inbox.clone());
+    let lines = steering::listen(agent.inbox.clone());
     while !ui::is_closed() {
-        input::set_idle(true);
+        steering::set_idle(true);
         let Some(line) = wait(agent, &lines) else { break };
-        input::set_idle(false);
+        steering::set_idle(false);
         let outcome = match input::as_command(&line) {
             Some(("exit", _)) => break,
             Some((name, _)) => run_command(agent, name).map(|()| 0),

@@ -48,6 +48,7 @@ pub fn start(
     let secrets = Secrets::gather(&workspace.root);
     let session = Session::open(&options, &workspace.root)?;
     workspace.log = session.path.canonicalize().ok();
+    recovery::remember_files(session.events(), &mut workspace);
     let harness = Arc::new(Harness { options, provider, tools, prompt, approvals, secrets });
     let mut agent =
         Agent { harness, role: None, workspace, session, inbox: Inbox::default(), cancel };

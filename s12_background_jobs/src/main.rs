@@ -30,6 +30,7 @@ mod policy;
 mod process;
 mod projection;
 mod prompt;
+mod question;
 mod recovery;
 mod registry;
 mod replay;
@@ -41,6 +42,7 @@ mod session;
 mod shell;
 mod shell_words;
 mod skills;
+mod steering;
 mod store;
 mod subagent;
 mod summariser;
@@ -64,7 +66,8 @@ use crate::cli::Options;
 use crate::error::Error;
 
 fn main() -> ExitCode {
-    ExitCode::from(run().unwrap_or_else(|error| error.report()))
+    let status = run().unwrap_or_else(|error| error.report());
+    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
 }
 
 /// Returns the exit status.
@@ -84,7 +87,7 @@ fn run() -> Result<u8, Error> {
     ui::note(&format!("model: {}", settings.summary));
     settings.warnings.iter().for_each(|warning| ui::warn(warning));
     let options = Options { prices: settings.prices, ..options };
-    let mut agent = harness::start(options, settings.provider(), Box::new(input::ask))?;
+    let mut agent = harness::start(options, settings.provider(), Box::new(question::ask))?;
     let mut status = Ok(0);
     if !agent.harness.options.only_reports() {
         ui::note(&format!("log: {}", agent.session.path.display()));

@@ -9,6 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use harness_llm::Cancel;
+use serde::{Deserialize, Serialize};
 
 use crate::cli::Options;
 use crate::error::Error;
@@ -28,6 +29,13 @@ pub struct Workspace {
     hidden: Vec<OsString>,
     /// A hash of each file as the model last knew it.
     seen: HashMap<PathBuf, u64>,
+}
+
+/// A file as the model last knew it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Seen {
+    path: String,
+    hash: u64,
 }
 
 impl Workspace {
@@ -81,9 +89,15 @@ impl Workspace {
         disk::write(&real, bytes).map_err(|error| format!("`{path}` was not written: {error}."))
     }
 
-    pub fn mark_seen(&mut self, path: &str, bytes: &[u8]) {
-        if let Ok(real) = self.locate(path, Access::Looks) {
-            self.seen.insert(real, hash(bytes));
+    pub fn mark_seen(&mut self, path: &str, bytes: &[u8]) -> Box<Seen> {
+        let seen = Box::new(Seen { path: path.into(), hash: hash(bytes) });
+        self.remember(&seen);
+        seen
+    }
+
+    pub fn remember(&mut self, seen: &Seen) {
+        if let Ok(real) = self.locate(&seen.path, Access::Looks) {
+            self.seen.insert(real, seen.hash);
         }
     }
 

@@ -61,6 +61,7 @@ pub fn start(
     policy::check_rules(&harness.options.allow, &harness.tools)?;
     let session = Session::open(&harness.options, &workspace.root)?;
     workspace.log = session.path.canonicalize().ok();
+    recovery::remember_files(session.events(), &mut workspace);
     let mut agent =
         Agent { harness, role: None, workspace, session, inbox: Inbox::default(), cancel };
     for repair in recovery::repairs(agent.session.events()) {

@@ -1,4 +1,4 @@
-//! Finishes what a crash left open, by adding events. Nothing is run again.
+//! Takes up a session where its log ends. Nothing is run again.
 
 use std::mem;
 
@@ -6,8 +6,9 @@ use harness_llm::ToolCall;
 
 use crate::event::Event;
 use crate::turn_end::TurnEnd;
+use crate::workspace::Workspace;
 
-/// The events that would make the log whole.
+/// The events that would finish what a crash left open, and make the log whole.
 pub fn repairs(events: &[Event]) -> Vec<Event> {
     let mut open: &[ToolCall] = &[];
     let mut started = false;
@@ -44,4 +45,13 @@ pub fn repairs(events: &[Event]) -> Vec<Event> {
     repairs.extend(in_step.then_some(Event::StepEnd {}));
     repairs.extend(in_turn.then(|| Event::TurnEnd { reason: TurnEnd::Interrupted.name().into() }));
     repairs
+}
+
+/// The person may have changed a file while no harness ran, and `write` should still notice.
+pub fn remember_files(events: &[Event], workspace: &mut Workspace) {
+    for event in events {
+        if let Event::ToolResult { seen: Some(seen), .. } = event {
+            workspace.remember(seen);
+        }
+    }
 }

@@ -7,7 +7,7 @@ use crate::event::Event;
 use crate::goal::{self, Goal, Status};
 use crate::snapshot::Snapshot;
 use crate::turn_end::TurnEnd;
-use crate::{check, input, judge, usage};
+use crate::{check, judge, steering, usage};
 
 /// This many rounds in a row without a call that worked mean that more would not help.
 const MAX_IDLE_ROUNDS: u32 = 3;
@@ -26,7 +26,7 @@ pub fn pursue(agent: &mut Agent, _: &(), next: Next<TurnResult>) -> TurnResult {
     let mut files = Snapshot::take(&agent.workspace);
     let mut idle_rounds = 0;
     // One that was typed before now was not meant for these rounds.
-    input::take_pause();
+    steering::take_pause();
     let (status, reason, outcome) = loop {
         agent.record(Event::GoalRound {})?;
         rounds += 1;
@@ -47,7 +47,7 @@ pub fn pursue(agent: &mut Agent, _: &(), next: Next<TurnResult>) -> TurnResult {
             Finding::Blocked(why) => why,
             Finding::Unmet(_) if rounds >= terms.max_rounds => "the rounds ran out".into(),
             Finding::Unmet(_) if idle_rounds >= MAX_IDLE_ROUNDS => "no progress".into(),
-            Finding::Unmet(_) if input::take_pause() => {
+            Finding::Unmet(_) if steering::take_pause() => {
                 break (Status::Paused, "by the user".into(), Ok(TurnEnd::Interrupted));
             }
             Finding::Unmet(news) => {

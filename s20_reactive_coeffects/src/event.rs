@@ -8,6 +8,7 @@ use crate::check::Check;
 use crate::goal::{Status, Terms};
 use crate::output::{Output, ToolResult};
 use crate::tasks::Task;
+use crate::workspace::Seen;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "type", content = "data")]
@@ -43,6 +44,8 @@ pub enum Event {
         diff: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         duration_ms: Option<u64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        seen: Option<Box<Seen>>,
     },
     #[serde(rename = "turn/start")]
     TurnStart {},
@@ -100,8 +103,8 @@ impl Event {
 
     pub fn result(call_id: &str, result: ToolResult, duration_ms: Option<u64>) -> Event {
         let is_error = result.is_err();
-        let Output { text, diff, .. } = result.unwrap_or_else(Output::from);
-        Event::ToolResult { call_id: call_id.into(), text, is_error, diff, duration_ms }
+        let Output { text, diff, seen, .. } = result.unwrap_or_else(Output::from);
+        Event::ToolResult { call_id: call_id.into(), text, is_error, diff, duration_ms, seen }
     }
 }
 

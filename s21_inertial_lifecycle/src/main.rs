@@ -44,6 +44,7 @@ mod process;
 mod profile;
 mod projection;
 mod prompt;
+mod question;
 mod quiet;
 mod recovery;
 mod registry;
@@ -63,6 +64,7 @@ mod shell_words;
 mod skills;
 mod snapshot;
 mod status;
+mod steering;
 mod store;
 mod stuck;
 mod subagent;
@@ -91,7 +93,8 @@ use crate::cli::Options;
 use crate::error::Error;
 
 fn main() -> ExitCode {
-    ExitCode::from(run().unwrap_or_else(|error| error.report()))
+    let status = run().unwrap_or_else(|error| error.report());
+    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
 }
 
 /// Returns the exit status.
@@ -115,7 +118,7 @@ fn run() -> Result<u8, Error> {
     ui::note(&format!("model: {}", settings.summary));
     settings.warnings.iter().for_each(|warning| ui::warn(warning));
     let options = Options { prices: settings.prices, ..options };
-    let mut agent = harness::start(options, settings.provider(), Box::new(input::ask))?;
+    let mut agent = harness::start(options, settings.provider(), Box::new(question::ask))?;
     let mut status = Ok(0);
     if !agent.harness.options.only_reports() {
         ui::note(&format!("log: {}", agent.session.path.display()));

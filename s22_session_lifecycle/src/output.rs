@@ -5,6 +5,7 @@ use std::mem;
 
 use crate::scope::Scope;
 use crate::text;
+use crate::workspace::Seen;
 
 pub const MAX_RESULT_BYTES: usize = 30_000;
 
@@ -18,6 +19,8 @@ pub struct Output {
     pub dropped: u64,
     /// What the tool changed in a file. It is for the person, and the model is not sent it.
     pub diff: String,
+    /// The file that the model now knows. It is for the log.
+    pub seen: Option<Box<Seen>>,
 }
 
 impl From<String> for Output {

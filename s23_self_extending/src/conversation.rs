@@ -8,7 +8,7 @@ use harness_llm::Cancel;
 use crate::agent::Agent;
 use crate::error::Error;
 use crate::turn_end::TurnEnd;
-use crate::{commands, input, ui};
+use crate::{commands, input, steering, ui};
 
 /// Returns the exit status.
 pub fn run(agent: &mut Agent) -> Result<u8, Error> {
@@ -17,14 +17,14 @@ pub fn run(agent: &mut Agent) -> Result<u8, Error> {
         if let Some(task) = &agent.harness.options.task {
             agent.inbox.say("user", task);
         }
-        let _typed = input::is_terminal().then(|| input::listen(agent.inbox.clone()));
+        let _typed = input::is_terminal().then(|| steering::listen(agent.inbox.clone()));
         return Ok(agent.run_turn()?.report());
     }
-    let lines = input::listen(agent.inbox.clone());
+    let lines = steering::listen(agent.inbox.clone());
     while !ui::is_closed() {
-        input::set_idle(true);
+        steering::set_idle(true);
         let Some(line) = wait(agent, &lines) else { break };
-        input::set_idle(false);
+        steering::set_idle(false);
         let outcome = match input::as_command(&line) {
             Some(("exit", _)) => break,
             Some((name, rest)) => commands::run(agent, name, rest).map(|()| 0),
@@ -59,7 +59,7 @@ fn wait(agent: &Agent, lines: &Receiver<String>) -> Option<String> {
     }
     while !agent.cancel.is_cancelled() {
         if agent.inbox.wants_answer() {
-            if prompts && input::is_idle() {
+            if prompts && steering::is_idle() {
                 // The message was not typed, so no Enter has ended the prompt's line.
                 ui::note("");
             }

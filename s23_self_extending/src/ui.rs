@@ -2,6 +2,7 @@
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use harness_llm::Progress;
@@ -13,7 +14,8 @@ pub const RED: u8 = 31;
 pub const GREEN: u8 = 32;
 pub const CYAN: u8 = 36;
 
-static CLOSED: AtomicBool = AtomicBool::new(false);
+/// Why standard output stopped taking text, if it has.
+static CLOSED: OnceLock<io::ErrorKind> = OnceLock::new();
 static MID_LINE: AtomicBool = AtomicBool::new(false);
 
 /// Writes part of the conversation, at once.
@@ -34,8 +36,8 @@ pub fn coloured(colour: u8, text: &str) {
 fn write(text: &str) {
     let mut stdout = io::stdout().lock();
     if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
-        && !CLOSED.swap(true, Ordering::Relaxed)
-        && error.kind() != io::ErrorKind::BrokenPipe
+        && CLOSED.set(error.kind()).is_ok()
+        && has_lost_output()
     {
         let _ = writeln!(io::stderr(), "error: the output is being lost: {error}");
     }
@@ -94,5 +96,10 @@ pub fn show_retries(progress: Progress) {
 
 /// Whether standard output has lost its reader, as it does in `... | head`.
 pub fn is_closed() -> bool {
-    CLOSED.load(Ordering::Relaxed)
+    CLOSED.get().is_some()
+}
+
+/// A reader that leaves has had what it wanted. Any other failure, such as a full disk, is a loss.
+pub fn has_lost_output() -> bool {
+    CLOSED.get().is_some_and(|why| *why != io::ErrorKind::BrokenPipe)
 }

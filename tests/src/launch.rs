@@ -92,8 +92,9 @@ impl<'a> Launch<'a> {
     pub fn expect<'t>(self, cases: impl IntoIterator<Item = (Reply, &'t str)>) {
         let (calls, texts): (Vec<Reply>, Vec<&str>) = cases.into_iter().unzip();
         let results = self.results([together(calls)]);
-        assert_eq!(results.len(), texts.len());
-        for (number, (result, text)) in (1..).zip(results.iter().zip(texts)) {
+        // A resumed session sends its old results first.
+        let latest = &results[results.len() - texts.len()..];
+        for (number, (result, text)) in (1..).zip(latest.iter().zip(texts)) {
             assert!(result.contains(text), "result {number} lacks {text:?}:\n{result}");
         }
     }

@@ -82,8 +82,7 @@ fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     } else if next <= total {
         page += &format!("[{total} lines in all; read on with offset {next}]");
     }
-    workspace.mark_seen(path, &bytes);
-    Ok(page.into())
+    Ok(Output { seen: Some(workspace.mark_seen(path, &bytes)), ..page.into() })
 }
 
 fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
@@ -94,8 +93,8 @@ fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
         return Err("Not written: a [redacted] mark would replace a secret. Edit around it.".into());
     }
     workspace.write(path, content)?;
-    workspace.mark_seen(path, content);
-    Ok(format!("Wrote {} bytes to `{path}`.", content.len()).into())
+    let text = format!("Wrote {} bytes to `{path}`.", content.len());
+    Ok(Output { seen: Some(workspace.mark_seen(path, content)), ..text.into() })
 }
 
 /// What a write would replace, unless that has changed since the model read it.
@@ -112,10 +111,13 @@ fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path");
     let (old, new) = edited(workspace, arguments)?;
     workspace.write(path, &new)?;
-    if !workspace.changed_since_seen(path, &old) {
-        workspace.mark_seen(path, &new);
-    }
-    Ok(Output { text: format!("Edited `{path}`."), dropped: 0, diff: change::diff(&old, &new) })
+    let seen = (!workspace.changed_since_seen(path, &old)).then(|| workspace.mark_seen(path, &new));
+    Ok(Output {
+        text: format!("Edited `{path}`."),
+        dropped: 0,
+        diff: change::diff(&old, &new),
+        seen,
+    })
 }
 
 /// The file as it is, and as the edit would leave it.

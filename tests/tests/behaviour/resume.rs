@@ -167,3 +167,24 @@ fn a_request_that_is_missing_or_does_not_add_up_is_reported() {
         assert_has(&outcome.stderr, &format!("warning: {size} bytes were sent"));
     }
 }
+
+#[test]
+fn write_does_not_discard_a_change_that_was_made_between_two_runs() {
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        ["read", "edited", "untouched"].iter().for_each(|name| scene.write(name, "old\n"));
+        scene.results([read("read"), edit("edited", "old", "new"), write("written", "new\n")]);
+        scene.launch(&["--continue"]).results([read("untouched")]);
+        ["read", "edited", "written"].iter().for_each(|name| scene.write(name, "mine\n"));
+
+        scene.launch(&["--continue"]).yolo().expect([
+            (write("./read", "theirs\n"), "Read it again"),
+            (write("edited", "theirs\n"), "Read it again"),
+            (write("written", "theirs\n"), "Read it again"),
+            (write("untouched", "theirs\n"), "Wrote"),
+            (read("read"), "mine"),
+            (write("read", "both\n"), "Wrote"),
+        ]);
+        assert_eq!([scene.read("edited"), scene.read("written")], ["mine\n"; 2]);
+    }
+}

@@ -75,5 +75,6 @@ fn output_that_cannot_be_written_is_not_lost_in_silence() {
         let scene = chapter.scene();
         let outcome = scene.launch(&["--help"]).within("exec \"$@\" >/dev/full").run();
         assert_has(&outcome.stderr, "the output is being lost");
+        assert_eq!(outcome.code, Some(1));
     }
 }

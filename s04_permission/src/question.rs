@@ -1,0 +1,50 @@
+//! Asks at the terminal, so that a line typed before a question cannot answer it.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Duration;
+
+use crate::sync::lock;
+use crate::{input, ui};
+
+/// The question that the next line will answer, if one is open.
+static ASKER: Mutex<Option<Sender<String>>> = Mutex::new(None);
+static ENDED: AtomicBool = AtomicBool::new(false);
+
+/// Reads each line as it is typed, and returns those that answer no question.
+pub fn listen() -> Receiver<String> {
+    let (sender, lines) = mpsc::sync_channel(1024);
+    thread::spawn(move || {
+        loop {
+            let line = input::read_line();
+            let mut asker = lock(&ASKER);
+            match (asker.take(), line) {
+                (Some(asker), line) => _ = asker.send(line.unwrap_or_default()),
+                (None, None) => return ENDED.store(true, Ordering::SeqCst),
+                (None, Some(line)) => {
+                    drop(asker);
+                    let _ = sender.send(line);
+                }
+            }
+        }
+    });
+    lines
+}
+
+/// Returns `None` if nobody can answer.
+pub fn ask(question: &str) -> Option<String> {
+    if !input::is_terminal() {
+        return None;
+    }
+    // Gives `listen` time to clear away what was typed ahead.
+    thread::sleep(Duration::from_millis(50));
+    let (sender, answer) = mpsc::channel();
+    *lock(&ASKER) = Some(sender);
+    if ENDED.load(Ordering::SeqCst) {
+        return None;
+    }
+    ui::prompt(question);
+    answer.recv().ok()
+}

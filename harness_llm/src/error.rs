@@ -32,6 +32,9 @@ pub struct Error {
 const OUT_OF_CREDIT: [&str; 4] =
     ["insufficient_quota", "insufficient balance", "credit balance", "insufficient credits"];
 
+/// Not every server answers a bad key with 401.
+const BAD_KEY: [&str; 3] = ["api key not valid", "incorrect api key", "invalid_api_key"];
+
 /// Servers share no code for an overflow, only a family of phrases.
 const OVERFLOW: [&str; 13] = [
     "context_length_exceeded",
@@ -81,7 +84,7 @@ impl Error {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
         let status = match (http_status, json["error"]["code"].as_u64()) {
             (200, Some(code @ 400..600)) => code,
-            (200, _) if says(&["authentication_error", "invalid_api_key"]) => 401,
+            (200 | 400, _) if says(&["authentication_error"]) || says(&BAD_KEY) => 401,
             (200, _) if says(&["unexpected endpoint"]) => 404,
             (200, _) if says(&["invalid_request", "invalid_prompt"]) => 400,
             _ => u64::from(http_status),
@@ -94,6 +97,10 @@ impl Error {
             // Before the overflow phrases: a cap on tokens a minute can read like one.
             _ if status == 429 || says(&["rate_limit"]) => {
                 (ErrorKind::RateLimit, status != 413, "wait, or raise the account's limit")
+            }
+            // The room asked for the reply counts against the window too.
+            _ if says(&OVERFLOW) && says(&["max_tokens", "max_completion_tokens"]) => {
+                (ErrorKind::Overflow, false, "lower LLM_MAX_TOKENS, or start a new conversation")
             }
             _ if status == 413 || says(&OVERFLOW) => {
                 (ErrorKind::Overflow, false, "the conversation is too long; start a new one")
@@ -120,7 +127,9 @@ pub(crate) fn one_line(text: &str) -> String {
     // Whole words only: half of a key that the server echoed could not be recognised and hidden.
     for word in words.filter(|word| !word.is_empty()) {
         if line.len() + word.len() > 600 {
-            return line + "...";
+            // A key is ASCII, so a language without spaces can be cut at any other character.
+            let fits = &word[..word.floor_char_boundary(600usize.saturating_sub(line.len()))];
+            return line + fits.trim_end_matches(|c: char| c.is_ascii()) + "...";
         }
         line = line + word + " ";
     }

@@ -179,10 +179,15 @@ fn reasoning(data: Value, signed: bool) -> Option<Box<Reasoning>> {
 }
 
 fn stop(reason: &str) -> Result<Stop, Error> {
-    match reason {
-        "length" | "max_tokens" | "max_output_tokens" => Ok(Stop::MaxTokens),
+    // Some servers add a detail, as in `content_filter: RECITATION`.
+    match reason.split(':').next().unwrap_or_default() {
+        "length" | "model_length" | "max_tokens" | "max_output_tokens" => Ok(Stop::MaxTokens),
         "model_context_window_exceeded" => Err(Error::reported(400, "the context window is full")),
-        "error" | "insufficient_system_resource" | "schema_enforcement_failed" => {
+        "error"
+        | "abort"
+        | "network_error"
+        | "insufficient_system_resource"
+        | "schema_enforcement_failed" => {
             Err(Error::server(format!("the server gave up on the reply ({reason})")))
         }
         "content_filter" | "refusal" | "sensitive" => {

@@ -91,6 +91,10 @@ impl Options {
             ("--continue", self.resume_latest),
             ("--replay", self.replay.is_some()),
         ])?;
+        // With `--transcript $UNSET --plan`, a safety flag would become the name of a file.
+        if self.transcript.as_ref().is_some_and(|path| path.to_string_lossy().starts_with("--")) {
+            return Err("--transcript needs the name of a file".into());
+        }
         if self.request.is_some() && self.replay.is_none() {
             return Err("--request needs --replay FILE".into());
         }

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -45,7 +46,8 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
 /// Writes a temporary file and renames it, so a crash or a full disk leaves the old file whole.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     static WRITES: AtomicU64 = AtomicU64::new(0);
-    let permissions = fs::metadata(path).ok().map(|file| file.permissions());
+    let old = fs::metadata(path).ok();
+    let permissions = old.as_ref().map(fs::Metadata::permissions);
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(io::Error::other("it is read-only"));
     }
@@ -53,6 +55,8 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let number = WRITES.fetch_add(1, Ordering::Relaxed);
     let temporary = path.with_file_name(format!(".harness-{}-{number}.tmp", std::process::id()));
     let mut file = File::create_new(&temporary)?;
+    // Run by root, as in a container, this would otherwise take the file from its owner.
+    let _ = old.map(|old| fchown(&file, Some(old.uid()), Some(old.gid())));
     permissions
         .map_or(Ok(()), |permissions| file.set_permissions(permissions))
         .and_then(|()| file.write_all(bytes))

@@ -109,6 +109,10 @@ impl Options {
             ("--context-report", self.context_report),
         ])?;
         at_most_one(&[("--show-prompt", self.show_prompt), ("a task", self.task.is_some())])?;
+        // With `--transcript $UNSET --plan`, a safety flag would become the name of a file.
+        if self.transcript.as_ref().is_some_and(|path| path.to_string_lossy().starts_with("--")) {
+            return Err("--transcript needs the name of a file".into());
+        }
         if self.request.is_some() && self.replay.is_none() {
             return Err("--request needs --replay FILE".into());
         }

@@ -56,9 +56,10 @@ pub fn search(path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, Stri
         Some(rest) => format!("{newlines}^(?:\u{feff})?+{rest}"),
         None => format!("{newlines}{pattern}"),
     };
-    // A file that is asked for by name is searched even if git ignores it.
-    let ignores = if only == "." { "--exclude-standard" } else { "--no-exclude-standard" };
-    let output = grep(folder, &["-nI", "--column", ignores, "-e", &pattern, "--", &only], cancel)?;
+    // A file that is asked for by name is searched even if git ignores it, or calls it binary.
+    let [binary, ignores] =
+        if only == "." { ["-nI", "--exclude-standard"] } else { ["-na", "--no-exclude-standard"] };
+    let output = grep(folder, &[binary, ignores, "--column", "-e", &pattern, "--", &only], cancel)?;
     let hits = output.text.split('\n').filter_map(|record| {
         let mut fields = record.splitn(4, '\0');
         let path = folder.join(fields.next()?);
@@ -72,8 +73,10 @@ pub fn search(path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, Stri
 fn grep(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutput, String> {
     let git = |arguments: &[&str]| git::run(folder, arguments, cancel);
     let mut output = git(&[&GREP, arguments].concat())?;
-    if output.text.is_empty() && git(&["check-ignore", "."])?.exit == Some(Exit::Code(0)) {
-        // The repository ignores this whole folder, so look again as if there were no repository.
+    let is_ignored =
+        output.text.is_empty() && git(&["check-ignore", "."])?.exit == Some(Exit::Code(0));
+    if is_ignored || output.exit == Some(Exit::Code(128)) {
+        // The repository ignores this whole folder, or may be broken, so look again without it.
         output = git(&[&["--git-dir=/dev/null"][..], &GREP, arguments].concat())?;
     }
     match output.exit {

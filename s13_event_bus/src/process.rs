@@ -55,8 +55,10 @@ pub fn run(
     // Not until the pipe closes: a process that left the group may hold it for ever.
     let deadline = Instant::now() + DRAIN;
     while let Some(last) = receive(&news, deadline) {
-        if let News::Output(bytes) = last {
-            sink.write_all(&bytes)?;
+        match last {
+            News::Output(bytes) => sink.write_all(&bytes)?,
+            // It may have ended by itself after all, while the harness was suspended.
+            News::Exited(status) => exit = status.code().map_or(exit, Exit::Code),
         }
     }
     Ok(exit)
@@ -65,8 +67,10 @@ pub fn run(
 /// Starts a process group with a watchdog in it, which kills the group when its
 /// input closes. That happens when we drop the pipe, and also when we are killed.
 fn start_group() -> io::Result<(i32, Option<ChildStdin>)> {
+    // TTIN and TTOU come when a member of the group insists on the terminal, and would wait for ever.
+    let script = "trap '' HUP INT TERM TSTP; trap 'kill -KILL 0' TTIN TTOU; read _; kill -KILL 0";
     let mut watchdog = Command::new("/bin/sh")
-        .args(["-c", "trap '' HUP INT TERM TSTP TTIN TTOU; read _; kill -KILL 0"])
+        .args(["-c", script])
         .env_clear()
         .process_group(0)
         .stdin(Stdio::piped())

@@ -107,9 +107,12 @@ impl Workspace {
     }
 
     pub fn list(&self, pattern: &str) -> Result<Vec<String>, String> {
-        // The folders before the first wildcard are an ordinary path.
-        let plain = pattern.split(['*', '?', '[']).next().unwrap_or_default();
-        let (folder, rest) = pattern.split_at(plain.rfind('/').map_or(0, |slash| slash + 1));
+        // The folders before the first wildcard are an ordinary path. So is a real `app/[id]/`.
+        let is_plain =
+            |folder: &str| !folder.contains(['*', '?', '[']) || self.root.join(folder).is_dir();
+        let mut ends = pattern.rmatch_indices('/').map(|(slash, _)| slash + 1);
+        let (folder, rest) =
+            pattern.split_at(ends.find(|end| is_plain(&pattern[..*end])).unwrap_or(0));
         if rest.split('/').any(|part| part == "..") {
             return Err("The pattern goes up with `..`. Name the folder at its start.".into());
         }

@@ -75,15 +75,32 @@ impl Worktree {
             ));
         }
         if self.is_checked_out() {
+            self.check_can_commit()?;
             let nested = nested_repositories(&self.folder)?;
             let skipped = nested.iter().map(|path| format!(":(exclude,literal){path}"));
             let skipped: Vec<String> = skipped.collect();
             let mut add = vec!["add", "--all", "--"];
             add.extend(skipped.iter().map(String::as_str));
             git(&self.folder, &add)?;
-            if git(&self.folder, &["diff", "--cached", "--quiet"]).is_err() {
+            let has_changes = git(&self.folder, &["diff", "--cached", "--quiet"]).is_err();
+            if has_changes || is_under_way(&self.folder, "MERGE_HEAD") {
                 git(&self.folder, &["commit", "-m", &format!("Work on {}", self.branch)])?;
             }
+        }
+        Ok(())
+    }
+
+    /// A member can run git too.
+    fn check_can_commit(&self) -> Result<(), String> {
+        let (own, current) = (&self.branch, git(&self.folder, &["branch", "--show-current"])?);
+        if current != *own {
+            let place = if current.is_empty() { "a detached HEAD" } else { &current };
+            return Err(format!("The member left {own} for {place}. Have it bring its work back."));
+        }
+        if !git(&self.folder, &["ls-files", "--unmerged"])?.is_empty() {
+            return Err(
+                "The member has conflicts. Have it mend them and `git add` the files.".into()
+            );
         }
         Ok(())
     }
@@ -94,9 +111,10 @@ impl Worktree {
     }
 
     pub fn merge(&self) -> Result<String, String> {
-        let is_merging = || git(&self.home, &["rev-parse", "--verify", "MERGE_HEAD"]).is_ok();
-        if is_merging() {
-            return Err("Not merged: the user has a merge of their own under way.".into());
+        let is_busy = |marker: &str| is_under_way(&self.home, marker);
+        // If the person then gave up their rebase, the merged work would go with it.
+        if ["MERGE_HEAD", "rebase-merge", "rebase-apply"].into_iter().any(is_busy) {
+            return Err("Not merged: the user has a merge or rebase of their own under way.".into());
         }
         // Git would stash the changes, and for that it enters each nested repository.
         let is_clean = git(&self.home, &["diff", "--quiet", "--ignore-submodules=all", "HEAD"]);
@@ -105,13 +123,12 @@ impl Worktree {
         }
         let files =
             git(&self.home, &["diff", "--name-only", &format!("HEAD...{}", self.branch), "--"])?;
-        match git(
-            &self.home,
-            &["merge", "--no-edit", "--ff", "--no-overwrite-ignore", &self.branch],
-        ) {
+        // Whatever the person's settings say, their uncommitted and ignored files stay as they are.
+        let merge = ["merge", "--no-edit", "--ff", "--no-autostash", "--no-overwrite-ignore"];
+        match git(&self.home, &[&merge[..], &[&self.branch]].concat()) {
             Ok(_) if files.is_empty() => Ok(format!("{} has no changes to merge.", self.branch)),
             Ok(_) => Ok(format!("Merged {}. Files changed:\n{files}", self.branch)),
-            Err(why) if is_merging() => {
+            Err(why) if is_busy("MERGE_HEAD") => {
                 git(&self.home, &["merge", "--abort"])?;
                 // Git's last line says to mend the conflicts, which are no longer there.
                 let why = why.rsplit_once('\n').map_or(&*why, |(conflicts, _)| conflicts);
@@ -143,6 +160,11 @@ impl Worktree {
             && (!self.is_checked_out() || (head_is_merged() && remove()))
             && git(&self.home, &["branch", "-d", &self.branch]).is_ok()
     }
+}
+
+/// Git keeps a file or a folder of this name while it is in the middle of something.
+fn is_under_way(folder: &Path, marker: &str) -> bool {
+    git(folder, &["rev-parse", "--git-path", marker]).is_ok_and(|path| folder.join(path).exists())
 }
 
 /// Git must stay out of these: their settings can name programs, and a model may have written them.

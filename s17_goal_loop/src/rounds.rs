@@ -1,6 +1,8 @@
 //! The loop around the turn. A round is a turn and then a test of the goal,
 //! and it is the test, not the model, that ends the loop.
 
+use std::collections::HashSet;
+
 use crate::agent::Agent;
 use crate::bus::{Next, TurnResult};
 use crate::event::Event;
@@ -11,6 +13,8 @@ use crate::{check, judge, steering, usage};
 
 /// This many rounds in a row without a call that worked mean that more would not help.
 const MAX_IDLE_ROUNDS: u32 = 3;
+const STILL_AT_WORK: &str = "\nA job or a member is still at work, and the goal is tested as soon \
+    as you end your turn. Wait with job_output or receive.";
 
 pub enum Finding {
     Met(&'static str),
@@ -50,7 +54,10 @@ pub fn pursue(agent: &mut Agent, _: &(), next: Next<TurnResult>) -> TurnResult {
             Finding::Unmet(_) if steering::take_pause() => {
                 break (Status::Paused, "by the user".into(), Ok(TurnEnd::Interrupted));
             }
-            Finding::Unmet(news) => {
+            Finding::Unmet(mut news) => {
+                if has_work_running(agent.session.events()) {
+                    news += STILL_AT_WORK;
+                }
                 agent.inbox.say("goal", &terms.message(&news));
                 continue;
             }
@@ -65,4 +72,19 @@ fn did_something(events: &[Event]) -> bool {
     usage::last_turn(events)
         .iter()
         .any(|event| matches!(event, Event::ToolResult { is_error: false, .. }))
+}
+
+/// A member that was woken by mail logs no new start, and is not counted.
+fn has_work_running(events: &[Event]) -> bool {
+    let mut running = HashSet::new();
+    for event in events {
+        match event {
+            Event::JobStart { id, .. } => running.insert(format!("job {id}")),
+            Event::JobEnd { id, .. } => running.remove(&format!("job {id}")),
+            Event::SubagentStart { name, .. } => running.insert(name.clone()),
+            Event::SubagentEnd { name, .. } => running.remove(name),
+            _ => false,
+        };
+    }
+    !running.is_empty()
 }

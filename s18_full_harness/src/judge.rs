@@ -3,7 +3,7 @@
 use crate::agent::Agent;
 use crate::role::Role;
 use crate::rounds::Finding;
-use crate::{display, projection, subagent, text, usage};
+use crate::{display, projection, subagent, text, ui, usage};
 
 const PROMPT: &str = "You are the judge of whether another agent has met a goal. Look for \
     yourself. The first line of your answer is exactly DONE, NOT DONE or BLOCKED (if only a \
@@ -14,7 +14,10 @@ pub fn ask(agent: &mut Agent, goal: &str) -> Finding {
         projection::last_answer(usage::last_turn(agent.session.events())).unwrap_or("(nothing)");
     let case = format!("The goal: {goal}\n\nThe agent says: {}", text::bound(claim, 8_000, 0));
     let role = Role { name: "judge".into(), prompt: PROMPT.into(), ..Role::named("explorer") };
-    let ruling = subagent::delegate(agent, role, &case).unwrap_or_else(|failure| failure);
+    let ruling = subagent::delegate(agent, role, &case).unwrap_or_else(|failure| {
+        ui::warn(&format!("the judge gave no verdict: {}", text::clip(&failure, 600)));
+        failure
+    });
     let ruling = text::bound(ruling.trim(), 8_000, 0);
     let (verdict, reasons) = ruling.split_once('\n').unwrap_or((&ruling, ""));
     // Only the exact word counts. "DONE, I think" and a judge that failed are both a no.

@@ -14,7 +14,7 @@ use crate::schema::{Arguments, Schema};
 use crate::scope::Scope;
 use crate::secrets::Secrets;
 use crate::tool::{Access, Tool};
-use crate::{compaction, instructions, text, ui};
+use crate::{compaction, context, instructions, text, ui};
 
 const FOLDERS: [&str; 2] = [".agents/skills", ".claude/skills"];
 const MAX_DEPTH: u32 = 4;
@@ -60,6 +60,10 @@ fn load(skills: &BTreeMap<String, Skill>, agent: &Agent, arguments: &Arguments) 
         0,
     );
     let place = format!("Its SKILL.md and other files are in `{}`.", folder.display());
+    // Any longer, and a summary would take its place before the model had read it.
+    if body.len() > agent.harness.options.context_window * context::BYTES_PER_TOKEN * 2 / 5 {
+        return Err(format!("`{name}` is too long to load. Read it in pieces. {place}"));
+    }
     // A message and not a result: a model takes a result as data, and this is instruction.
     agent.inbox.note(Event::message("skill", format!("Skill `{name}`\n{place}\n\n{body}")));
     Ok(format!("Loaded `{name}`. Its instructions follow.").into())

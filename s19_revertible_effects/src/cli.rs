@@ -141,6 +141,9 @@ impl Options {
         if self.goal.iter().chain(&self.checks).any(|text| text.trim().is_empty()) {
             return Err("--goal and --check cannot be empty".into());
         }
+        if self.goal.as_ref().is_some_and(|text| text.starts_with("--") && !text.contains(' ')) {
+            return Err("--goal needs some text".into());
+        }
         // In a new conversation they wait for `/goal TEXT`. Anywhere else they would be ignored.
         let ignored = self.task.is_some() || self.resume.is_some() || self.resume_latest;
         if (has_checks || self.max_rounds.is_some()) && self.goal.is_none() && ignored {
@@ -172,6 +175,10 @@ impl Options {
         }
         self.check_goal()?;
         at_most_one(&[("--show-prompt", self.show_prompt), ("a task", self.task.is_some())])?;
+        // With `--transcript $UNSET --plan`, a safety flag would become the name of a file.
+        if self.transcript.as_ref().is_some_and(|path| path.to_string_lossy().starts_with("--")) {
+            return Err("--transcript needs the name of a file".into());
+        }
         if self.request.is_some() && self.replay.is_none() {
             return Err("--request needs --replay FILE".into());
         }

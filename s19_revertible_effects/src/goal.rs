@@ -100,18 +100,30 @@ fn command(agent: &mut Agent, rest: &str) -> Result<(), Error> {
 
 fn set(agent: &mut Agent, text: &str) -> Result<(), Error> {
     let Options { checks, max_rounds, .. } = &agent.harness.options;
-    let terms =
-        Terms { text: text.into(), checks: checks.clone(), max_rounds: max_rounds.unwrap_or(5) };
+    let mut checks = checks.clone();
+    // The same goal again is no reason to take a model's word where a check had failed.
+    if let Some(stored) = current(agent.session.events())
+        && stored.terms.text == text
+        && checks.is_empty()
+    {
+        show_stored(&stored.terms);
+        checks = stored.terms.checks;
+    }
+    let terms = Terms { text: text.into(), checks, max_rounds: max_rounds.unwrap_or(5) };
     let message = terms.message("Work on it.");
     agent.record(Event::GoalSet(terms))?;
     agent.inbox.say("goal", &message);
     Ok(())
 }
 
-/// The checks come from a file, and not from this command line, so they are shown first.
 fn go_on(agent: &Agent, goal: &Goal) {
-    goal.terms.checks.iter().for_each(|check| ui::note(&format!("stored check: {check}")));
+    show_stored(&goal.terms);
     agent.inbox.say("goal", &goal.terms.message("Go on with it."));
+}
+
+/// The checks come from a file, and not from this command line, so they are shown first.
+fn show_stored(terms: &Terms) {
+    terms.checks.iter().for_each(|check| ui::note(&format!("stored check: {check}")));
 }
 
 pub fn change(agent: &mut Agent, status: Status, reason: &str) -> Result<(), Error> {

@@ -69,6 +69,8 @@ impl Member {
     fn take_turn(&self, agent: &mut Agent, lead: &Inbox) -> State {
         let outcome = sync::catch(|| agent.run_turn()).unwrap_or_else(|why| Err(Error::Fatal(why)));
         let is_broken = matches!(outcome, Err(Error::Fatal(_)) | Ok(TurnEnd::Interrupted));
+        // The lead may have lowered its flag again by now.
+        let was_cancelled = matches!(outcome, Ok(TurnEnd::Cancelled));
         lead.note(subagent::end_event(agent, &outcome));
         let said = subagent::conclusion(agent, outcome).unwrap_or_else(|failure| failure);
         let mut news =
@@ -77,7 +79,7 @@ impl Member {
             news += &format!("\nIts work is in its worktree, but could not be committed: {why}");
         }
         let mut state = lock(&self.state);
-        if self.cancel.is_cancelled() {
+        if was_cancelled || self.cancel.is_cancelled() {
             ui::warn(&format!("`{}` was still at work, and is stopped", self.name));
             lead.note(Event::message("team", news));
             *state = State::Stopped;

@@ -44,12 +44,8 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     let list =
         tool("list_agents", "Lists the members and their states.", Schema::object(), Team::list);
     scope.tool(Tool { polls: true, ..list })?;
-    scope.tool(tool(
-        "receive",
-        "Waits for news from a member.",
-        Schema::object(),
-        Team::receive,
-    ))?;
+    let receive = tool("receive", "Waits for news from a member.", Schema::object(), Team::receive);
+    scope.tool(Tool { polls: true, ..receive })?;
     let merge = tool("merge_agent", "Merges a member's branch into yours.", named(), Team::merge);
     let shared = Arc::clone(&team);
     let preview = move |workspace: &Workspace, arguments: &Arguments| {

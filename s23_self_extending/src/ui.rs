@@ -72,6 +72,11 @@ pub fn note(text: &str) {
 /// Asks for input. The person's own Enter ends this line.
 pub fn prompt(text: &str) {
     end_line();
+    // After `2>errors.txt`, nobody would see the question there.
+    if !io::stderr().is_terminal() && io::stdout().is_terminal() {
+        print(text);
+        return MID_LINE.store(false, Ordering::Relaxed);
+    }
     let _ = io::stderr().write_all(text::escape(text).as_bytes());
 }
 

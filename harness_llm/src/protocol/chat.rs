@@ -199,6 +199,16 @@ impl Partial {
         let restarts = |known: &PartialCall| {
             !name.is_empty() && more.starts_with('{') && known.call.parse_arguments().is_ok()
         };
+        // But with the same id and the same arguments, it is a repeat, and must not run twice.
+        let repeats = |known: &PartialCall| {
+            restarts(known)
+                && !id.is_empty()
+                && known.call.name == name
+                && known.call.arguments == more
+        };
+        if streamed && continued.is_some_and(|position| repeats(&self.calls[position])) {
+            return;
+        }
         let continued = continued.filter(|&position| streamed && !restarts(&self.calls[position]));
         let position = continued.unwrap_or_else(|| {
             self.calls.push(PartialCall { index, ..Default::default() });

@@ -66,20 +66,28 @@ fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
 
 fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let (path, content) = (arguments.text("path"), arguments.text("content").as_bytes());
-    before_write(workspace, path)?;
+    before_write(workspace, arguments)?;
     workspace.write(path, content)?;
     workspace.mark_seen(path, content);
     Ok(format!("Wrote {} bytes to `{path}`.", content.len()).into())
 }
 
-/// What a write would replace, unless that has changed since the model read it.
-fn before_write(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
-    match workspace.read(path)? {
+/// What a write would replace, unless it would destroy something that the model has not seen.
+fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>, String> {
+    let (path, content) = (arguments.text("path"), arguments.text("content"));
+    let why = match workspace.read(path)? {
+        None if path.ends_with('/') => "it names a folder. Name a file in it.",
+        None if path.starts_with("~/") => "only a shell expands `~`. Give a path in the workspace.",
         Some(old) if workspace.changed_since_seen(path, &old) => {
-            Err(format!("`{path}` was not written: it changed since you read it. Read it again."))
+            "it changed since you read it. Read it again."
         }
-        old => Ok(old.unwrap_or_default()),
-    }
+        // `read` shows this character for each byte that is not UTF-8.
+        Some(old) if content.contains('\u{fffd}') && str::from_utf8(&old).is_err() => {
+            "it is not UTF-8, and you would lose bytes that you cannot see. Use edit."
+        }
+        old => return Ok(old.unwrap_or_default()),
+    };
+    Err(format!("`{path}` was not written: {why}"))
 }
 
 fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {

@@ -39,8 +39,8 @@ pub fn install_edit(scope: &mut Scope) -> Result<(), String> {
 }
 
 fn preview_write(workspace: &Workspace, arguments: &Arguments) -> Result<String, String> {
-    let path = arguments.text("path");
-    preview(workspace, path, &before_write(workspace, path)?, arguments.text("content").as_bytes())
+    let old = before_write(workspace, arguments)?;
+    preview(workspace, arguments.text("path"), &old, arguments.text("content").as_bytes())
 }
 
 fn preview_edit(workspace: &Workspace, arguments: &Arguments) -> Result<String, String> {
@@ -87,24 +87,31 @@ fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
 
 fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let (path, content) = (arguments.text("path"), arguments.text("content").as_bytes());
-    let old = before_write(workspace, path)?;
-    let has_mark = |bytes: &[u8]| String::from_utf8_lossy(bytes).contains("[redacted ");
-    if has_mark(content) && !has_mark(&old) && !old.is_empty() {
-        return Err("Not written: a [redacted] mark would replace a secret. Edit around it.".into());
-    }
+    before_write(workspace, arguments)?;
     workspace.write(path, content)?;
     let text = format!("Wrote {} bytes to `{path}`.", content.len());
     Ok(Output { seen: Some(workspace.mark_seen(path, content)), ..text.into() })
 }
 
-/// What a write would replace, unless that has changed since the model read it.
-fn before_write(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
-    match workspace.read(path)? {
+/// What a write would replace, unless it would destroy something that the model has not seen.
+fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>, String> {
+    let (path, content) = (arguments.text("path"), arguments.text("content"));
+    let why = match workspace.read(path)? {
+        None if path.ends_with('/') => "it names a folder. Name a file in it.",
+        None if path.starts_with("~/") => "only a shell expands `~`. Give a path in the workspace.",
         Some(old) if workspace.changed_since_seen(path, &old) => {
-            Err(format!("`{path}` was not written: it changed since you read it. Read it again."))
+            "it changed since you read it. Read it again."
         }
-        old => Ok(old.unwrap_or_default()),
-    }
+        // `read` shows this character for each byte that is not UTF-8.
+        Some(old) if content.contains('\u{fffd}') && str::from_utf8(&old).is_err() => {
+            "it is not UTF-8, and you would lose bytes that you cannot see. Use edit."
+        }
+        Some(old) if !old.is_empty() && adds_mark(&old, content) => {
+            "a [redacted] mark would replace a secret. Edit around it."
+        }
+        old => return Ok(old.unwrap_or_default()),
+    };
+    Err(format!("`{path}` was not written: {why}"))
 }
 
 fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
@@ -124,9 +131,17 @@ fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
 fn edited(workspace: &Workspace, arguments: &Arguments) -> Result<(Vec<u8>, Vec<u8>), String> {
     let path = arguments.text("path");
     let old = load(workspace, path)?;
+    if adds_mark(&old, arguments.text("old_text")) {
+        return Err("Not edited: the file has no [redacted] mark. Edit around it.".into());
+    }
     let new = change::replace(&old, arguments.text("old_text"), arguments.text("new_text"))
         .map_err(|why| format!("`{path}` was not edited: {why}"))?;
     Ok((old, new))
+}
+
+/// Whether `text` has a mark that redaction put in what the model read.
+fn adds_mark(file: &[u8], text: &str) -> bool {
+    text.contains("[redacted ") && !String::from_utf8_lossy(file).contains("[redacted ")
 }
 
 fn load(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {

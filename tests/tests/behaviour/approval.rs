@@ -129,3 +129,16 @@ fn what_was_typed_before_a_question_does_not_answer_it() {
         assert_has(&scene.model.last_request().last_result(), "not that");
     }
 }
+
+#[test]
+fn a_question_is_seen_when_errors_go_to_a_file() {
+    for chapter in from(4) {
+        let scene = chapter.scene();
+        scene.script_calls([bash("touch marker")]);
+        let mut terminal = scene.launch(&["go"]).within("exec \"$@\" 2>errors").terminal();
+        terminal.wait_for("Allow bash?");
+        terminal.type_line("y");
+        terminal.wait().success();
+        assert!(scene.exists("marker"));
+    }
+}

@@ -109,3 +109,14 @@ fn cwd_moves_the_workspace() {
         scene.launch(&["--cwd", "my café"]).yolo().expect([(bash("cat note.txt"), "in the café")]);
     }
 }
+
+#[test]
+fn a_flag_is_not_taken_for_a_value_that_was_left_out() {
+    for (first, flag) in [(5, "--transcript"), (17, "--goal")] {
+        for chapter in from(first) {
+            let scene = chapter.scene();
+            assert_has(&scene.run(&[flag, "--plan"]).exits(2).stderr, &format!("{flag} needs"));
+            assert!(!scene.exists("--plan"));
+        }
+    }
+}

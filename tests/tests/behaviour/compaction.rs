@@ -301,3 +301,35 @@ fn an_earlier_chapter_shows_a_compacted_log_but_will_not_go_on_from_it() {
         }
     }
 }
+
+#[test]
+fn a_line_typed_during_a_cancelled_compact_starts_no_turn() {
+    for chapter in first_and_last(10) {
+        let (scene, gate) = (with_history(chapter, say("A is done.")), Gate::new());
+        scene.model.script_for(SUMMARISER, [say("Half a summ").held(&gate)]);
+
+        let mut terminal = scene.launch(&["--continue"]).terminal();
+        terminal.type_line("/compact");
+        gate.wait_for(1);
+        terminal.type_line("Task B.");
+        terminal.wait_for("queued");
+        terminal.ctrl_c();
+        terminal.wait_for("> ");
+        terminal.finish().success();
+        gate.open();
+
+        let log = scene.log();
+        assert_eq!(log.data("user/message").last().unwrap()["text"], "Task B.");
+        assert_eq!(log.data("turn/start").len(), 1);
+    }
+}
+
+#[test]
+fn a_skill_that_a_summary_would_swallow_unread_is_refused() {
+    for chapter in from(10) {
+        let scene = chapter.scene();
+        scene.write_skill("big", &"A long rule. ".repeat(2_000));
+        let launch = scene.launch(&["--context-window", "10000"]);
+        launch.expect([(skill("big"), "Read it in pieces")]);
+    }
+}

@@ -1,7 +1,7 @@
 //! The `read`, `write` and `edit` tools.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 
 use tests::calls::*;
 use tests::*;
@@ -241,5 +241,38 @@ fn any_edit_changes_only_its_match() {
             let middle = middle.map(|middle| lossy(middle).replace("\r\n", "\n"));
             assert_eq!(middle, Some(lossy(new)), "case {number}: {case:?} gave {file:?}");
         }
+    }
+}
+
+#[test]
+fn write_does_not_save_bytes_that_read_could_not_show() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", b"caf\xe9\n");
+        scene.expect([(read("f"), "caf\u{fffd}"), (write("f", "caf\u{fffd}\nmore\n"), "Use edit")]);
+        assert_eq!(fs::read(scene.path("f")).unwrap(), b"caf\xe9\n");
+    }
+}
+
+#[test]
+fn write_makes_no_file_that_the_path_did_not_mean() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.expect([(write("~/marker", ""), "only a shell"), (write("new/", ""), "a folder")]);
+        assert!(!scene.exists("~") && !scene.exists("new"));
+    }
+}
+
+#[test]
+fn a_changed_file_keeps_its_owner() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", "a\n");
+        if chown(scene.path("f"), Some(1234), Some(1234)).is_err() {
+            return eprintln!("SKIPPED: only root can give a file away");
+        }
+        scene.expect([(edit("f", "a", "b"), "Edited")]);
+        let file = fs::metadata(scene.path("f")).unwrap();
+        assert_eq!((file.uid(), file.gid()), (1234, 1234));
     }
 }

@@ -338,3 +338,45 @@ fn a_guess_at_how_to_stop_a_goal_does_not_set_one() {
         assert!(scene.log().data("goal/set").is_empty());
     }
 }
+
+#[test]
+fn the_same_goal_again_keeps_its_checks_and_another_goal_does_not() {
+    for chapter in from(17) {
+        let scene = chapter.scene();
+        scene.script([say("Done.").forever()]);
+        scene.model.script_for(JUDGE, [say("DONE").forever()]);
+        scene.run(&GOAL).exits(3);
+
+        let again = scene.run(&["--continue", "--goal", "Make it so."]).exits(3);
+
+        assert_has(&again.stderr, "stored check: cat made.txt");
+        assert!(scene.model.requests_for(JUDGE).is_empty());
+        scene.run(&["--continue", "--goal", "Something else."]).success();
+    }
+}
+
+#[test]
+fn the_person_is_told_why_a_judge_failed() {
+    for chapter in from(17) {
+        let scene = chapter.scene();
+        scene.script([say("Done.")]);
+        scene.model.script_for(JUDGE, [http_error(401, "no such key")]);
+        let outcome = scene.run(&["--goal", "Make it so.", "--max-rounds", "1"]).exits(3);
+        assert_has(&outcome.stderr, "no such key");
+    }
+}
+
+#[test]
+fn a_model_that_ends_its_round_while_a_job_runs_is_told_to_wait() {
+    for chapter in from(17) {
+        let scene = chapter.scene();
+        let stop = call("job_stop", json!({ "id": 1 }));
+        scene.script([background("sleep 300"), say("Waiting."), stop, say("Done.").forever()]);
+
+        scene.launch(&GOAL).args(&["--max-rounds", "3"]).yolo().run().exits(3);
+
+        let told = scene.model.last_request().user_paragraphs().concat();
+        assert_eq!(told.matches("failed (exit code 1)").count(), 2);
+        assert_eq!(told.matches("still at work").count(), 1);
+    }
+}

@@ -20,6 +20,8 @@ fn glob_lists_what_matches_in_order() {
             ("src/*.{py,png}", "src/empty.py\nsrc/logo.png"),
             ("app/**", "app/[id]/page.tsx"),
             ("app/[id]/page.tsx", "app/[id]/page.tsx"),
+            ("app/[id]/*.tsx", "app/[id]/page.tsx"),
+            ("[rs]rc/*.py", "src/empty.py"),
             (absolute.to_str().unwrap(), "src/é x.rs"),
         ];
         let results = scene.results([together(cases.map(|(pattern, _)| glob(pattern)))]);
@@ -124,5 +126,26 @@ fn a_flood_of_matches_is_cut_and_a_huge_line_shows_its_match() {
         assert_has(&results[1], "partial");
         assert_has(&results[2], "partial");
         assert!(results.iter().all(|result| result.len() < 10_000));
+    }
+}
+
+#[test]
+fn a_named_file_is_searched_though_git_calls_it_binary() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write(".gitattributes", "lock.json -diff\n");
+        scene.write("lock.json", "needle\n");
+        scene.commit_all();
+        scene.expect([(grep("needle", "lock.json"), "lock.json:1: needle")]);
+    }
+}
+
+#[test]
+fn a_checkout_whose_repository_is_gone_can_be_searched() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write(".git", "gitdir: ../gone\n");
+        scene.write("a.txt", "needle\n");
+        scene.expect([(grep("needle", "."), "a.txt:1: needle"), (glob("*.txt"), "a.txt")]);
     }
 }

@@ -103,3 +103,12 @@ fn git_keeps_the_settings_that_it_is_given_in_the_environment() {
         launch.expect([(bash("git config shop.name"), "ours\n[exit code 0]")]);
     }
 }
+
+#[test]
+fn an_edit_that_quotes_a_redaction_mark_is_told_why_it_cannot_match() {
+    for chapter in from(4) {
+        let scene = chapter.scene();
+        scene.write("f", "key = a-long-secret-value\n");
+        scene.expect([(edit("f", "key = [redacted MY_KEY]", "key ="), "no [redacted] mark")]);
+    }
+}

@@ -159,3 +159,29 @@ fn a_missing_program_is_named() {
         scene.launch(&[]).yolo().env("PATH", scene.path("no-programs")).expect(cases);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_shell_that_insists_on_the_terminal_is_killed_and_not_waited_for() {
+    for chapter in from(2) {
+        let scene = chapter.scene();
+        // On a busy machine, the watchdog may not have set its trap yet.
+        let group = "read -a stat </proc/$$/stat; status=/proc/${stat[4]}/status";
+        let wait = "until grep -q 'SigCgt.*3.....$' $status; do :; done";
+        scene.script_calls([bash(&format!("{group}; {wait}; bash --norc -ic true"))]);
+        scene.launch(&["go"]).yolo().terminal().wait().success();
+        assert_has(&scene.model.last_request().last_result(), "killed by signal 9");
+    }
+}
+
+#[test]
+fn a_command_that_ended_while_the_harness_was_suspended_did_not_time_out() {
+    for chapter in first_and_last(2) {
+        let scene = chapter.scene();
+        // The helper leaves the group, and wakes the harness only after the deadline.
+        let wake = "set -m; (sleep 4; kill -CONT $PPID) >/dev/null 2>&1 &";
+        let command = format!("{wake} kill -STOP $PPID; echo done");
+        let result = scene.result(call("bash", json!({ "command": command, "timeout_s": 3 })));
+        assert_has(&result, "done\n[exit code 0]");
+    }
+}

@@ -330,3 +330,10 @@ fn the_exit_stops_a_member_says_so_and_keeps_what_it_had_done() {
         assert_eq!(scene.child_log(0).turn_ends(), ["cancelled"]);
     }
 }
+
+#[test]
+fn calling_receive_again_and_again_is_not_being_stuck() {
+    for chapter in from(16) {
+        assert_eq!(chapter.scene().results([(); 6].map(|()| receive())).len(), 6);
+    }
+}

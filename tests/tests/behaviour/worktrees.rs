@@ -151,7 +151,7 @@ fn a_merge_that_the_person_has_under_way_is_left_alone() {
 
         let results = scene.results([ann(&scene, write("b.txt", "")), merge("ann")]);
 
-        assert_has(&results[2], "a merge of their own");
+        assert_has(&results[2], "a merge or rebase of their own");
         assert!(scene.exists(".git/MERGE_HEAD"));
     }
 }
@@ -334,5 +334,69 @@ fn an_untouched_checkout_that_another_process_may_be_using_is_left_alone() {
         scene.expect([(member("ann", "editor"), "use another name")]);
 
         assert!(scene.exists(".harness/worktrees/ann/a.txt"));
+    }
+}
+
+#[test]
+fn nothing_is_merged_into_a_rebase_that_the_user_may_give_up() {
+    for chapter in from(16) {
+        let scene = repository(chapter);
+        let rebase =
+            "git -c user.name=a -c user.email=a@example.invalid rebase --root --exec false";
+        scene.shell(&format!("{rebase} || true"));
+
+        let results = scene.results([ann(&scene, write("b.txt", "by ann")), merge("ann")]);
+
+        assert_has(&results[2], "rebase of their own");
+        assert_eq!(scene.shell("git rebase --abort; git show harness/ann:b.txt"), "by ann");
+    }
+}
+
+#[test]
+fn a_merge_does_not_stash_the_users_changes_whatever_git_is_set_to() {
+    for chapter in from(16) {
+        let scene = repository(chapter);
+        scene.shell("git config merge.autoStash true; echo mine >a.txt");
+
+        let results = scene.results([ann(&scene, write("a.txt", "by ann\n")), merge("ann")]);
+
+        assert_has(&results[2], "Not merged");
+        assert_eq!(scene.shell("cat a.txt; git stash list"), "mine\n");
+    }
+}
+
+#[test]
+fn work_on_another_branch_is_not_reported_as_no_work() {
+    for chapter in from(16) {
+        let scene = repository(chapter);
+        let work = bash("git switch -qc feature; echo by ann >b.txt");
+
+        let results = scene.results([ann(&scene, work), merge("ann")]);
+
+        results[1..].iter().for_each(|result| assert_has(result, "left harness/ann for feature"));
+        assert_eq!(scene.read(".harness/worktrees/ann/b.txt"), "by ann\n");
+    }
+}
+
+#[test]
+fn a_member_that_resolves_a_conflict_is_told_what_is_missing_and_then_merges() {
+    for chapter in from(16) {
+        let scene = repository(chapter);
+        let git = "git -c user.name=a -c user.email=a@example.invalid";
+        let resolve = bash(&format!("{git} merge lead; echo ann >a.txt"));
+        let turns = [write("a.txt", "ann\n"), resolve, bash("git add a.txt")];
+        scene.model.script_for(&named("ann"), turns.into_iter().flat_map(|it| [it, say("Ok.")]));
+
+        let results = scene.results([
+            member("ann", "editor").and(receive()),
+            bash(&format!("git switch -qc lead; echo lead >a.txt; {git} commit -qam lead")),
+            send("ann", "Merge lead.").and(receive()),
+            send("ann", "Add it.").and(receive()),
+            merge("ann"),
+        ]);
+
+        assert_has(&results[4], "`git add` the files");
+        assert_has(&results[7], "Merged harness/ann");
+        assert_eq!(scene.read("a.txt"), "ann\n");
     }
 }

@@ -167,3 +167,24 @@ fn credentials_in_the_url_are_in_no_error_and_no_model() {
     let shown = format!("{:?} {:?}", first_failure(&*provider), provider.model());
     assert!(shown.contains("Cannot POST") && !shown.contains("secret"), "{shown}");
 }
+
+#[test]
+fn a_400_names_the_setting_that_is_at_fault() {
+    for (message, kind, setting) in [
+        ("API key not valid. Please pass a valid API key.", Authentication, "LLM_API_KEY"),
+        ("Incorrect API key provided", Authentication, "LLM_API_KEY"),
+        ("'max_tokens' is too large: the context length is 8192", Overflow, "LLM_MAX_TOKENS"),
+    ] {
+        let (error, _) = failure("openai", status(400, "", &because(message).to_string()));
+        assert_eq!(error.kind, kind, "{message}");
+        assert!(error.remedy.contains(setting), "{error}");
+    }
+}
+
+#[test]
+fn a_long_explanation_without_spaces_is_cut_and_not_dropped_and_shows_no_part_of_the_key() {
+    let start = "错".repeat(198);
+    let message = format!("{start}{KEY}{}", "误".repeat(100));
+    let (error, _) = failure("openai", status(400, "", &because(&message).to_string()));
+    assert!(error.cause.ends_with(&format!("{start}...")), "{error}");
+}

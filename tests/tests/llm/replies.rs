@@ -139,7 +139,10 @@ fn a_response_is_built_from_its_last_event_when_no_item_was_announced() {
 fn a_reply_that_the_server_gave_up_on_is_an_error_and_not_an_answer() {
     for (reason, kind) in [
         ("error", ErrorKind::Server),
+        ("abort", ErrorKind::Server),
+        ("network_error", ErrorKind::Server),
         ("content_filter", ErrorKind::Server),
+        ("content_filter: RECITATION", ErrorKind::Server),
         ("insufficient_system_resource", ErrorKind::Server),
         ("model_context_window_exceeded", ErrorKind::Overflow),
     ] {
@@ -159,4 +162,21 @@ fn an_empty_reply_is_an_error_unless_thinking_spent_the_cap() {
 fn a_refusal_is_shown_as_text() {
     let events = [delta(json!({ "refusal": "I cannot." })), finish("stop")];
     assert_eq!(reply(Chat, &events).message.text, "I cannot.");
+}
+
+#[test]
+fn a_reply_that_fills_the_models_length_is_cut_off() {
+    let events = [delta(json!({ "content": "Half" })), finish("model_length")];
+    assert_eq!(reply(Chat, &events).stop, Stop::MaxTokens);
+}
+
+#[test]
+fn a_call_that_is_streamed_again_whole_is_one_call() {
+    let piece = |id: &str, name: &str, arguments: &str| {
+        let function = json!({ "name": name, "arguments": arguments });
+        delta(json!({ "tool_calls": [{ "index": 0, "id": id, "function": function }] }))
+    };
+    let (again, other) = (piece("a", "ls", "{}"), piece("b", "ls", "{}"));
+    let events = [piece("a", "ls", "{"), piece("", "", "}"), again, other, finish("tool_calls")];
+    assert_eq!(reply(Chat, &events).message.calls, [call("a", "ls", "{}"), call("b", "ls", "{}")]);
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::run::{Run, command};
 use crate::{Binaries, ENDS_OF_PARTS, beside_floor, median, table};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 9;
 
 /// Keeps compaction out of it, so that every chapter sends the whole history.
 pub fn whole_history(chapter: &str) -> &'static [&'static str] {

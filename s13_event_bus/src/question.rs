@@ -14,6 +14,7 @@ use crate::{input, ui};
 /// The question that the next line will answer, if one is open.
 static ASKER: Mutex<Option<Sender<String>>> = Mutex::new(None);
 static ENDED: AtomicBool = AtomicBool::new(false);
+static TYPING: AtomicBool = AtomicBool::new(false);
 
 /// Reads each line as it is typed, and returns those that answer no question.
 pub fn listen() -> Receiver<String> {
@@ -21,6 +22,7 @@ pub fn listen() -> Receiver<String> {
     thread::spawn(move || {
         loop {
             let line = input::read_line();
+            TYPING.store(true, Ordering::SeqCst);
             let mut asker = lock(&ASKER);
             match (asker.take(), line) {
                 (Some(asker), line) => _ = asker.send(line.unwrap_or_default()),
@@ -40,8 +42,11 @@ pub fn ask(question: &str, cancel: &Cancel) -> Option<String> {
     if !input::is_terminal() || cancel.is_cancelled() {
         return None;
     }
-    // Gives `listen` time to clear away what was typed ahead.
-    thread::sleep(Duration::from_millis(50));
+    // Gives `listen` time to clear away what was typed ahead, or is still being pasted.
+    TYPING.store(true, Ordering::SeqCst);
+    while TYPING.swap(false, Ordering::SeqCst) {
+        thread::sleep(Duration::from_millis(50));
+    }
     let (sender, answer) = mpsc::channel();
     *lock(&ASKER) = Some(sender);
     if ENDED.load(Ordering::SeqCst) {

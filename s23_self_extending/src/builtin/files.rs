@@ -87,9 +87,13 @@ fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
 
 fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let (path, content) = (arguments.text("path"), arguments.text("content").as_bytes());
-    before_write(workspace, arguments)?;
+    let old = before_write(workspace, arguments)?;
     workspace.write(path, content)?;
-    let text = format!("Wrote {} bytes to `{path}`.", content.len());
+    let mut text = format!("Wrote {} bytes to `{path}`.", content.len());
+    // `read` hides line endings, so the model cannot know that it has changed them.
+    if old.windows(2).any(|pair| pair == b"\r\n") && !content.contains(&b'\r') {
+        text += " Its CRLF line endings are gone. To keep them, write `\\r\\n`.";
+    }
     Ok(Output { seen: Some(workspace.mark_seen(path, content)), ..text.into() })
 }
 

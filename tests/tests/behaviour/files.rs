@@ -255,6 +255,20 @@ fn write_does_not_save_bytes_that_read_could_not_show() {
 }
 
 #[test]
+fn write_says_when_it_drops_line_endings_that_read_did_not_show() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", "one\r\n");
+        scene.expect([
+            (write("f", "two\r\n"), "Wrote"),
+            (write("f", "three\n"), "CRLF line endings are gone"),
+            (write("f", "four\n"), "Wrote"),
+        ]);
+        assert_eq!(scene.model.last_request().results().concat().matches("CRLF").count(), 1);
+    }
+}
+
+#[test]
 fn write_makes_no_file_that_the_path_did_not_mean() {
     for chapter in from(3) {
         let scene = chapter.scene();

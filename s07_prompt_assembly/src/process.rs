@@ -67,7 +67,8 @@ pub fn run(
 /// Starts a process group with a watchdog in it, which kills the group when its
 /// input closes. That happens when we drop the pipe, and also when we are killed.
 fn start_group() -> io::Result<(i32, Option<ChildStdin>)> {
-    // TTIN and TTOU come when a member of the group insists on the terminal, and would wait for ever.
+    // A program such as `bash -i` stops its group with TTIN or TTOU until it gets
+    // the terminal. It never will, so the watchdog kills it.
     let script = "trap '' HUP INT TERM TSTP; trap 'kill -KILL 0' TTIN TTOU; read _; kill -KILL 0";
     let mut watchdog = Command::new("/bin/sh")
         .args(["-c", script])

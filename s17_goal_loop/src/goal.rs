@@ -99,12 +99,13 @@ fn command(agent: &mut Agent, rest: &str) -> Result<(), Error> {
 }
 
 fn set(agent: &mut Agent, text: &str) -> Result<(), Error> {
-    let Options { checks, max_rounds, .. } = &agent.harness.options;
+    let Options { checks, max_rounds, plan, dry_run, .. } = &agent.harness.options;
     let mut checks = checks.clone();
-    // The same goal again is no reason to take a model's word where a check had failed.
+    // Giving the same goal again keeps its checks, if they can be run.
     if let Some(stored) = current(agent.session.events())
         && stored.terms.text == text
         && checks.is_empty()
+        && !(*plan || *dry_run)
     {
         show_stored(&stored.terms);
         checks = stored.terms.checks;

@@ -69,7 +69,7 @@ impl Member {
     fn take_turn(&self, agent: &mut Agent, lead: &Inbox) -> State {
         let outcome = sync::catch(|| agent.run_turn()).unwrap_or_else(|why| Err(Error::Fatal(why)));
         let is_broken = matches!(outcome, Err(Error::Fatal(_)) | Ok(TurnEnd::Interrupted));
-        // The lead may have lowered its flag again by now.
+        // The lead may already have reset the cancel flag.
         let was_cancelled = matches!(outcome, Ok(TurnEnd::Cancelled));
         lead.note(subagent::end_event(agent, &outcome));
         let said = subagent::conclusion(agent, outcome).unwrap_or_else(|failure| failure);

@@ -93,14 +93,17 @@ impl Worktree {
     /// A member can run git too.
     fn check_can_commit(&self) -> Result<(), String> {
         let (own, current) = (&self.branch, git(&self.folder, &["branch", "--show-current"])?);
+        let folder = self.folder.display();
         if current != *own {
             let place = if current.is_empty() { "a detached HEAD" } else { &current };
-            return Err(format!("The member left {own} for {place}. Have it bring its work back."));
+            return Err(format!(
+                "The member left {own} for {place} in {folder}. Have it bring its work back."
+            ));
         }
         if !git(&self.folder, &["ls-files", "--unmerged"])?.is_empty() {
-            return Err(
-                "The member has conflicts. Have it mend them and `git add` the files.".into()
-            );
+            return Err(format!(
+                "The member has conflicts in {folder}. Have it mend them and `git add` the files."
+            ));
         }
         Ok(())
     }

@@ -29,6 +29,7 @@ pub fn pursue(agent: &mut Agent, _: &(), next: Next<TurnResult>) -> TurnResult {
     };
     let mut files = Snapshot::take(&agent.workspace);
     let mut idle_rounds = 0;
+    let first_event = agent.session.events().len();
     // One that was typed before now was not meant for these rounds.
     steering::take_pause();
     let (status, reason, outcome) = loop {
@@ -55,7 +56,7 @@ pub fn pursue(agent: &mut Agent, _: &(), next: Next<TurnResult>) -> TurnResult {
                 break (Status::Paused, "by the user".into(), Ok(TurnEnd::Interrupted));
             }
             Finding::Unmet(mut news) => {
-                if has_work_running(agent.session.events()) {
+                if has_work_running(&agent.session.events()[first_event..]) {
                     news += STILL_AT_WORK;
                 }
                 agent.inbox.say("goal", &terms.message(&news));
@@ -74,7 +75,7 @@ fn did_something(events: &[Event]) -> bool {
         .any(|event| matches!(event, Event::ToolResult { is_error: false, .. }))
 }
 
-/// A member that was woken by mail logs no new start, and is not counted.
+/// Counts the jobs and members that began in `events`, but not a member woken by mail.
 fn has_work_running(events: &[Event]) -> bool {
     let mut running = HashSet::new();
     for event in events {

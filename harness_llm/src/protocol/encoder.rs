@@ -24,7 +24,7 @@ pub fn encode(model: &Model, system: &str, tools: &[ToolSpec], history: &[Messag
     let opening = opening(model, system, tools);
     let (settled, latest) = history.split_at(latest_reply(history));
     LAST.with_borrow_mut(|encoder| {
-        if !encoder.leads_to(model, &opening, settled) {
+        if !encoder.can_reuse(model, &opening, settled) {
             *encoder = Encoder::new(model, opening);
         }
         encoder.settle(model, &settled[encoder.settled.len()..]);
@@ -75,7 +75,8 @@ impl Encoder {
         Encoder { model: Some(model.clone()), opening, settled_bytes, body, ..Encoder::default() }
     }
 
-    fn leads_to(&self, model: &Model, opening: &str, settled: &[Message]) -> bool {
+    /// Equality ignores the order of keys in reasoning, which a log never changes.
+    fn can_reuse(&self, model: &Model, opening: &str, settled: &[Message]) -> bool {
         let Some(more) = settled.strip_prefix(self.settled.as_slice()) else { return false };
         self.model.as_ref() == Some(model)
             && self.opening == opening

@@ -356,6 +356,22 @@ fn the_same_goal_again_keeps_its_checks_and_another_goal_does_not() {
 }
 
 #[test]
+fn the_same_goal_again_is_judged_where_its_checks_cannot_run() {
+    for chapter in from(17) {
+        for flag in ["--plan", "--dry-run"] {
+            let scene = chapter.scene();
+            scene.script([say("Done.").forever()]);
+            scene.model.script_for(JUDGE, [say("DONE")]);
+            scene.run(&GOAL).exits(3);
+
+            scene.run(&["--continue", "--goal", "Make it so.", flag]).success();
+
+            assert_eq!(scene.model.requests_for(JUDGE).len(), 1);
+        }
+    }
+}
+
+#[test]
 fn the_person_is_told_why_a_judge_failed() {
     for chapter in from(17) {
         let scene = chapter.scene();
@@ -378,5 +394,25 @@ fn a_model_that_ends_its_round_while_a_job_runs_is_told_to_wait() {
         let told = scene.model.last_request().user_paragraphs().concat();
         assert_eq!(told.matches("failed (exit code 1)").count(), 2);
         assert_eq!(told.matches("still at work").count(), 1);
+    }
+}
+
+#[test]
+fn a_member_that_died_with_an_earlier_process_is_not_waited_for() {
+    for chapter in from(17) {
+        let (scene, gate) = (chapter.scene(), Gate::new());
+        scene.model.script_for(&named("ann"), [say("Seen.").held(&gate)]);
+        scene.script([member("ann", "explorer"), say("Waiting.").held(&gate)]);
+        let live = scene.launch(&["go"]).spawn();
+        gate.wait_for(2);
+        live.signal(Signal::KILL);
+        live.wait();
+        scene.script([say("Done.").forever()]);
+
+        scene.launch(&GOAL).args(&["--continue"]).run().exits(3);
+
+        let told = scene.model.last_request().user_paragraphs().concat();
+        assert_has(&told, "failed (exit code 1)");
+        assert!(!told.contains("still at work"), "{told}");
     }
 }

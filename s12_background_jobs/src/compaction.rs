@@ -49,7 +49,11 @@ fn failures(agent: &Agent) -> usize {
 pub fn command(agent: &mut Agent) -> Result<(), Error> {
     match compact(agent, Keep::NoSteps) {
         Ok(false) => ui::line("There is nothing to compact."),
-        Err(Error::Model(_)) if agent.cancel.is_cancelled() => ui::line("Nothing was compacted."),
+        Err(Error::Model(_)) if agent.cancel.is_cancelled() => {
+            // As after a cancelled turn, a message that was typed meanwhile starts nothing.
+            agent.claim_inbox()?;
+            ui::line("Nothing was compacted.");
+        }
         outcome => _ = outcome?,
     }
     agent.session.sync()

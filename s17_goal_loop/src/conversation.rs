@@ -36,10 +36,6 @@ pub fn run(agent: &mut Agent) -> Result<u8, Error> {
             // A failed turn does not end the conversation.
             Err(error) => _ = error.report(),
         }
-        // Ctrl-C may have stopped a command. A message typed during it must not start a turn now.
-        if agent.cancel.is_cancelled() {
-            agent.claim_inbox()?;
-        }
         // Piped input is a script, and Ctrl-C stops all of it.
         if input::is_terminal() {
             agent.cancel.reset();

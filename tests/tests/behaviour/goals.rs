@@ -416,3 +416,25 @@ fn a_member_that_died_with_an_earlier_process_is_not_waited_for() {
         assert!(!told.contains("still at work"), "{told}");
     }
 }
+
+#[test]
+fn a_line_typed_during_a_cancelled_check_starts_no_turn() {
+    for chapter in first_and_last(17) {
+        let scene = chapter.scene();
+        let tether = scene.tether("../tether");
+        scene.script([say("Done.")]);
+
+        let mut terminal = scene.launch(&["--check", &tether.around("sleep 300")]).terminal();
+        terminal.type_line("/goal Go.");
+        tether.wait_until_started();
+        terminal.type_line("Task B.");
+        terminal.wait_for("queued");
+        terminal.ctrl_c();
+        terminal.wait_for("> ");
+        terminal.finish().success();
+
+        let log = scene.log();
+        assert_eq!(log.data("user/message").last().unwrap()["text"], "Task B.");
+        assert_eq!(log.data("turn/start").len(), 1);
+    }
+}

@@ -46,6 +46,7 @@ pub fn pursue(agent: &mut Agent, _: &(), next: Next<TurnResult>) -> TurnResult {
         idle_rounds = if did_something(agent.session.events()) { 0 } else { idle_rounds + 1 };
         let reason = match finding {
             _ if agent.cancel.is_cancelled() => {
+                // As after a cancelled turn, a message that was typed meanwhile starts nothing.
                 agent.claim_inbox()?;
                 break (Status::Paused, "cancelled".into(), Ok(TurnEnd::Cancelled));
             }

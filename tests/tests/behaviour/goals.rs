@@ -424,7 +424,9 @@ fn a_line_typed_during_a_cancelled_check_starts_no_turn() {
         let tether = scene.tether("../tether");
         scene.script([say("Done.")]);
 
-        let mut terminal = scene.launch(&["--check", &tether.around("sleep 300")]).terminal();
+        // Without the team plugin, which also empties the inbox after Ctrl-C.
+        let check = tether.around("sleep 300");
+        let mut terminal = scene.launch(&["--profile", "minimal", "--check", &check]).terminal();
         terminal.type_line("/goal Go.");
         tether.wait_until_started();
         terminal.type_line("Task B.");

@@ -3,8 +3,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
 use std::time::Duration;
+use std::{iter, thread};
 
 use harness_llm::Cancel;
 
@@ -18,7 +18,11 @@ static TYPING: AtomicBool = AtomicBool::new(false);
 
 /// Reads each line as it is typed, and returns those that answer no question.
 pub fn listen() -> Receiver<String> {
-    let (sender, lines) = mpsc::sync_channel(1024);
+    if !input::is_terminal() {
+        return listen_to_pipe();
+    }
+    // Unbounded: if it could fill up, nothing would be left to read the answer.
+    let (sender, lines) = mpsc::channel();
     thread::spawn(move || {
         loop {
             let line = input::read_line();
@@ -27,13 +31,17 @@ pub fn listen() -> Receiver<String> {
             match (asker.take(), line) {
                 (Some(asker), line) => _ = asker.send(line.unwrap_or_default()),
                 (None, None) => return ENDED.store(true, Ordering::SeqCst),
-                (None, Some(line)) => {
-                    drop(asker);
-                    let _ = sender.send(line);
-                }
+                (None, Some(line)) => _ = sender.send(line),
             }
         }
     });
+    lines
+}
+
+/// A pipe may never end, so it is read no faster than its lines are used.
+fn listen_to_pipe() -> Receiver<String> {
+    let (sender, lines) = mpsc::sync_channel(0);
+    thread::spawn(move || iter::from_fn(input::read_line).try_for_each(|line| sender.send(line)));
     lines
 }
 

@@ -131,6 +131,22 @@ fn what_was_typed_before_a_question_does_not_answer_it() {
 }
 
 #[test]
+fn a_question_can_be_answered_after_a_long_paste() {
+    for chapter in from(4) {
+        let (scene, gate) = (chapter.scene(), Gate::new());
+        let mut terminal = ask_about(&scene, [bash("touch marker").held(&gate)]);
+        gate.wait_for(1);
+        terminal.send("n\n".repeat(1_100) + "end\n");
+        terminal.wait_for("end\r\n");
+        gate.open();
+        answer(&mut terminal, "bash", "y");
+        terminal.wait().success();
+
+        assert!(scene.exists("marker"));
+    }
+}
+
+#[test]
 fn a_question_is_seen_when_errors_go_to_a_file() {
     for chapter in from(4) {
         let scene = chapter.scene();

@@ -64,6 +64,17 @@ impl<'a> Launch<'a> {
         self
     }
 
+    /// Standard output is a pipe whose only reader has gone before the chapter starts.
+    pub fn unread(self) -> Self {
+        self.within(r#"mkfifo ../pipe; exec 3<>../pipe >../pipe 3<&-; exec "$@""#)
+    }
+
+    /// Pipes standard output to a bash script, which lets go of it with `exec <&-`. The pipe has
+    /// a name: after `a | b`, the shell itself holds the reading end for a moment.
+    pub fn read_by(self, reader: &str) -> Self {
+        self.within(&format!(r#"mkfifo ../pipe; {{ {reader}; }} <../pipe & exec "$@" >../pipe"#))
+    }
+
     /// What `run` pipes in.
     pub fn input(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.input = input.into();

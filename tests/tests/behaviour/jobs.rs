@@ -261,8 +261,7 @@ fn a_job_does_not_outlive_a_closed_pipe() {
         // The reader lets go of the pipe before its tether.
         let reading = format!("{}; exec <&-; {}", latch.command(), reader.around(":"));
 
-        let live =
-            scene.launch(&["go"]).yolo().within(&format!("\"$@\" | {{ {reading}; }}")).spawn();
+        let live = scene.launch(&["go"]).yolo().read_by(&reading).spawn();
         tether.wait_until_started();
         gate.wait_for(1);
         latch.release();

@@ -2,9 +2,6 @@
 
 use tests::*;
 
-/// Starts the chapter only when the reader of its output has closed the pipe.
-const UNREAD: &str = r#"mkfifo gone; { read _ <gone; exec "$@"; } | { exec <&-; echo >gone; }"#;
-
 #[test]
 fn control_characters_are_shown_escaped_and_the_model_gets_them_as_they_are() {
     for chapter in from(2) {
@@ -50,7 +47,7 @@ fn a_closed_pipe_ends_the_run_quietly() {
     for chapter in from(1) {
         let scene = chapter.scene();
         scene.script([say("Nobody reads this.").forever()]);
-        let outcome = scene.launch(&[]).within(UNREAD).input("one\ntwo\nthree\n").run();
+        let outcome = scene.launch(&[]).unread().input("one\ntwo\nthree\n").run();
 
         assert_eq!(scene.model.requests().len(), 1, "{outcome}");
         assert_lacks(&outcome.stderr, "panic");
@@ -63,7 +60,7 @@ fn a_turn_does_not_go_on_calling_tools_for_a_closed_pipe() {
     for chapter in from(2) {
         let scene = chapter.scene();
         scene.script([bash("true"), bash("touch marker")]);
-        let outcome = scene.launch(&["go"]).yolo().within(UNREAD).run();
+        let outcome = scene.launch(&["go"]).yolo().unread().run();
         assert_eq!(scene.model.requests().len(), 1, "{outcome}");
         assert_lacks(&outcome.stderr, "panic");
     }

@@ -50,9 +50,8 @@ fn a_turn_that_nobody_reads_ends_as_interrupted() {
         let scene = chapter.scene();
         let latch = scene.latch("reader-gone");
         scene.script([bash(&latch.command())]);
-        let reader = "{ read -n 1; exec <&-; echo > reader-gone; }";
-        let script = format!("set -o pipefail; \"$@\" | {reader}");
-        scene.launch(&["go"]).yolo().within(&script).run().exits(3);
+        let reader = "read -n 1; exec <&-; echo > reader-gone";
+        scene.launch(&["go"]).yolo().read_by(reader).run().exits(3);
 
         assert_eq!(scene.log().turn_ends(), ["interrupted"]);
     }

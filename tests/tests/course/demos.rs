@@ -55,11 +55,9 @@ fn a_demo_prints_the_same_again_whatever_the_settings_and_surroundings() {
 
 #[test]
 fn a_demo_ends_quietly_and_tidily_on_a_closed_pipe() {
-    // The pipe's only reader is closed before the demo starts.
-    let script = r#"mkfifo ../pipe; exec 3<>../pipe >../pipe 3<&-; exec "$@""#;
     for chapter in from(1) {
         let scene = chapter.scene();
-        let outcome = run_tidily(&scene, scene.launch(&["--demo"]).within(script));
+        let outcome = run_tidily(&scene, scene.launch(&["--demo"]).unread());
         assert!(first_run(chapter).stderr.starts_with(&outcome.stderr), "{}", outcome.stderr);
         assert!(matches!(outcome.code, Some(0 | 141)), "exit status {:?}", outcome.code);
     }

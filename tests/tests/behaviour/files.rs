@@ -227,11 +227,16 @@ fn any_edit_changes_only_its_match() {
         })
         .collect();
     let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let saved = |number: usize| {
+        let [before, old, _, after] = &cases[number];
+        [before, lossy(old).replace('\n', ["\n", "\r\n"][number % 2]).as_bytes(), after].concat()
+    };
+    let has_crlf = |file: &[u8]| lossy(file).contains("\r\n");
+    let has_lf = |file: &[u8]| lossy(file).replace("\r\n", "").contains('\n');
     for chapter in first_and_last(3) {
         let scene = chapter.scene();
-        scene.expect(cases.iter().enumerate().map(|(number, [before, old, new, after])| {
-            let saved = lossy(old).replace('\n', ["\n", "\r\n"][number % 2]);
-            scene.write(&number.to_string(), [before, saved.as_bytes(), after].concat());
+        scene.expect(cases.iter().enumerate().map(|(number, [_, old, new, _])| {
+            scene.write(&number.to_string(), saved(number));
             (edit(&number.to_string(), &lossy(old), &lossy(new)), "Edited")
         }));
         for (number, case @ [before, _, new, after]) in cases.iter().enumerate() {
@@ -240,6 +245,10 @@ fn any_edit_changes_only_its_match() {
                 file.strip_prefix(&before[..]).and_then(|rest| rest.strip_suffix(&after[..]));
             let middle = middle.map(|middle| lossy(middle).replace("\r\n", "\n"));
             assert_eq!(middle, Some(lossy(new)), "case {number}: {case:?} gave {file:?}");
+            // No file gains a kind of line ending, unless it had none and gains LF.
+            let was = saved(number);
+            assert!(has_crlf(&was) || !has_crlf(&file), "case {number} gained CRLF");
+            assert!(has_lf(&was) || !has_crlf(&was) || !has_lf(&file), "case {number} gained LF");
         }
     }
 }

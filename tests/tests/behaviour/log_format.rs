@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use tests::calls::*;
 use tests::*;
 
 fn fixture(name: &str) -> String {
@@ -53,6 +54,20 @@ fn a_stored_log_of_version_1_opens_whole() {
             assert_has(&shown, said["text"].as_str().unwrap());
             assert_has(&request.body, &said["text"].to_string());
         }
+    }
+}
+
+/// The stored log has no `seen`, so its stored form is pinned here.
+#[test]
+fn a_stored_result_still_says_which_file_was_seen() {
+    let seen = json!({ "path": "f", "hash": u64::MAX });
+    let log = stored().replacen(r#""is_error":"#, &format!(r#""seen":{seen},"is_error":"#), 1);
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        scene.write("log", &log);
+        scene.write("f", "mine\n");
+        let launch = scene.launch(&["--resume", "log"]).yolo();
+        launch.expect([(write("f", ""), "changed since")]);
     }
 }
 

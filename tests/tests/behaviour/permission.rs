@@ -94,9 +94,15 @@ fn any_line_that_the_policy_allows_runs_only_allowed_commands() {
         pieces[random.usize(..pieces.len())]
     };
     let mut noise = |count: usize| (0..count).map(|_| piece()).collect::<String>();
-    let lines: Vec<String> = (0..600)
+    let mut lines: Vec<String> = (0..600)
         .map(|n| format!("echo {}touch marker{}", noise(1 + n % 4), noise(n % 3)))
         .collect();
+    // Noise seldom closes what it opens, so each of these also goes inside each other.
+    let pairs = ["'_'", "\"_\"", "$(_)", "`_`", "\\\"; _; echo \\\"", "\\\"\"; _; echo \"\\\""];
+    for outer in pairs {
+        let nest = |inner| outer.replace('_', inner).replace('_', "touch marker");
+        lines.extend(pairs.map(|inner| format!("echo {}", nest(inner))));
+    }
     for chapter in first_and_last(4) {
         let scene = chapter.scene();
         // Bash itself is the judge. With no other program to find, it calls this for each.

@@ -40,6 +40,13 @@ pub fn encode(seq: usize, event: &Event) -> String {
     serde_json::to_string(&line).expect("an event is only text, numbers and lists")
 }
 
+pub fn check_exists(path: &Path) -> Result<(), Error> {
+    if !path.is_file() {
+        return Err(Error::Usage(format!("there is no log at {}", path.display())));
+    }
+    Ok(())
+}
+
 #[derive(Default)]
 pub struct Log {
     pub events: Vec<Event>,
@@ -54,9 +61,7 @@ impl Log {
     pub fn read(path: &Path) -> Result<Log, Error> {
         let refuse =
             |why: String| Error::Fatal(format!("cannot open the log {}: {why}", path.display()));
-        if !path.is_file() {
-            return Err(Error::Usage(format!("there is no log at {}", path.display())));
-        }
+        check_exists(path)?;
         let bytes = fs::read(path).map_err(|error| refuse(format!("{error}; check the file")))?;
         let log = Log::parse(&bytes).map_err(refuse)?;
         if log.sound_bytes < bytes.len() as u64 {

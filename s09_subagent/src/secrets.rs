@@ -1,5 +1,6 @@
 //! Keeps secrets out of commands, and out of whatever the model and the person are shown.
 
+use std::cmp::Reverse;
 use std::env;
 use std::ffi::OsString;
 use std::path::Path;
@@ -47,7 +48,7 @@ impl Secrets {
             is_secret_name(name) && value.trim().chars().count() >= MIN_SECRET_CHARS
         });
         // The longest first, in case one secret is part of another.
-        all.sort_by_key(|(_, value)| usize::MAX - value.len());
+        all.sort_by_key(|(_, value)| Reverse(value.len()));
         Secrets(all)
     }
 

@@ -13,7 +13,9 @@ use crate::{input, ui};
 
 /// The question that the next line will answer, if one is open.
 static ASKER: Mutex<Option<Sender<String>>> = Mutex::new(None);
+/// Whether the input has ended, so that no answer can come.
 static ENDED: AtomicBool = AtomicBool::new(false);
+/// Whether a line has arrived since `ask` last looked.
 static TYPING: AtomicBool = AtomicBool::new(false);
 
 /// Reads each line as it is typed, and returns those that answer no question.

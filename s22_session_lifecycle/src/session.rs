@@ -58,9 +58,7 @@ impl Session {
     }
 
     fn resume(path: &Path) -> Result<Session, Error> {
-        if !path.is_file() {
-            return Err(Error::Usage(format!("there is no log at {}", path.display())));
-        }
+        log::check_exists(path)?;
         let mut file = open_locked(path, &mut OpenOptions::new())?;
         let log = Log::read(path)?;
         log.check_understood()?;

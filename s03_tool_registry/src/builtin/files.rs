@@ -102,7 +102,7 @@ fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     if !workspace.changed_since_seen(path, &old) {
         workspace.mark_seen(path, &new);
     }
-    Ok(Output { text: format!("Edited `{path}`."), dropped: 0, diff: change::diff(&old, &new) })
+    Ok(Output { diff: change::diff(&old, &new), ..format!("Edited `{path}`.").into() })
 }
 
 /// The file as it is, and as the edit would leave it.

@@ -11,6 +11,7 @@ use crate::tool::{Access, Tool};
 use crate::workspace::Workspace;
 
 const MAX_LISTED: usize = 200;
+const MAX_PATTERNS: usize = 64;
 const MAX_EXCERPT_BYTES: usize = 240;
 
 pub fn install(tools: &mut Registry) -> Result<(), String> {
@@ -40,12 +41,15 @@ fn expand_braces(pattern: &str) -> Result<Vec<String>, String> {
         if let Some((left, after)) = pattern.split_once('}')
             && let Some((before, choices)) = left.rsplit_once('{')
         {
-            open.extend(choices.split(',').take(65).map(|choice| [before, choice, after].concat()));
+            let choices = choices.split(',').take(MAX_PATTERNS + 1);
+            open.extend(choices.map(|choice| [before, choice, after].concat()));
         } else {
             done.push(pattern);
         }
-        if open.len() + done.len() > 64 {
-            return Err("The pattern has too many alternatives. Give at most 64.".into());
+        if open.len() + done.len() > MAX_PATTERNS {
+            return Err(format!(
+                "The pattern has too many alternatives. Give at most {MAX_PATTERNS}."
+            ));
         }
     }
     Ok(done)

@@ -123,12 +123,7 @@ fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let (old, new) = edited(workspace, arguments)?;
     workspace.write(path, &new)?;
     let seen = (!workspace.changed_since_seen(path, &old)).then(|| workspace.mark_seen(path, &new));
-    Ok(Output {
-        text: format!("Edited `{path}`."),
-        dropped: 0,
-        diff: change::diff(&old, &new),
-        seen,
-    })
+    Ok(Output { diff: change::diff(&old, &new), seen, ..format!("Edited `{path}`.").into() })
 }
 
 /// The file as it is, and as the edit would leave it.

@@ -98,7 +98,7 @@ fn any_line_that_the_policy_allows_runs_only_allowed_commands() {
         .map(|n| format!("echo {}touch marker{}", noise(1 + n % 4), noise(n % 3)))
         .collect();
     // Noise seldom closes what it opens, so each of these also goes inside each other.
-    let pairs = ["'_'", "\"_\"", "$(_)", "`_`", "\\\"; _; echo \\\"", "\\\"\"; _; echo \"\\\""];
+    let pairs = ["'_'", "\"_\"", "$(_)", "`_`", r#""\" '"; _; #'"#];
     for outer in pairs {
         let nest = |inner| outer.replace('_', inner).replace('_', "touch marker");
         lines.extend(pairs.map(|inner| format!("echo {}", nest(inner))));

@@ -1,44 +1,38 @@
 //! The outer loop: one turn for each thing that the person says.
 
+use harness_llm::Stop;
+
 use crate::agent::Agent;
-use crate::error::Error;
-use crate::turn_end::TurnEnd;
-use crate::{input, ui};
+use crate::plumbing::error::{self, Error, Status};
+use crate::plumbing::input::{self, Input};
+use crate::plumbing::ui;
 
 const COMMANDS: &str = "\
 /help     list the commands
 /exit     leave";
 
-/// Returns the exit status.
-pub fn run(agent: &mut Agent) -> Result<u8, Error> {
-    if let Some(task) = agent.options.task.clone() {
-        return Ok(agent.run_turn(&task)?.report());
+pub fn run(agent: &mut Agent, task: Option<&str>) -> Result<Status, Error> {
+    if let Some(task) = task {
+        return answer(agent, task);
     }
-    while !ui::is_closed() {
-        if input::is_terminal() {
-            ui::prompt("> ");
-        }
-        let Some(line) = input::read_line() else { break };
-        let outcome = match input::as_command(&line) {
-            Some(("exit", _)) => break,
-            Some((name, _)) => run_command(name).map(|()| 0),
-            None if line.trim().is_empty() => continue,
-            None => agent.run_turn(&line).map(TurnEnd::report),
-        };
-        match outcome {
-            Ok(_) => {}
-            Err(error @ Error::Fatal(_)) => return Err(error),
+    while let Some(input) = input::read() {
+        match input {
+            Input::Command(name) if name == "exit" => break,
+            Input::Command(name) if name == "help" => ui::line(COMMANDS),
+            Input::Command(name) => {
+                ui::warn(&format!("there is no command /{name}; /help lists them"))
+            }
             // A failed turn does not end the conversation.
-            Err(error) => _ = error.report(),
+            Input::Message(text) => error::report_unless_fatal(answer(agent, &text))?,
         }
     }
-    Ok(0)
+    Ok(Status::Done)
 }
 
-fn run_command(name: &str) -> Result<(), Error> {
-    match name {
-        "help" => ui::line(COMMANDS),
-        _ => ui::warn(&format!("there is no command /{name}; /help lists them")),
+fn answer(agent: &mut Agent, text: &str) -> Result<Status, Error> {
+    if agent.run_turn(text)? == Stop::MaxTokens {
+        ui::warn("the reply was cut off; raise LLM_MAX_TOKENS");
+        return Ok(Status::StoppedShort);
     }
-    Ok(())
+    Ok(Status::Done)
 }

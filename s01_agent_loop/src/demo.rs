@@ -5,14 +5,14 @@ mod stage;
 use harness_llm::{Line, Scripted};
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::ui;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 
 const FACT: &str = "My project is called lantern.";
 const QUESTION: &str = "What is my project called?";
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
 
     stage.scene("Without history: each request holds one message");
     let model = Scripted::new(vec![

@@ -4,38 +4,33 @@ mod agent;
 mod cli;
 mod conversation;
 mod demo;
-mod error;
-mod input;
-mod turn_end;
-mod ui;
+mod plumbing;
 
 use std::env;
 use std::process::ExitCode;
 
-use harness_llm::Settings;
-
 use crate::agent::Agent;
-use crate::cli::Options;
-use crate::error::Error;
+use crate::cli::{Action, Options};
+use crate::plumbing::client::Client;
+use crate::plumbing::error::{self, Error, Status};
+use crate::plumbing::ui;
 
 fn main() -> ExitCode {
-    let status = run().unwrap_or_else(|error| error.report());
-    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
+    error::exit_code(run())
 }
 
-/// Returns the exit status.
-fn run() -> Result<u8, Error> {
+fn run() -> Result<Status, Error> {
     let options = Options::parse(env::args_os().skip(1).collect())?;
-    if options.help {
-        ui::print(cli::HELP);
-        return Ok(0);
+    ui::set_style(options.style);
+    match &options.action {
+        Action::Converse => return converse(&options),
+        Action::Demo => demo::run()?,
+        Action::Print(text) => ui::print(text),
     }
-    if options.demo {
-        return demo::run(options.debug).map(|()| 0);
-    }
-    let settings = Settings::load()?;
-    ui::note(&format!("model: {}", settings.summary));
-    settings.warnings.iter().for_each(|warning| ui::warn(warning));
-    let mut agent = Agent::new(options, settings.provider());
-    conversation::run(&mut agent)
+    Ok(Status::Done)
+}
+
+fn converse(options: &Options) -> Result<Status, Error> {
+    let mut agent = Agent::new(Client::connect()?);
+    conversation::run(&mut agent, options.task.as_deref())
 }

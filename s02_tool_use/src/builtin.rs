@@ -1,3 +1,3 @@
-//! The tools that every coding agent needs.
+//! The tools that come with the harness.
 
 pub mod bash;

@@ -1,85 +1,63 @@
-//! The command line.
+//! Turns the command line into plain values, or says what is wrong with it.
+
+mod flags;
+mod help;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::error::Error;
+use flags::{Flags, TASK};
 
-pub const HELP: &str = concat!(
-    "usage: ",
-    env!("CARGO_PKG_NAME"),
-    " [OPTIONS] [--] [TASK...]
-
-With a task, runs one turn and exits; piped input is not read.
-Without one, each line of input is a turn, and /help lists the commands.
-
-  --demo                   run this chapter's demo, offline
-  --debug                  show each request on standard error
-  --help                   show this text
-  --cwd DIR                the workspace (default: the current folder)
-  --max-steps N            the most model calls in one turn (default: 50)
-"
-);
+use crate::agent::config::Config;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui::Style;
 
 pub struct Options {
-    pub cwd: PathBuf,
-    pub max_steps: u32,
-    pub demo: bool,
-    pub debug: bool,
-    pub help: bool,
+    pub action: Action,
+    pub style: Style,
     pub task: Option<String>,
+    pub cwd: PathBuf,
+    pub config: Config,
+}
+
+pub enum Action {
+    Converse,
+    Demo,
+    Print(&'static str),
 }
 
 impl Options {
-    pub fn parse(mut words: Vec<OsString>) -> Result<Options, Error> {
-        let dashes = words.iter().position(|word| word == "--").unwrap_or(words.len());
-        let literal = words.split_off(dashes).into_iter().skip(1);
-        let mut flags = pico_args::Arguments::from_vec(words);
-        let options = Options {
-            // Flags that take a value come first, so that no value is mistaken for a flag.
-            cwd: flags.opt_value_from_str("--cwd")?.unwrap_or_else(|| ".".into()),
-            max_steps: number(&mut flags, "--max-steps")?.unwrap_or(50),
-            demo: flags.contains("--demo"),
-            debug: flags.contains("--debug"),
-            help: flags.contains(["-h", "--help"]),
-            task: task(flags.finish(), literal.collect())?,
+    pub fn parse(words: Vec<OsString>) -> Result<Options, Error> {
+        let mut flags = Flags::new(words);
+        let mut options = Options {
+            action: action(&mut flags),
+            style: Style { is_debug: flags.switch("--debug"), is_demo: flags.has("--demo") },
+            task: None,
+            cwd: flags.value("--cwd")?.unwrap_or(".".into()).into(),
+            config: config(&mut flags)?,
         };
-        options.check().map_err(Error::Usage)?;
+        options.task = flags.task()?;
+        check(&flags)?;
         Ok(options)
     }
-
-    fn check(&self) -> Result<(), String> {
-        at_most_one(&[("--demo", self.demo), ("a task", self.task.is_some())])?;
-        Ok(())
-    }
 }
 
-fn number(flags: &mut pico_args::Arguments, flag: &'static str) -> Result<Option<u32>, Error> {
-    match flags.opt_value_from_str::<_, String>(flag)?.map(|text| text.parse()) {
-        None => Ok(None),
-        Some(Ok(number @ 1..)) => Ok(Some(number)),
-        Some(_) => Err(Error::Usage(format!("{flag} takes a whole number above 0"))),
+fn action(flags: &mut Flags) -> Action {
+    let mut action = Action::Converse;
+    if flags.switch("--demo") {
+        action = Action::Demo;
     }
+    if flags.switch("--help") || flags.switch("-h") {
+        action = Action::Print(help::HELP);
+    }
+    action
 }
 
-fn at_most_one(choices: &[(&str, bool)]) -> Result<(), String> {
-    let mut given = choices.iter().filter(|(_, given)| *given);
-    match (given.next(), given.next()) {
-        (Some((first, _)), Some((second, _))) => Err(format!("give {first} or {second}, not both")),
-        _ => Ok(()),
-    }
+fn config(flags: &mut Flags) -> Result<Config, Error> {
+    Ok(Config { max_steps: flags.number("--max-steps")?.unwrap_or(50) })
 }
 
-/// The task is every word that no flag took, and every word after `--`.
-fn task(unclaimed: Vec<OsString>, literal: Vec<OsString>) -> Result<Option<String>, Error> {
-    let words: Vec<_> =
-        unclaimed.iter().chain(&literal).map(|word| word.to_string_lossy()).collect();
-    if let Some(flag) = words[..unclaimed.len()].iter().find(|word| word.starts_with('-')) {
-        return Err(Error::Usage(format!("the flag {flag} is unknown or repeated")));
-    }
-    match words.join(" ") {
-        _ if words.is_empty() => Ok(None),
-        task if task.trim().is_empty() => Err(Error::Usage("the task is empty".into())),
-        task => Ok(Some(task)),
-    }
+/// Refuses flags that contradict each other, or that would be ignored.
+fn check(flags: &Flags) -> Result<(), Error> {
+    flags.at_most_one(&["--demo", TASK])
 }

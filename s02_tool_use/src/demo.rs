@@ -6,11 +6,11 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::ui;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     stage.write(
         "check.sh",
         "[ -f VERSION ] || { echo 'FAILED: no VERSION file'; exit 1; }\necho passed\n",

@@ -5,46 +5,36 @@ mod builtin;
 mod cli;
 mod conversation;
 mod demo;
-mod display;
-mod error;
-mod executor;
-mod input;
-mod output;
-mod process;
-mod shell;
-mod text;
-mod turn_end;
-mod ui;
+mod plumbing;
+mod start;
+mod tool;
 mod workspace;
 
 use std::env;
 use std::process::ExitCode;
 
-use harness_llm::Settings;
-
-use crate::agent::Agent;
-use crate::cli::Options;
-use crate::error::Error;
+use crate::cli::{Action, Options};
+use crate::plumbing::client::Client;
+use crate::plumbing::error::{self, Error, Status};
+use crate::plumbing::ui;
 
 fn main() -> ExitCode {
-    let status = run().unwrap_or_else(|error| error.report());
-    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
+    error::exit_code(run())
 }
 
-/// Returns the exit status.
-fn run() -> Result<u8, Error> {
+fn run() -> Result<Status, Error> {
     let options = Options::parse(env::args_os().skip(1).collect())?;
-    if options.help {
-        ui::print(cli::HELP);
-        return Ok(0);
+    ui::set_style(options.style);
+    match &options.action {
+        Action::Converse => return converse(&options),
+        Action::Demo => demo::run()?,
+        Action::Print(text) => ui::print(text),
     }
-    if options.demo {
-        return demo::run(options.debug).map(|()| 0);
-    }
-    let settings = Settings::load()?;
-    ui::note(&format!("model: {}", settings.summary));
-    settings.warnings.iter().for_each(|warning| ui::warn(warning));
+    Ok(Status::Done)
+}
+
+fn converse(options: &Options) -> Result<Status, Error> {
+    let mut agent = start::agent(options, Client::connect()?)?;
     ui::warn("this chapter runs the model's commands without asking; use a scratch folder");
-    let mut agent = Agent::new(options, settings.provider())?;
-    conversation::run(&mut agent)
+    conversation::run(&mut agent, options.task.as_deref())
 }

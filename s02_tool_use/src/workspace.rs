@@ -2,28 +2,26 @@
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use harness_llm::KEY_NAMES;
-
-use crate::cli::Options;
-use crate::error::Error;
-use crate::process::Exit;
-use crate::shell::{self, Script};
+use crate::plumbing::error::Error;
+use crate::plumbing::process::Exit;
+use crate::plumbing::script::Script;
 
 pub struct Workspace {
     root: PathBuf,
+    /// The environment variables that commands do not get.
     hidden: Vec<OsString>,
 }
 
 impl Workspace {
-    pub fn open(options: &Options) -> Result<Workspace, Error> {
-        let Some(root) = options.cwd.canonicalize().ok().filter(|root| root.is_dir()) else {
-            return Err(Error::Usage(format!("--cwd {} is not a folder", options.cwd.display())));
+    pub fn open(folder: &Path, hidden: Vec<OsString>) -> Result<Workspace, Error> {
+        let root = match folder.canonicalize() {
+            Ok(root) if root.is_dir() => root,
+            _ => return Err(Error::Usage(format!("--cwd {} is not a folder", folder.display()))),
         };
-        let hidden = KEY_NAMES.map(OsString::from).into();
         Ok(Workspace { root, hidden })
     }
 
@@ -36,7 +34,8 @@ impl Workspace {
         }
     }
 
+    /// Writes what the script prints to `sink`.
     pub fn run(&self, script: Script, sink: &mut dyn Write) -> Result<Exit, String> {
-        shell::run(Command::new("bash"), script, sink)
+        script.run(Command::new("bash"), sink)
     }
 }

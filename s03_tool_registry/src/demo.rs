@@ -6,11 +6,11 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::ui;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     stage.write("app.ini", "[server]\r\nport = 80\r\n[admin]\r\nport = 80\r\n")?;
     let edit = |old: &str, new: &str| {
         Line::call("edit", json!({ "path": "app.ini", "old_text": old, "new_text": new }))
@@ -27,7 +27,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let mut agent = stage.agent(&model, &[])?;
 
     stage.scene("One definition for each tool");
-    for spec in agent.tools.specs() {
+    for spec in agent.tool_specs() {
         ui::line(&format!("{:<6} requires {}", spec.name, spec.parameters["required"]));
     }
 

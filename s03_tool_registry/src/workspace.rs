@@ -1,92 +1,33 @@
 //! The folder that the agent works in. Tools reach the machine only through it.
 
+mod files;
+
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::hash::{DefaultHasher, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use harness_llm::KEY_NAMES;
-
-use crate::cli::Options;
-use crate::disk;
-use crate::error::Error;
-use crate::git_grep::{self, Found};
-use crate::process::Exit;
-use crate::shell::{self, Script};
+use crate::plumbing::error::Error;
+use crate::plumbing::process::Exit;
+use crate::plumbing::script::Script;
 
 pub struct Workspace {
     root: PathBuf,
+    /// The environment variables that commands do not get.
     hidden: Vec<OsString>,
     /// A hash of each file as the model last knew it.
     seen: HashMap<PathBuf, u64>,
 }
 
 impl Workspace {
-    pub fn open(options: &Options) -> Result<Workspace, Error> {
-        let Some(root) = options.cwd.canonicalize().ok().filter(|root| root.is_dir()) else {
-            return Err(Error::Usage(format!("--cwd {} is not a folder", options.cwd.display())));
+    pub fn open(folder: &Path, hidden: Vec<OsString>) -> Result<Workspace, Error> {
+        let root = match folder.canonicalize() {
+            Ok(root) if root.is_dir() => root,
+            _ => return Err(Error::Usage(format!("--cwd {} is not a folder", folder.display()))),
         };
-        let hidden = KEY_NAMES.map(OsString::from).into();
         Ok(Workspace { root, hidden, seen: HashMap::new() })
-    }
-
-    /// Where `path` really leads.
-    pub fn locate(&self, path: &str) -> Result<PathBuf, String> {
-        let real = disk::resolve(&self.root.join(path));
-        real.map_err(|error| format!("`{path}` cannot be used: {error}."))
-    }
-
-    /// A real path as the model should write it.
-    pub fn relative<'a>(&self, real: &'a Path) -> &'a Path {
-        real.strip_prefix(&self.root).unwrap_or(real)
-    }
-
-    /// Gives `None` if there is no such file.
-    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
-        let real = self.locate(path)?;
-        disk::read(&real)
-            .map_err(|error| format!("`{path}` cannot be read: {error}. Try glob or bash."))
-    }
-
-    pub fn write(&self, path: &str, bytes: &[u8]) -> Result<(), String> {
-        let real = self.locate(path)?;
-        disk::write(&real, bytes).map_err(|error| format!("`{path}` was not written: {error}."))
-    }
-
-    pub fn mark_seen(&mut self, path: &str, bytes: &[u8]) {
-        if let Ok(real) = self.locate(path) {
-            self.seen.insert(real, hash(bytes));
-        }
-    }
-
-    pub fn changed_since_seen(&self, path: &str, bytes: &[u8]) -> bool {
-        let seen = self.locate(path).ok().and_then(|real| self.seen.get(&real));
-        seen.is_some_and(|seen| *seen != hash(bytes))
-    }
-
-    pub fn list(&self, pattern: &str) -> Result<Vec<String>, String> {
-        // The folders before the first wildcard are an ordinary path. So is a real `app/[id]/`.
-        let is_plain =
-            |folder: &str| !folder.contains(['*', '?', '[']) || self.root.join(folder).is_dir();
-        let mut ends = pattern.rmatch_indices('/').map(|(slash, _)| slash + 1);
-        let (folder, rest) =
-            pattern.split_at(ends.find(|end| is_plain(&pattern[..*end])).unwrap_or(0));
-        if rest.split('/').any(|part| part == "..") {
-            return Err("The pattern goes up with `..`. Name the folder at its start.".into());
-        }
-        let files = git_grep::list(&self.locate(folder)?, rest)?;
-        Ok(files.iter().map(|real| self.relative(real).display().to_string()).collect())
-    }
-
-    pub fn search(&self, pattern: &str, path: &str) -> Result<Found, String> {
-        let mut found = git_grep::search(&self.locate(path)?, pattern)?;
-        for hit in &mut found.hits {
-            hit.path = self.relative(&hit.path).into();
-        }
-        Ok(found)
     }
 
     pub fn script(&self, text: &str, timeout: Duration) -> Script {
@@ -98,13 +39,8 @@ impl Workspace {
         }
     }
 
+    /// Writes what the script prints to `sink`.
     pub fn run(&self, script: Script, sink: &mut dyn Write) -> Result<Exit, String> {
-        shell::run(Command::new("bash"), script, sink)
+        script.run(Command::new("bash"), sink)
     }
-}
-
-fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish()
 }

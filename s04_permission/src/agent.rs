@@ -1,51 +1,52 @@
-//! The agent: a model, and the conversation that the model cannot remember.
+//! The agent, and its loop. A step is one model call and the tools that it asks for.
+//! A turn is all the steps that answer one input.
 
-use harness_llm::{Message, Provider, Reply, Request, Stop};
+pub mod config;
+mod executor;
+pub mod registry;
+mod request;
+pub mod turn_end;
 
-use crate::approval::{Approvals, Approver};
-use crate::cli::Options;
-use crate::error::Error;
-use crate::registry::Registry;
-use crate::secrets::Secrets;
-use crate::turn_end::TurnEnd;
+use harness_llm::{Message, Stop};
+
+use crate::agent::config::Config;
+use crate::agent::registry::Registry;
+use crate::agent::turn_end::TurnEnd;
+use crate::permission::Permissions;
+use crate::permission::secrets::Secrets;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 use crate::workspace::Workspace;
-use crate::{builtin, policy, ui};
-
-const SYSTEM_PROMPT: &str = "You are a coding agent in the user's workspace. \
-    Use the tools to look and to act, and check your work. Be brief.";
-const PLAN_PROMPT: &str = "This is plan mode: you can look, but not change files or run \
-    commands. End by describing your plan.";
 
 pub struct Agent {
-    pub options: Options,
-    pub workspace: Workspace,
-    pub tools: Registry,
-    pub approvals: Approvals,
-    pub secrets: Secrets,
-    provider: Box<dyn Provider>,
-    pub messages: Vec<Message>,
+    client: Client,
+    config: Config,
+    workspace: Workspace,
+    registry: Registry,
+    permissions: Permissions,
+    secrets: Secrets,
+    messages: Vec<Message>,
 }
 
 impl Agent {
     pub fn new(
-        options: Options,
-        provider: Box<dyn Provider>,
-        approver: Approver,
-    ) -> Result<Agent, Error> {
-        let workspace = Workspace::open(&options)?;
-        let mut tools = Registry::default();
-        builtin::bash::install(&mut tools)?;
-        builtin::files::install(&mut tools)?;
-        builtin::search::install(&mut tools)?;
-        policy::check_rules(&options.allow, &tools)?;
-        let approvals = Approvals::new(approver);
-        let secrets = Secrets::gather(&workspace.root);
-        Ok(Agent { options, workspace, tools, approvals, secrets, provider, messages: Vec::new() })
+        client: Client,
+        config: Config,
+        workspace: Workspace,
+        registry: Registry,
+        permissions: Permissions,
+        secrets: Secrets,
+    ) -> Agent {
+        Agent { client, config, workspace, registry, permissions, secrets, messages: Vec::new() }
     }
 
     pub fn run_turn(&mut self, input: &str) -> Result<TurnEnd, Error> {
         self.messages.push(Message::User(input.into()));
-        for _ in 0..self.options.max_steps {
+        for _ in 0..self.config.max_steps {
+            if ui::is_closed() {
+                return Ok(TurnEnd::Interrupted);
+            }
             if let Some(end) = self.run_step()? {
                 return Ok(end);
             }
@@ -53,38 +54,16 @@ impl Agent {
         Ok(TurnEnd::MaxSteps)
     }
 
-    /// One model call, and the tools that it asks for. `None` means that the turn goes on.
+    /// `None` means that the turn goes on.
     fn run_step(&mut self) -> Result<Option<TurnEnd>, Error> {
-        if ui::is_closed() && !self.options.demo {
-            return Ok(Some(TurnEnd::Interrupted));
-        }
         let reply = self.call_model()?;
-        let calls = reply.message.calls.clone();
-        self.messages.push(Message::Assistant(reply.message));
-        self.run_calls(&calls, reply.stop);
-        Ok(match reply.stop {
-            Stop::MaxTokens => Some(TurnEnd::MaxTokens),
-            Stop::Finished if calls.is_empty() => Some(TurnEnd::NaturalStop),
-            Stop::Finished => None,
-        })
-    }
-
-    /// Sends the whole conversation, every time.
-    fn call_model(&mut self) -> Result<Reply, Error> {
-        let tools = self.tools.specs();
-        let mut system = SYSTEM_PROMPT.to_string();
-        if self.options.plan {
-            system = format!("{system}\n\n{PLAN_PROMPT}");
+        self.run_calls(&reply.message.calls, reply.stop);
+        if reply.stop == Stop::MaxTokens {
+            return Ok(Some(TurnEnd::MaxTokens));
         }
-        let request = Request::new(self.provider.model(), &system, &tools, &self.messages);
-        if self.options.debug {
-            ui::note(&format!("request: {}", request.body()));
+        if reply.message.calls.is_empty() {
+            return Ok(Some(TurnEnd::NaturalStop));
         }
-        let reply = self.provider.chat(&request, &mut ui::show_progress)?;
-        ui::end_line();
-        if reply.message.is_empty() {
-            ui::warn("the model's reply was empty");
-        }
-        Ok(reply)
+        Ok(None)
     }
 }

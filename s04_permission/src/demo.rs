@@ -6,10 +6,10 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
+use crate::plumbing::error::Error;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     stage.write("notes.txt", "version 1\n")?;
     stage.write(".env", "SHOP_TOKEN=not-a-real-token-1234\n")?;
     let bash = |command: &str| Line::call("bash", json!({ "command": command }));

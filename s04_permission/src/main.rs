@@ -1,63 +1,43 @@
 //! Reads the command line and runs what it asks for.
 
 mod agent;
-mod approval;
-mod boundary;
 mod builtin;
-mod change;
 mod cli;
 mod conversation;
 mod demo;
-mod disk;
-mod display;
-mod error;
-mod executor;
-mod git;
-mod git_grep;
-mod input;
-mod output;
-mod policy;
-mod process;
-mod question;
-mod registry;
-mod schema;
-mod secrets;
-mod shell;
-mod shell_words;
-mod sync;
-mod text;
+mod permission;
+mod plumbing;
+mod start;
 mod tool;
-mod turn_end;
-mod ui;
 mod workspace;
 
 use std::env;
 use std::process::ExitCode;
 
-use harness_llm::Settings;
-
-use crate::agent::Agent;
-use crate::cli::Options;
-use crate::error::Error;
+use crate::cli::{Action, Options};
+use crate::permission::approval;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::{self, Error, Status};
+use crate::plumbing::keyboard::Keyboard;
+use crate::plumbing::ui;
 
 fn main() -> ExitCode {
-    let status = run().unwrap_or_else(|error| error.report());
-    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
+    error::exit_code(run())
 }
 
-/// Returns the exit status.
-fn run() -> Result<u8, Error> {
+fn run() -> Result<Status, Error> {
     let options = Options::parse(env::args_os().skip(1).collect())?;
-    if options.help {
-        ui::print(cli::HELP);
-        return Ok(0);
+    ui::set_style(options.style);
+    match &options.action {
+        Action::Converse => return converse(&options),
+        Action::Demo => demo::run()?,
+        Action::Print(text) => ui::print(text),
     }
-    if options.demo {
-        return demo::run(options.debug).map(|()| 0);
-    }
-    let settings = Settings::load()?;
-    ui::note(&format!("model: {}", settings.summary));
-    settings.warnings.iter().for_each(|warning| ui::warn(warning));
-    let mut agent = Agent::new(options, settings.provider(), Box::new(question::ask))?;
-    conversation::run(&mut agent)
+    Ok(Status::Done)
+}
+
+fn converse(options: &Options) -> Result<Status, Error> {
+    let keyboard = Keyboard::default();
+    let mut agent = start::agent(options, Client::connect()?, approval::at(keyboard.clone()))?;
+    conversation::run(&mut agent, &keyboard, options.task.as_deref())
 }

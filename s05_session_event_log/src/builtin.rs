@@ -1,4 +1,4 @@
-//! The tools that every coding agent needs.
+//! The tools that come with the harness.
 
 pub mod bash;
 pub mod files;

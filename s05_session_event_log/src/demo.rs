@@ -7,13 +7,15 @@ use std::fs;
 use harness_llm::{Line, Message, Scripted};
 use serde_json::json;
 
+use crate::conversation::replay;
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::log::Log;
-use crate::{projection, replay, ui};
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::log::Log;
+use crate::session::projection;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let model = Scripted::new(vec![
         Line::call("bash", json!({ "command": "echo paid >> ledger.txt" })),
         Line::say("Recorded.").after("exit code 0"),
@@ -28,7 +30,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
 
     stage.scene("Its events, and the messages derived from them");
     let mut messages = Vec::new();
-    for (seq, event) in (1..).zip(agent.session.events()) {
+    for (seq, event) in (1..).zip(agent.events()) {
         let before = messages.len();
         projection::project(event, &mut messages);
         let derived = messages.get(before).map(describe).unwrap_or_default();
@@ -37,7 +39,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     }
 
     stage.scene("The log, cut as if the process died while the command ran");
-    let path = agent.session.path.clone();
+    let path = agent.session().path().to_path_buf();
     drop(agent);
     let text = fs::read_to_string(&path).map_err(stage::trouble)?;
     let lines = text.split_inclusive('\n').take_while(|line| !line.contains("tool/result"));

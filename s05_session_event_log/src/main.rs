@@ -1,75 +1,47 @@
 //! Reads the command line and runs what it asks for.
 
 mod agent;
-mod approval;
-mod boundary;
 mod builtin;
-mod change;
 mod cli;
 mod conversation;
 mod demo;
-mod disk;
-mod display;
-mod error;
-mod event;
-mod executor;
-mod git;
-mod git_grep;
-mod input;
-mod log;
-mod output;
-mod policy;
-mod process;
-mod projection;
-mod question;
-mod recovery;
-mod registry;
-mod replay;
-mod request;
-mod schema;
-mod secrets;
+mod permission;
+mod plumbing;
 mod session;
-mod shell;
-mod shell_words;
-mod store;
-mod sync;
-mod text;
+mod start;
 mod tool;
-mod turn_end;
-mod ui;
 mod workspace;
 
 use std::env;
 use std::process::ExitCode;
 
-use harness_llm::Settings;
-
-use crate::agent::Agent;
-use crate::cli::Options;
-use crate::error::Error;
+use crate::cli::{Action, Options};
+use crate::conversation::replay;
+use crate::permission::approval;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::{self, Error, Status};
+use crate::plumbing::keyboard::Keyboard;
+use crate::plumbing::ui;
 
 fn main() -> ExitCode {
-    let status = run().unwrap_or_else(|error| error.report());
-    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
+    error::exit_code(run())
 }
 
-/// Returns the exit status.
-fn run() -> Result<u8, Error> {
+fn run() -> Result<Status, Error> {
     let options = Options::parse(env::args_os().skip(1).collect())?;
-    if options.help {
-        ui::print(cli::HELP);
-        return Ok(0);
+    ui::set_style(options.style);
+    match &options.action {
+        Action::Converse => return converse(&options),
+        Action::Demo => demo::run()?,
+        Action::Print(text) => ui::print(text),
+        Action::Replay { log, request } => replay::run(log, *request)?,
     }
-    if options.demo {
-        return demo::run(options.debug).map(|()| 0);
-    }
-    if let Some(path) = &options.replay {
-        return replay::run(path, options.request).map(|()| 0);
-    }
-    let settings = Settings::load()?;
-    ui::note(&format!("model: {}", settings.summary));
-    settings.warnings.iter().for_each(|warning| ui::warn(warning));
-    let mut agent = Agent::new(options, settings.provider(), Box::new(question::ask))?;
-    ui::note(&format!("log: {}", agent.session.path.display()));
-    conversation::run(&mut agent)
+    Ok(Status::Done)
+}
+
+fn converse(options: &Options) -> Result<Status, Error> {
+    let keyboard = Keyboard::default();
+    let mut agent = start::agent(options, Client::connect()?, approval::at(keyboard.clone()))?;
+    ui::note(&format!("log: {}", agent.session().path().display()));
+    conversation::run(&mut agent, &keyboard, options.task.as_deref())
 }

@@ -9,18 +9,19 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::ui;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::records::Source;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let bash = |command: &str| Line::call("bash", json!({ "command": command }));
     let model = Scripted::new(Vec::new());
     let mut agent = stage.agent(&model, &["--yolo", "--max-steps", "3"])?;
-    let (inbox, cancel) = (agent.inbox.clone(), agent.cancel.clone());
+    let (inbox, cancel) = (agent.inbox().clone(), agent.cancel().clone());
     let type_meanwhile = move || {
         ui::line("> In French, please. (typed during the turn)");
-        inbox.say("user", "In French, please.");
+        inbox.say(Source::User, "In French, please.");
     };
     // The command says through a named pipe that it is running, and Ctrl-C follows.
     let pipe = stage.folder.join("running");
@@ -56,7 +57,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
 
     stage.scene("Ctrl-C stops a command, and every call still gets a result");
     stage.say(&mut agent, "Run the slow build.")?;
-    agent.cancel.reset();
+    agent.cancel().reset();
     stage.say(&mut agent, "What happened?")?;
     stage.confirm(stage.read("marker").is_none(), "marker does not exist")?;
 

@@ -1,89 +1,103 @@
-//! The agent: a model, and the conversation that the model cannot remember.
+//! The agent, and its loop. A step is one model call and the tools that it asks for.
+//! A turn is all the steps that answer one input.
 
-use harness_llm::{Cancel, Provider};
-use serde_json::json;
+mod api;
+pub mod config;
+mod executor;
+pub mod inbox;
+pub mod prompt;
+pub mod registry;
+mod request;
+pub mod turn_end;
 
-use crate::approval::{Approvals, Approver};
-use crate::cli::Options;
-use crate::error::Error;
-use crate::event::Event;
-use crate::inbox::Inbox;
-use crate::prompt::{self, Prompt};
-use crate::registry::Registry;
-use crate::secrets::Secrets;
+use harness_llm::Stop;
+
+use crate::agent::config::Config;
+use crate::agent::inbox::Inbox;
+use crate::agent::registry::Registry;
+use crate::agent::turn_end::TurnEnd;
+use crate::permission::Permissions;
+use crate::permission::secrets::Secrets;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 use crate::session::Session;
+use crate::session::event::Event;
 use crate::workspace::Workspace;
-use crate::{builtin, display, instructions, policy, recovery, ui};
 
 pub struct Agent {
-    pub options: Options,
-    pub workspace: Workspace,
-    pub tools: Registry,
-    pub prompt: Prompt,
-    pub approvals: Approvals,
-    pub secrets: Secrets,
-    pub provider: Box<dyn Provider>,
-    pub session: Session,
-    pub inbox: Inbox,
-    pub cancel: Cancel,
+    client: Client,
+    config: Config,
+    workspace: Workspace,
+    registry: Registry,
+    permissions: Permissions,
+    secrets: Secrets,
+    session: Session,
+    inbox: Inbox,
 }
 
 impl Agent {
     pub fn new(
-        options: Options,
-        provider: Box<dyn Provider>,
-        approver: Approver,
-    ) -> Result<Agent, Error> {
-        let (inbox, cancel) = (Inbox::default(), Cancel::default());
-        let mut workspace = Workspace::open(&options, &cancel)?;
-        let mut tools = Registry::default();
-        builtin::bash::install(&mut tools)?;
-        builtin::files::install(&mut tools)?;
-        builtin::search::install(&mut tools)?;
-        let mut prompt = Prompt::default();
-        prompt::install(&mut prompt);
-        instructions::install(&mut prompt, &workspace.root);
-        policy::check_rules(&options.allow, &tools)?;
-        let approvals = Approvals::new(approver);
-        let secrets = Secrets::gather(&workspace.root);
-        let session = Session::open(&options, &workspace.root)?;
-        workspace.log = session.path.canonicalize().ok();
-        recovery::remember_files(session.events(), &mut workspace);
-        let mut agent = Agent {
-            options,
-            workspace,
-            tools,
-            prompt,
-            approvals,
-            secrets,
-            provider,
-            session,
-            inbox,
-            cancel,
-        };
-        for repair in recovery::repairs(agent.session.events()) {
-            agent.record(repair)?;
+        client: Client,
+        config: Config,
+        workspace: Workspace,
+        registry: Registry,
+        permissions: Permissions,
+        secrets: Secrets,
+        session: Session,
+    ) -> Agent {
+        let inbox = Inbox::default();
+        Agent { client, config, workspace, registry, permissions, secrets, session, inbox }
+    }
+
+    /// Answers what is in the inbox.
+    pub fn run_turn(&mut self) -> Result<TurnEnd, Error> {
+        self.record(Event::TurnStart {})?;
+        let mut outcome = self.run_steps();
+        // A cancelled request comes back as an error, but nothing has gone wrong.
+        if self.cancel().is_cancelled() {
+            outcome = Ok(TurnEnd::Cancelled);
+            // Left in the inbox, a waiting message would start the next turn at once.
+            self.claim_inbox()?;
         }
-        Ok(agent)
+        self.record(Event::TurnEnd { reason: turn_end::reason(&outcome).into() })?;
+        self.session.sync()?;
+        outcome
     }
 
-    /// Writes first and shows second. If the write fails, the caller stops: nothing is done unlogged.
-    pub fn record(&mut self, event: Event) -> Result<(), Error> {
-        self.session.append(event.clone())?;
-        if self.options.debug {
-            ui::note(&format!("event {}: {}", self.session.events().len(), json!(event)));
+    fn run_steps(&mut self) -> Result<TurnEnd, Error> {
+        for _ in 0..self.config.max_steps {
+            if ui::is_closed() {
+                return Ok(TurnEnd::Interrupted);
+            }
+            self.record(Event::StepStart {})?;
+            self.claim_inbox()?;
+            let outcome = self.run_step();
+            self.record(Event::StepEnd {})?;
+            let end = outcome?;
+            if self.cancel().is_cancelled() {
+                return Ok(TurnEnd::Cancelled);
+            }
+            match end {
+                // The model has finished, but something came in meanwhile.
+                Some(TurnEnd::NaturalStop) if self.inbox.wants_answer() => continue,
+                Some(end) => return Ok(end),
+                None => continue,
+            }
         }
-        display::live(self, &event);
-        Ok(())
+        Ok(TurnEnd::MaxSteps)
     }
 
-    pub fn claim_inbox(&mut self) -> Result<(), Error> {
-        self.inbox.claim().into_iter().try_for_each(|event| self.record(event))
-    }
-
-    /// Logs what is still in the inbox, so that a resumed session has it.
-    pub fn close(&mut self) -> Result<(), Error> {
-        self.claim_inbox()?;
-        self.session.sync()
+    /// `None` means that the turn goes on.
+    fn run_step(&mut self) -> Result<Option<TurnEnd>, Error> {
+        let reply = self.call_model()?;
+        self.run_calls(&reply.message.calls, reply.stop)?;
+        if reply.stop == Stop::MaxTokens {
+            return Ok(Some(TurnEnd::MaxTokens));
+        }
+        if reply.message.calls.is_empty() {
+            return Ok(Some(TurnEnd::NaturalStop));
+        }
+        Ok(None)
     }
 }

@@ -4,13 +4,14 @@ mod stage;
 
 use harness_llm::{Line, Scripted};
 
-use crate::agent::Agent;
+use crate::agent::{Agent, prompt};
+use crate::context;
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::{context, ui};
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     stage.write("empty/.git/HEAD", "")?;
     stage.write("shop/.git/HEAD", "")?;
     stage.write("shop/AGENTS.md", "Run the tests with `make test`.\n")?;
@@ -33,7 +34,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
 }
 
 fn show_sections(agent: &Agent) {
-    for (name, text) in agent.prompt.parts(agent) {
+    for (name, text) in prompt::parts(agent) {
         ui::line(&format!("[{name}]"));
         text.lines()
             .filter(|line| !line.is_empty())

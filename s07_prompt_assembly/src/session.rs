@@ -1,124 +1,94 @@
 //! An open log: its events in memory, and the file that each one reaches at once.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+pub mod event;
+pub mod latest;
+pub mod log;
+pub mod projection;
+pub mod records;
+pub mod recovery;
+pub mod store;
+pub mod usage;
+
 use std::path::{Path, PathBuf};
 
-use crate::cli::Options;
-use crate::error::Error;
-use crate::event::Event;
-use crate::log::{self, Log};
-use crate::store;
+use crate::plumbing::error::Error;
+use crate::plumbing::journal::Journal;
+use crate::session::event::Event;
+use crate::session::log::Log;
 
 pub struct Session {
-    pub path: PathBuf,
+    path: PathBuf,
     /// `None` in a run that only reports, which must leave no trace.
-    file: Option<File>,
+    journal: Option<Journal>,
     events: Vec<Event>,
-    /// After one failed write nothing more is tried, so the log never has a gap.
-    failure: Option<String>,
+}
+
+pub enum SessionChoice {
+    /// In this file, or else in the workspace's store.
+    New(Option<PathBuf>),
+    Resume(PathBuf),
+    Latest,
 }
 
 impl Session {
-    /// The session that the flags ask for.
-    pub fn open(options: &Options, workspace: &Path) -> Result<Session, Error> {
-        match (&options.transcript, &options.resume) {
-            _ if options.only_reports() => Session::unsaved(options, workspace),
-            (Some(path), _) => Session::create(path),
-            (_, Some(path)) => Session::resume(path),
-            _ if options.resume_latest => Session::resume(&store::latest_log(workspace)?),
-            _ => Session::create(&store::new_log(workspace)?),
+    pub fn open(choice: &SessionChoice, root: &Path) -> Result<Session, Error> {
+        match choice {
+            SessionChoice::New(log) => Session::create(&store::new_log(log.as_deref(), root)?),
+            SessionChoice::Resume(log) => Session::resume(log),
+            SessionChoice::Latest => Session::resume(&store::latest_log(root)?),
         }
     }
 
     pub fn create(path: &Path) -> Result<Session, Error> {
-        path.parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .map_err(|error| unwritable(path, error))?;
-        let file = open_locked(path, OpenOptions::new().create_new(true).mode(0o600))?;
-        let mut session =
-            Session { path: path.into(), file: Some(file), events: Vec::new(), failure: None };
+        let journal = Journal::create(path)?;
+        let mut session = Session::new(path, Some(journal), Vec::new());
         session.append(Event::SessionStart { version: log::VERSION })?;
         Ok(session)
     }
 
     fn resume(path: &Path) -> Result<Session, Error> {
-        log::check_exists(path)?;
-        let mut file = open_locked(path, &mut OpenOptions::new())?;
+        let mut journal = Journal::reopen(path)?;
         let log = Log::read(path)?;
         log.check_understood()?;
-        // Mend the end first, or the next event would be glued to a fragment.
-        file.set_len(log.sound_bytes)
-            .and_then(|()| file.write_all(if log.lacks_newline { b"\n" } else { b"" }))
-            .map_err(|error| unwritable(path, error))?;
-        Ok(Session { path: path.into(), file: Some(file), events: log.events, failure: None })
+        journal.repair_end(&log.contents)?;
+        Ok(Session::new(path, Some(journal), log.events))
     }
 
-    fn unsaved(options: &Options, workspace: &Path) -> Result<Session, Error> {
-        let log = match &options.resume {
-            Some(path) => Log::read(path)?,
-            None if options.resume_latest => Log::read(&store::latest_log(workspace)?)?,
-            None => Log::default(),
+    /// The same events as `open` would give, but nothing is ever written.
+    pub fn unsaved(choice: &SessionChoice, root: &Path) -> Result<Session, Error> {
+        let log = match choice {
+            SessionChoice::Resume(log) => Log::read(log)?,
+            SessionChoice::Latest => Log::read(&store::latest_log(root)?)?,
+            _ => return Ok(Session::new(Path::new(""), None, Vec::new())),
         };
         log.check_understood()?;
-        Ok(Session { path: PathBuf::new(), file: None, events: log.events, failure: None })
+        Ok(Session::new(Path::new(""), None, log.events))
+    }
+
+    fn new(path: &Path, journal: Option<Journal>, events: Vec<Event>) -> Session {
+        Session { path: path.into(), journal, events }
+    }
+
+    pub fn append(&mut self, event: Event) -> Result<(), Error> {
+        if let Some(journal) = &mut self.journal {
+            journal.append(&log::encode(self.events.len() + 1, &event))?;
+        }
+        self.events.push(event);
+        Ok(())
+    }
+
+    pub fn sync(&self) -> Result<(), Error> {
+        match &self.journal {
+            Some(journal) => journal.sync(),
+            None => Ok(()),
+        }
     }
 
     pub fn events(&self) -> &[Event] {
         &self.events
     }
 
-    pub fn append(&mut self, event: Event) -> Result<(), Error> {
-        if let Some(failure) = &self.failure {
-            return Err(Error::Fatal(failure.clone()));
-        }
-        let line = log::encode(self.events.len() + 1, &event) + "\n";
-        if let Some(file) = &self.file {
-            append_whole(file, &line)
-                .map_err(|error| unwritable(&self.path, error))
-                .inspect_err(|error| self.failure = Some(error.to_string()))?;
-        }
-        self.events.push(event);
-        Ok(())
+    pub fn path(&self) -> &Path {
+        &self.path
     }
-
-    /// A write survives a crash of the program. This makes it survive one of the machine.
-    pub fn sync(&self) -> Result<(), Error> {
-        let Some(file) = &self.file else { return Ok(()) };
-        file.sync_data().map_err(|error| unwritable(&self.path, error))
-    }
-}
-
-/// A full disk may take half of a line. If so, takes it back.
-fn append_whole(mut file: &File, line: &str) -> io::Result<()> {
-    let before = file.metadata()?;
-    // After `git clean -x`, writing would still succeed, and nobody could read it.
-    if before.nlink() == 0 {
-        return Err(io::Error::other("it has been deleted"));
-    }
-    file.write_all(line.as_bytes()).inspect_err(|_| _ = file.set_len(before.len()))
-}
-
-/// The system holds the lock, so it is freed however the process ends.
-fn open_locked(path: &Path, options: &mut OpenOptions) -> Result<File, Error> {
-    let name = path.display();
-    let file = options.append(true).open(path).map_err(|error| match error.kind() {
-        io::ErrorKind::AlreadyExists => {
-            Error::Usage(format!("{name} already exists; use --resume"))
-        }
-        _ => unwritable(path, error),
-    })?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::Error(error)) => Err(unwritable(path, error)),
-        Err(TryLockError::WouldBlock) => {
-            Err(Error::Fatal(format!("{name} is in use by another process; end that one first")))
-        }
-    }
-}
-
-pub fn unwritable(path: &Path, error: io::Error) -> Error {
-    let remedy = "make room, or put the log elsewhere with --transcript";
-    Error::Fatal(format!("cannot write the log at {}: {error}; {remedy}", path.display()))
 }

@@ -5,9 +5,10 @@ mod stage;
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
+use crate::agent::prompt;
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::ui;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 
 const SKILLS: [(&str, &str); 3] = [
     ("migrate", "Use when: changing the database schema"),
@@ -15,8 +16,8 @@ const SKILLS: [(&str, &str); 3] = [
     ("translate", "Use when: adding a language"),
 ];
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let mut everything = String::new();
     for (name, description) in SKILLS {
         let rule = |number| {
@@ -45,7 +46,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
             .not_seeing("job of `migrate`"),
     ]);
     let mut agent = stage.agent(&model, &["--cwd", "lazy"])?;
-    let (_, catalog) = agent.prompt.parts(&agent).pop().unwrap_or_default();
+    let (_, catalog) = prompt::parts(&agent).pop().unwrap_or_default();
     ui::line(&format!("-- the system prompt ends with:\n  {}", catalog.replace('\n', "\n  ")));
     stage.say(&mut agent, "Hello.")?;
     show_last_size(&model);

@@ -1,71 +1,63 @@
 //! A tool, defined once: what the model is told, and what happens when it calls.
 
-use harness_llm::{ToolCall, ToolSpec};
+pub mod output;
+pub mod schema;
+
+use std::rc::Rc;
+
+use harness_llm::ToolSpec;
 
 use crate::agent::Agent;
-use crate::output::ToolResult;
-use crate::schema::{Arguments, Schema};
-use crate::text;
+use crate::tool::output::ToolResult;
+use crate::tool::schema::{Arguments, Schema};
 use crate::workspace::Workspace;
+use crate::workspace::boundary::Access;
 
-type Handler = Box<dyn Fn(&mut Agent, &Arguments) -> ToolResult + Send + Sync>;
-type Preview = fn(&Workspace, &Arguments) -> Result<String, String>;
-
-/// The most that a tool can do. The policy goes by this, and not by the tool's name.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Access {
-    Looks,
-    Changes,
-    Runs,
-}
-
+#[derive(Clone)]
 pub struct Tool {
     pub spec: ToolSpec,
     pub run: Handler,
+    /// The policy goes by this, and not by the tool's name.
     pub access: Access,
     /// What the person is shown when asked about a call.
     pub preview: Preview,
 }
 
+type Handler = Rc<dyn Fn(&mut Agent, &Arguments) -> ToolResult>;
+type Preview = fn(&Workspace, &Arguments) -> Result<String, String>;
+
 impl Tool {
+    /// For a tool that needs only the workspace.
     pub fn new(
         name: &str,
         description: &str,
-        parameters: Schema,
+        schema: Schema,
         access: Access,
-        run: impl Fn(&mut Workspace, &Arguments) -> ToolResult + Send + Sync + 'static,
+        run: fn(&mut Workspace, &Arguments) -> ToolResult,
     ) -> Tool {
-        let run =
-            move |agent: &mut Agent, arguments: &Arguments| run(&mut agent.workspace, arguments);
-        Tool::with_agent(name, description, parameters, access, run)
+        Tool::with_agent(name, description, schema, access, move |agent, arguments| {
+            run(agent.workspace_mut(), arguments)
+        })
     }
 
-    /// For a tool that needs more than the workspace. It is handed the agent that calls it.
+    /// For a tool that needs more. It is handed the agent that calls it.
     pub fn with_agent(
         name: &str,
         description: &str,
-        Schema(parameters): Schema,
+        schema: Schema,
         access: Access,
-        run: impl Fn(&mut Agent, &Arguments) -> ToolResult + Send + Sync + 'static,
+        run: impl Fn(&mut Agent, &Arguments) -> ToolResult + 'static,
     ) -> Tool {
+        let parameters = schema.0;
         let spec = ToolSpec { name: name.into(), description: description.into(), parameters };
-        Tool {
-            spec,
-            run: Box::new(run),
-            access,
-            preview: |_, arguments| Ok(format!("{:#}", arguments.0)),
-        }
+        Tool { spec, run: Rc::new(run), access, preview: show_arguments }
     }
 
     pub fn previewed_by(self, preview: Preview) -> Tool {
         Tool { preview, ..self }
     }
+}
 
-    pub fn check(&self, call: &ToolCall) -> Result<Arguments, String> {
-        let ToolSpec { name, parameters, .. } = &self.spec;
-        Arguments::check(parameters, call).map_err(|fault| {
-            let fault = text::clip(&fault, 300);
-            format!("Invalid arguments: {fault}. Call {name} again, as its schema describes.")
-        })
-    }
+fn show_arguments(_: &Workspace, arguments: &Arguments) -> Result<String, String> {
+    Ok(format!("{:#}", arguments.0))
 }

@@ -6,13 +6,13 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::ui;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 
 const QUESTION: &str = "Where is the tax rate set?";
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let filler = "// a line that has nothing to do with the question\n".repeat(150);
     stage.write("cart.rs", &filler)?;
     stage.write("price.rs", &format!("{filler}const TAX: u32 = 20;\n"))?;

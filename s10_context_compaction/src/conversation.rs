@@ -1,96 +1,58 @@
 //! The outer loop: one turn for each thing that the person says.
 
-use std::io;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-
-use harness_llm::Cancel;
+pub mod commands;
+pub mod display;
+pub mod replay;
+pub mod trace;
+pub mod tree;
 
 use crate::agent::Agent;
-use crate::error::Error;
-use crate::turn_end::TurnEnd;
-use crate::{compaction, input, steering, tree, ui, usage};
+use crate::agent::inbox::Inbox;
+use crate::plumbing::error::{self, Error, Status};
+use crate::plumbing::input::{self, Input};
+use crate::plumbing::keyboard::Keyboard;
+use crate::plumbing::{signals, ui};
+use crate::session::records::Source;
 
-const COMMANDS: &str = "\
-/help     list the commands
-/compact  summarise the conversation so far
-/tree     draw the session's turns and steps
-/usage    sum the session's tokens and cost
-/exit     leave";
-
-/// Returns the exit status.
-pub fn run(agent: &mut Agent) -> Result<u8, Error> {
-    cancel_on_ctrl_c(&agent.cancel).map_err(|error| format!("cannot catch Ctrl-C: {error}"))?;
-    if let Some(task) = &agent.harness.options.task {
-        agent.inbox.say("user", task);
-        let _typed = input::is_terminal().then(|| steering::listen(agent.inbox.clone()));
-        return Ok(agent.run_turn()?.report());
+pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result<Status, Error> {
+    signals::cancel_on_ctrl_c(agent.cancel())?;
+    let inbox = agent.inbox().clone();
+    keyboard.listen(move |input| steer(&inbox, input));
+    if let Some(task) = task {
+        agent.inbox().say(Source::User, task);
+        return answer(agent);
     }
-    let lines = steering::listen(agent.inbox.clone());
-    while !ui::is_closed() {
-        steering::set_idle(true);
-        let Some(line) = wait(agent, &lines) else { break };
-        steering::set_idle(false);
-        let outcome = match input::as_command(&line) {
-            Some(("exit", _)) => break,
-            Some((name, _)) => run_command(agent, name).map(|()| 0),
-            None => answer(agent, &line),
-        };
-        match outcome {
-            Ok(_) => {}
-            Err(error @ Error::Fatal(_)) => return Err(error),
+    while let Some(input) = keyboard.read(agent.cancel(), &|| agent.inbox().wants_answer()) {
+        match input {
+            Input::Command(name) if name == "exit" => break,
+            Input::Command(name) => error::report_unless_fatal(commands::run(agent, &name))?,
             // A failed turn does not end the conversation.
-            Err(error) => _ = error.report(),
+            Input::Message(text) => {
+                agent.inbox().say(Source::User, &text);
+                error::report_unless_fatal(answer(agent))?;
+            }
+            Input::Woken => error::report_unless_fatal(answer(agent))?,
         }
         // Piped input is a script, and Ctrl-C stops all of it.
         if input::is_terminal() {
-            agent.cancel.reset();
+            agent.cancel().reset();
         }
     }
-    Ok(if agent.cancel.is_cancelled() { 130 } else { 0 })
+    Ok(if agent.cancel().is_cancelled() { Status::Cancelled } else { Status::Done })
 }
 
-/// Ctrl-C only raises the flag. A second one, while the flag is still up, exits at once.
-fn cancel_on_ctrl_c(cancel: &Cancel) -> io::Result<()> {
-    let ctrl_c = signal_hook::consts::SIGINT;
-    signal_hook::flag::register_conditional_shutdown(ctrl_c, 130, cancel.flag())?;
-    signal_hook::flag::register(ctrl_c, cancel.flag()).map(drop)
+/// A typed message goes straight to the inbox, even in the middle of a turn. Returns false for
+/// a command, which waits until the agent is idle.
+fn steer(inbox: &Inbox, input: &Input) -> bool {
+    let Input::Message(text) = input else { return false };
+    inbox.say(Source::User, text);
+    true
 }
 
-/// The next line, which is empty if the inbox spoke first. `None` at the end of input or Ctrl-C.
-fn wait(agent: &Agent, lines: &Receiver<String>) -> Option<String> {
-    if input::is_terminal() && !agent.inbox.wants_answer() {
-        ui::prompt("> ");
+fn answer(agent: &mut Agent) -> Result<Status, Error> {
+    let end = agent.run_turn()?;
+    if let Some(advice) = end.advice() {
+        ui::warn(advice);
     }
-    while !agent.cancel.is_cancelled() {
-        if agent.inbox.wants_answer() {
-            return Some(String::new());
-        }
-        match lines.recv_timeout(Cancel::TICK) {
-            Ok(line) => return Some(line),
-            Err(RecvTimeoutError::Disconnected) if !agent.inbox.wants_answer() => break,
-            Err(_) => {}
-        }
-    }
-    if input::is_terminal() {
-        ui::note("");
-    }
-    None
-}
-
-fn answer(agent: &mut Agent, line: &str) -> Result<u8, Error> {
-    if !line.trim().is_empty() {
-        agent.inbox.say("user", line);
-    }
-    if agent.inbox.wants_answer() { agent.run_turn().map(TurnEnd::report) } else { Ok(0) }
-}
-
-pub fn run_command(agent: &mut Agent, name: &str) -> Result<(), Error> {
-    match name {
-        "help" => ui::line(COMMANDS),
-        "compact" => compaction::command(agent)?,
-        "tree" => ui::line(&tree::draw(agent.session.events())),
-        "usage" => ui::line(&usage::describe(agent.session.events(), agent.harness.options.prices)),
-        _ => ui::warn(&format!("there is no command /{name}; /help lists them")),
-    }
-    Ok(())
+    Ok(end.status())
 }

@@ -2,19 +2,21 @@
 
 mod stage;
 
-use harness_llm::{Line, Message, Scripted, check_history};
+use harness_llm::{Line, Message, Scripted};
 use serde_json::json;
 
+use crate::conversation::replay;
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::event::Event;
-use crate::{context, projection, replay, text, ui};
+use crate::plumbing::error::Error;
+use crate::plumbing::{text, ui};
+use crate::session::event::Event;
+use crate::session::{projection, usage};
 
 const TASK: &str = "Read the parts in order, and tell me when you are done.";
 const WINDOW: usize = 2_700;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let mut lead = Vec::new();
     for number in 1..=7 {
         let path = format!("part{number}.txt");
@@ -32,13 +34,13 @@ pub fn run(debug: bool) -> Result<(), Error> {
 
     stage.scene(&format!("One long turn in a window of {WINDOW} tokens"));
     stage.say(&mut agent, TASK)?;
-    let events = agent.session.events();
+    let events = agent.events();
 
     stage.scene("The size of each request, in tokens");
     let mut largest = 0;
     for pair in events.windows(2) {
         let [before, Event::RequestStart { bytes }] = pair else { continue };
-        let tokens = bytes / context::BYTES_PER_TOKEN;
+        let tokens = bytes / usage::BYTES_PER_TOKEN;
         let is_summary = matches!(before, Event::CompactionStart { .. });
         ui::line(&format!("{tokens:>6}  {}", if is_summary { "for a summary" } else { "a step" }));
         largest = largest.max(tokens);
@@ -49,7 +51,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let mut everything = Vec::new();
     events.iter().for_each(|event| projection::project(event, &mut everything));
     let last_two = &everything[everything.len() - 2..];
-    let objection = check_history(last_two).err().unwrap_or_default();
+    let objection = harness_llm::check_history(last_two).err().unwrap_or_default();
     stage.confirm(
         !objection.is_empty(),
         &format!("an API refuses the last two messages alone: {objection}"),

@@ -1,81 +1,76 @@
 //! `spawn_agent`: the same loop in a fresh context, of which only the conclusion returns.
 
-use std::sync::Arc;
+pub mod roles;
 
 use crate::agent::Agent;
-use crate::error::Error;
-use crate::event::Event;
-use crate::inbox::Inbox;
-use crate::output::{Output, ToolResult};
-use crate::registry::Registry;
-use crate::role::{self, Role};
-use crate::schema::{Arguments, Schema};
-use crate::session::Session;
-use crate::tool::{Access, Tool};
-use crate::turn_end::TurnEnd;
-use crate::{projection, store, usage};
+use crate::agent::registry::Registry;
+use crate::agent::role::Role;
+use crate::agent::turn_end::{self, TurnEnd};
+use crate::plumbing::error::Error;
+use crate::session::event::Event;
+use crate::session::records::Source;
+use crate::session::{Session, latest, store, usage};
+use crate::tool::Tool;
+use crate::tool::output::ToolResult;
+use crate::tool::schema::{Arguments, Schema};
+use crate::workspace::boundary::Access;
 
-pub const DESCRIPTION: &str = "Gives a task to another agent and returns its conclusion. Use it \
+const DESCRIPTION: &str = "Gives a task to another agent and returns its conclusion. Use it \
     for work whose details would crowd your context. An explorer only looks.";
 
-pub fn install(tools: &mut Registry) -> Result<(), String> {
+pub fn install(registry: &mut Registry) -> Result<(), String> {
     // Spawning changes nothing by itself. Each of the child's calls meets the policy in turn.
-    tools.add(Tool::with_agent("spawn_agent", DESCRIPTION, parameters(), Access::Looks, spawn))
+    registry.add_tool(Tool::with_agent("spawn_agent", DESCRIPTION, schema(), Access::Looks, spawn))
 }
 
-pub fn parameters() -> Schema {
-    Schema::object().required("role", Schema::one_of(&role::NAMES)).required(
-        "task",
-        Schema::text("All that it needs to know: it cannot see this conversation"),
-    )
+fn schema() -> Schema {
+    let task = Schema::text("All that it needs to know: it cannot see this conversation");
+    Schema::object().required("role", Schema::one_of(&roles::NAMES)).required("task", task)
 }
 
-pub fn spawn(parent: &mut Agent, arguments: &Arguments) -> ToolResult {
-    delegate(parent, Role::named(arguments.text("role")), arguments.text("task")).map(Output::from)
+fn spawn(parent: &mut Agent, arguments: &Arguments) -> ToolResult {
+    let role = roles::named(arguments.text("role"))?;
+    Ok(delegate(parent, role, arguments.text("task"))?.into())
 }
 
 /// Runs one turn of a child, and returns its last message.
 pub fn delegate(parent: &mut Agent, role: Role, task: &str) -> Result<String, String> {
-    let mut child = child_of(parent, role, task)?;
+    check_task(task)?;
+    let mut child = child_of(parent, role, task).map_err(|error| error.to_string())?;
     let outcome = child.run_turn();
-    parent.record(end_event(&child, &outcome))?;
+    parent.record(end_event(&child, &outcome)).map_err(|error| error.to_string())?;
     conclusion(&child, outcome)
 }
 
-/// A child with `task` in its inbox. It shares the harness, and with it the permissions.
-pub fn child_of(parent: &mut Agent, role: Role, task: &str) -> Result<Agent, String> {
+fn check_task(task: &str) -> Result<(), String> {
     if task.trim().is_empty() {
         return Err("The task is empty. Say what the agent should do.".into());
     }
-    let path = store::new_child_log(&parent.session.path, &role.name);
+    Ok(())
+}
+
+/// A child with a log of its own, and `task` in its inbox.
+fn child_of(parent: &mut Agent, role: Role, task: &str) -> Result<Agent, Error> {
+    let path = store::new_child_log(parent.session().path(), &role.name);
     let log = path.file_name().unwrap_or_default().display().to_string();
     parent.record(Event::SubagentStart { name: role.name.clone(), task: task.into(), log })?;
-    let cancel = parent.cancel.child();
-    let child = Agent {
-        harness: Arc::clone(&parent.harness),
-        role: Some(role),
-        workspace: parent.workspace.for_child(&cancel),
-        session: Session::create(&path)?,
-        inbox: Inbox::default(),
-        cancel,
-    };
-    child.inbox.say("parent", task);
+    let child = parent.child(role, Session::create(&path)?);
+    child.inbox().say(Source::Parent, task);
     Ok(child)
 }
 
 /// Puts what the child's latest turn used on the parent's account.
-pub fn end_event(child: &Agent, outcome: &Result<TurnEnd, Error>) -> Event {
-    let reason = outcome.as_ref().map_or("error", |end| end.name()).into();
-    let usage = usage::total(usage::last_turn(child.session.events()));
+fn end_event(child: &Agent, outcome: &Result<TurnEnd, Error>) -> Event {
+    let reason = turn_end::reason(outcome).into();
+    let usage = usage::total(latest::turn(child.events()));
     Event::SubagentEnd { name: child.name().into(), reason, usage }
 }
 
-pub fn conclusion(child: &Agent, outcome: Result<TurnEnd, Error>) -> Result<String, String> {
-    let said =
-        projection::last_answer(usage::last_turn(child.session.events())).unwrap_or("(nothing)");
-    let why = match outcome {
+fn conclusion(child: &Agent, outcome: Result<TurnEnd, Error>) -> Result<String, String> {
+    let said = latest::answer(child.events()).unwrap_or("(nothing)");
+    let why = match &outcome {
         Ok(TurnEnd::NaturalStop) => return Ok(said.into()),
-        Ok(end) => end.name().to_string(),
+        Ok(_) => turn_end::reason(&outcome).into(),
         Err(error) => error.to_string(),
     };
     Err(format!(

@@ -1,5 +1,6 @@
-//! The tools that every coding agent needs.
+//! The tools that come with the harness.
 
 pub mod bash;
 pub mod files;
 pub mod search;
+pub mod tasks;

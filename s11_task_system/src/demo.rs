@@ -7,13 +7,15 @@ use std::iter;
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
+use crate::builtin::tasks;
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::event::Event;
-use crate::{projection, tasks, ui};
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::event::Event;
+use crate::session::{latest, projection};
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let plan = |parse: &str, test: &str| {
         let tasks = json!([
             { "id": "parse", "title": "Write the parser", "status": parse },
@@ -33,7 +35,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.scene("A plan, and an update that the harness refuses");
     let mut agent = stage.agent(&model, &[])?;
     stage.say(&mut agent, "Add a parser.")?;
-    let events = agent.session.events().to_vec();
+    let events = agent.events().to_vec();
 
     stage.scene("A summary that forgets the plan, and then a restart");
     stage.command(&mut agent, "/compact")?;
@@ -53,11 +55,10 @@ fn cache_misses(events: &[Event], list_in_prompt: bool) -> usize {
     let (mut last, mut missed) = (String::new(), 0);
     for (position, event) in events.iter().enumerate() {
         let past = &events[..position];
-        if let (Event::RequestStart { .. }, Some(header)) = (event, projection::latest_header(past))
-        {
+        if let (Event::RequestStart { .. }, Some(header)) = (event, latest::header(past)) {
             let mut header = header.clone();
             if list_in_prompt {
-                header.system += &tasks::render(tasks::current(past));
+                header.system += &tasks::render(latest::tasks(past));
             }
             let body = header.request(&projection::derive_messages(past)).body().to_string();
             if !last.is_empty() {

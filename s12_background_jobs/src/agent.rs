@@ -1,72 +1,99 @@
-//! The agent: a model, and the conversation that the model cannot remember.
+//! The agent, and its loop. A step is one model call and the tools that it asks for.
+//! A turn is all the steps that answer one input.
+
+mod api;
+pub mod config;
+mod executor;
+pub mod harness;
+pub mod inbox;
+pub mod prompt;
+pub mod registry;
+mod request;
+pub mod role;
+pub mod turn_end;
 
 use std::sync::Arc;
 
-use harness_llm::{Cancel, ToolSpec};
-use serde_json::json;
+use harness_llm::Stop;
 
-use crate::error::Error;
-use crate::event::Event;
-use crate::harness::Harness;
-use crate::inbox::Inbox;
-use crate::role::Role;
+use crate::agent::harness::Harness;
+use crate::agent::inbox::Inbox;
+use crate::agent::role::Role;
+use crate::agent::turn_end::TurnEnd;
+use crate::context::compaction;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 use crate::session::Session;
-use crate::tool::Tool;
+use crate::session::event::Event;
 use crate::workspace::Workspace;
-use crate::{display, ui};
 
 pub struct Agent {
-    pub harness: Arc<Harness>,
-    /// `None` for the lead.
-    pub role: Option<Role>,
-    pub workspace: Workspace,
-    pub session: Session,
-    pub inbox: Inbox,
-    pub cancel: Cancel,
+    harness: Arc<Harness>,
+    /// `None` for the lead, which is the agent that the person talks to.
+    role: Option<Role>,
+    workspace: Workspace,
+    session: Session,
+    inbox: Inbox,
 }
 
 impl Agent {
-    pub fn is_lead(&self) -> bool {
-        self.role.is_none()
+    pub fn new(
+        harness: Arc<Harness>,
+        role: Option<Role>,
+        workspace: Workspace,
+        session: Session,
+    ) -> Agent {
+        Agent { harness, role, workspace, session, inbox: Inbox::default() }
     }
 
-    pub fn name(&self) -> &str {
-        self.role.as_ref().map_or("lead", |role| &role.name)
-    }
-
-    /// Both the request and the executor ask here, so a tool that is not shown cannot be guessed.
-    pub fn tool(&self, name: &str) -> Option<Arc<Tool>> {
-        let offered = self.role.as_ref().is_none_or(|role| role.tools.contains(&name));
-        self.harness.tools.get(name).filter(|_| offered)
-    }
-
-    pub fn tool_specs(&self) -> Vec<ToolSpec> {
-        self.harness
-            .tools
-            .specs()
-            .into_iter()
-            .filter(|spec| self.tool(&spec.name).is_some())
-            .collect()
-    }
-
-    /// Writes first and shows second. If the write fails, the caller stops: nothing is done unlogged.
-    pub fn record(&mut self, event: Event) -> Result<(), Error> {
-        self.session.append(event.clone())?;
-        if self.harness.options.debug {
-            ui::note(&format!("event {}: {}", self.session.events().len(), json!(event)));
+    /// Answers what is in the inbox.
+    pub fn run_turn(&mut self) -> Result<TurnEnd, Error> {
+        self.record(Event::TurnStart {})?;
+        let mut outcome = self.run_steps();
+        // A cancelled request comes back as an error, but nothing has gone wrong.
+        if self.cancel().is_cancelled() {
+            outcome = Ok(TurnEnd::Cancelled);
+            // Left in the inbox, a waiting message would start the next turn at once.
+            self.claim_inbox()?;
         }
-        display::live(self, &event);
-        Ok(())
+        self.record(Event::TurnEnd { reason: turn_end::reason(&outcome).into() })?;
+        self.session.sync()?;
+        outcome
     }
 
-    pub fn claim_inbox(&mut self) -> Result<(), Error> {
-        self.inbox.claim().into_iter().try_for_each(|event| self.record(event))
+    fn run_steps(&mut self) -> Result<TurnEnd, Error> {
+        for _ in 0..self.config().max_steps {
+            if ui::is_closed() {
+                return Ok(TurnEnd::Interrupted);
+            }
+            self.record(Event::StepStart {})?;
+            self.claim_inbox()?;
+            let outcome = self.run_step();
+            self.record(Event::StepEnd {})?;
+            let end = outcome?;
+            if self.cancel().is_cancelled() {
+                return Ok(TurnEnd::Cancelled);
+            }
+            match end {
+                // The model has finished, but something came in meanwhile.
+                Some(TurnEnd::NaturalStop) if self.inbox.wants_answer() => continue,
+                Some(end) => return Ok(end),
+                None => continue,
+            }
+        }
+        Ok(TurnEnd::MaxSteps)
     }
 
-    /// Logs what is still in the inbox, so that a resumed session has it.
-    pub fn close(&mut self) -> Result<(), Error> {
-        self.harness.jobs.stop_all();
-        self.claim_inbox()?;
-        self.session.sync()
+    /// `None` means that the turn goes on.
+    fn run_step(&mut self) -> Result<Option<TurnEnd>, Error> {
+        let reply = compaction::within_window(self, &Agent::call_model)?;
+        self.run_calls(&reply.message.calls, reply.stop)?;
+        if reply.stop == Stop::MaxTokens {
+            return Ok(Some(TurnEnd::MaxTokens));
+        }
+        if reply.message.calls.is_empty() {
+            return Ok(Some(TurnEnd::NaturalStop));
+        }
+        Ok(None)
     }
 }

@@ -6,13 +6,13 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
+use crate::plumbing::error::Error;
 
 /// The build lasts until the demo lets it finish, so that every run tells the same story.
 const BUILD: &str = "until [ -e done ]; do sleep 0.01; done; echo 'built 3 crates'\n";
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     stage.write("build.sh", BUILD)?;
     let background = |command: &str| Line::call("bash_background", json!({ "command": command }));
     let model = Scripted::new(vec![
@@ -32,7 +32,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
 
     stage.scene("The build ends, and that starts a turn: nobody types anything");
     stage.write("done", "")?;
-    Stage::wait_for_news(&agent.inbox);
+    Stage::wait_for_news(agent.inbox());
     agent.run_turn()?;
     let told = model.bodies().last().map_or(0, |body| body.matches("built 3 crates").count());
     stage.confirm(told == 1, "the model was told once")?;

@@ -1,5 +1,8 @@
-//! The tools that every coding agent needs.
+//! The tools that come with the harness.
 
+pub mod background;
 pub mod bash;
 pub mod files;
 pub mod search;
+pub mod stuck;
+pub mod tasks;

@@ -8,16 +8,16 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::agent::Agent;
-use crate::bus::{Call, Next};
+use crate::agent::bus::{Call, Next};
+use crate::agent::turn_end::TurnEnd;
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::output::ToolResult;
-use crate::roster::Roster;
-use crate::turn_end::TurnEnd;
-use crate::ui;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::tool::output::ToolResult;
+use crate::wiring::list::NamedList;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let bash = |command: &str| Line::call("bash", json!({ "command": command }));
     let mut lines =
         vec![bash("echo one"), Line::say("Done."), bash("echo two"), Line::say("Done.")];
@@ -25,8 +25,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     lines.extend([bash("false").after("Try something else"), bash("false")]);
     let model = Scripted::new(lines);
     let mut agent = stage.agent(&model, &["--yolo"])?;
-    let harness = Arc::clone(&agent.harness);
-    let bus = &harness.bus;
+    let bus = agent.bus().clone();
 
     stage.scene("The pipeline, from the outside in");
     ui::line(&format!("step:      {} > the step", names(&bus.step, " > ")));
@@ -35,14 +34,16 @@ pub fn run(debug: bool) -> Result<(), Error> {
     ui::line(&format!("observers: {}", names(&bus.observers, ", ")));
 
     stage.scene("A layer is added, and then removed");
-    let undo = bus.call.add(40, "announcer", Box::new(announce))?;
+    let undo = bus.call.add(40, "announcer", Arc::new(announce)).map_err(Error::Fatal)?;
     stage.say(&mut agent, "Run one command.")?;
     undo.run();
     stage.say(&mut agent, "Run another.")?;
 
     stage.scene("A layer that does not call `next` stops the step");
     let requests = model.bodies().len();
-    let undo = bus.step.add(10, "gate", Box::new(|_, _, _| Ok(Some(TurnEnd::Rejected))))?;
+    let rejected = TurnEnd::Stopped { reason: "rejected", advice: "a layer rejected the step" };
+    let undo =
+        bus.step.add(10, "gate", Arc::new(move |_, _| Ok(Some(rejected)))).map_err(Error::Fatal)?;
     stage.say(&mut agent, "Are you there?")?;
     undo.run();
     stage.confirm(model.bodies().len() == requests, "the model was never called")?;
@@ -59,6 +60,6 @@ fn announce(agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResul
     result
 }
 
-fn names<T: Send + Sync + 'static>(roster: &Roster<T>, between: &str) -> String {
-    roster.snapshot().into_iter().map(|(name, _)| name).collect::<Vec<_>>().join(between)
+fn names<T: Clone + Send + 'static>(list: &NamedList<T>, between: &str) -> String {
+    list.entries().into_iter().map(|(name, _)| name).collect::<Vec<_>>().join(between)
 }

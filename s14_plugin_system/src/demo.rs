@@ -5,17 +5,19 @@ mod stage;
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
+use crate::agent::prompt;
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::plugin::Plugin;
-use crate::schema::{Arguments, Schema};
-use crate::scope::Scope;
-use crate::tool::{Access, Tool};
+use crate::plugin::scope::Scope;
+use crate::plugin::{Plugin, command};
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::tool::Tool;
+use crate::tool::schema::{Arguments, Schema};
 use crate::workspace::Workspace;
-use crate::{commands, ui};
+use crate::workspace::boundary::Access;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let model = Scripted::new(vec![
         Line::call("count_words", json!({ "text": "to be or not" })).seeing("Never guess"),
         Line::say("Four words.").after("4"),
@@ -30,14 +32,14 @@ pub fn run(debug: bool) -> Result<(), Error> {
 
     stage.scene("A new plugin, written in the demo's own file");
     let mut agent = stage.agent(&model, &["--profile", "minimal"])?;
-    let before = (agent.header(), agent.harness.commands.snapshot().len());
-    agent.harness.load(Plugin::new("words", words))?;
+    let before = (agent.header(), agent.commands().len());
+    stage.load(&agent, Plugin::new("words", words))?;
     stage.command(&mut agent, "/plugins")?;
     stage.say(&mut agent, "How many words are in 'to be or not'?")?;
 
     stage.scene("Unloaded, with no teardown written for it");
     stage.unload(&agent, "words")?;
-    let after = (agent.header(), agent.harness.commands.snapshot().len());
+    let after = (agent.header(), agent.commands().len());
     stage.confirm(after == before, "the prompt, the tools and the commands are as they were")?;
     stage.say(&mut agent, "And in 'that is the question'?")?;
     Ok(model.finish()?)
@@ -48,7 +50,7 @@ fn words(scope: &mut Scope) -> Result<(), String> {
         Ok(arguments.text("text").split_whitespace().count().to_string().into())
     };
     let parameters = Schema::object().required("text", Schema::text("Any text"));
-    scope.tool(Tool::new("count_words", "Counts words.", parameters, Access::Looks, count))?;
-    scope.section(80, "words", Box::new(|_| Some("Never guess at a count.".into())))?;
-    scope.command("words", "say what counts", commands::showing(|_| "Spaces part words.".into()))
+    scope.add_tool(Tool::new("count_words", "Counts words.", parameters, Access::Looks, count))?;
+    scope.add_section(80, "words", prompt::fixed("Never guess at a count."))?;
+    scope.add_command("words", "say what counts", command::showing(|_| "Spaces part words.".into()))
 }

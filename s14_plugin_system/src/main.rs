@@ -1,115 +1,62 @@
 //! Reads the command line and runs what it asks for.
 
 mod agent;
-mod approval;
-mod boundary;
 mod builtin;
-mod bus;
-mod change;
 mod cli;
-mod commands;
-mod compaction;
 mod context;
 mod conversation;
 mod demo;
-mod disk;
-mod display;
-mod error;
-mod event;
-mod executor;
-mod frontmatter;
-mod git;
-mod git_grep;
-mod harness;
-mod inbox;
-mod input;
-mod instructions;
-mod job;
-mod jobs;
-mod log;
-mod output;
 mod permission;
 mod plugin;
-mod plugins;
-mod policy;
-mod process;
+mod plumbing;
 mod profile;
-mod projection;
-mod prompt;
-mod question;
-mod recovery;
-mod registry;
-mod replay;
-mod request;
-mod role;
-mod roster;
-mod schema;
-mod scope;
-mod secrets;
-mod service;
 mod session;
-mod shell;
-mod shell_words;
-mod skills;
-mod steering;
-mod store;
-mod stuck;
+mod start;
 mod subagent;
-mod summariser;
-mod sync;
-mod tasks;
-mod text;
 mod tool;
-mod trace;
-mod tree;
-mod turn;
-mod turn_end;
-mod ui;
-mod usage;
+mod wiring;
 mod workspace;
 
 use std::env;
 use std::process::ExitCode;
 
-use harness_llm::Settings;
-
-use crate::cli::Options;
-use crate::error::Error;
+use crate::cli::{Action, Options, Report};
+use crate::conversation::replay;
+use crate::permission::approval;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::{self, Error, Status};
+use crate::plumbing::keyboard::Keyboard;
+use crate::plumbing::ui;
 
 fn main() -> ExitCode {
-    let status = run().unwrap_or_else(|error| error.report());
-    ExitCode::from(if ui::has_lost_output() { 1 } else { status })
+    error::exit_code(run())
 }
 
-/// Returns the exit status.
-fn run() -> Result<u8, Error> {
+fn run() -> Result<Status, Error> {
     let options = Options::parse(env::args_os().skip(1).collect())?;
-    if options.help {
-        ui::print(cli::HELP);
-        return Ok(0);
+    ui::set_style(options.style);
+    match &options.action {
+        Action::Converse => return converse(&options),
+        Action::Demo => demo::run()?,
+        Action::Print(text) => ui::print(text),
+        Action::Replay { log, request } => replay::run(log, *request)?,
     }
-    if options.demo {
-        return demo::run(options.debug).map(|()| 0);
-    }
-    if let Some(path) = &options.replay {
-        return replay::run(path, options.request).map(|()| 0);
-    }
-    let settings = Settings::load()?;
-    ui::note(&format!("model: {}", settings.summary));
-    settings.warnings.iter().for_each(|warning| ui::warn(warning));
-    let options = Options { prices: settings.prices, ..options };
-    let mut agent = harness::start(options, settings.provider(), Box::new(question::ask))?;
-    let mut status = Ok(0);
-    if !agent.harness.options.only_reports() {
-        ui::note(&format!("log: {}", agent.session.path.display()));
-        status = conversation::run(&mut agent);
+    Ok(Status::Done)
+}
+
+fn converse(options: &Options) -> Result<Status, Error> {
+    let keyboard = Keyboard::default();
+    let mut agent = start::agent(options, Client::connect()?, approval::at(keyboard.clone()))?;
+    let mut status = Ok(Status::Done);
+    if !options.only_reports() {
+        ui::note(&format!("log: {}", agent.session().path().display()));
+        status = conversation::run(&mut agent, &keyboard, options.task.as_deref());
         agent.close()?;
     }
-    if agent.harness.options.show_prompt {
-        ui::data(&agent.header().system);
-    }
-    if agent.harness.options.context_report {
-        ui::line(&context::report(&agent));
+    match options.report {
+        Some(Report::Prompt) => ui::data(&agent.header().system),
+        Some(Report::Context) => ui::line(&context::report(&agent)),
+        None => {}
     }
     status
 }

@@ -9,14 +9,14 @@ use serde_json::json;
 
 use crate::agent::Agent;
 use crate::demo::stage::Stage;
-use crate::error::Error;
 use crate::plugin::Plugin;
-use crate::scope::Scope;
-use crate::seams::FileSystem;
-use crate::seams::memory::MemoryFiles;
+use crate::plugin::scope::Scope;
+use crate::plumbing::error::Error;
+use crate::workspace::memory::MemoryFiles;
+use crate::workspace::seams::FileSystem;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     stage.write("old.txt", "already on disk\n")?;
 
     stage.scene("Memory: an empty world, and no shell");
@@ -24,7 +24,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
         stage.unload(agent, "dry-files")?;
         let provide =
             |scope: &mut Scope| scope.provide::<dyn FileSystem>(Arc::new(MemoryFiles::default()));
-        Ok(agent.harness.load(Plugin::new("memory-files", provide))?)
+        stage.load(agent, Plugin::new("memory-files", provide))
     })?;
     stage.confirm(stage.read("new.txt").is_none(), "the disk is untouched")?;
 

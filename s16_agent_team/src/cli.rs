@@ -1,170 +1,169 @@
-//! The command line.
+//! Turns the command line into plain values, or says what is wrong with it.
+
+mod flags;
+mod help;
+pub mod rules;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use harness_llm::Prices;
+use flags::{Flags, TASK};
 
-use crate::error::Error;
-use crate::policy::Rule;
-
-pub const HELP: &str = concat!(
-    "usage: ",
-    env!("CARGO_PKG_NAME"),
-    " [OPTIONS] [--] [TASK...]
-
-With a task, runs one turn and exits; piped input is not read.
-Without one, each line of input is a turn, and /help lists the commands.
-
-  --demo                   run this chapter's demo, offline
-  --debug                  show each request and event on standard error
-  --help                   show this text
-  --cwd DIR                the workspace (default: the current folder)
-  --max-steps N            the most model calls in one turn (default: 50)
-  --yolo                   never ask before a tool runs
-  --plan                   look, but change nothing and run nothing
-  --allow TOOL             do not ask before this tool (repeatable, like the next two)
-  --allow 'bash:PREFIX'    do not ask before commands that start with these words
-  --allow env:NAME         let commands see this secret variable
-  --transcript FILE        write a new log here (default: under .harness/sessions)
-  --resume FILE            go on from this log
-  --continue               go on from the workspace's latest log
-  --replay FILE            show a log, and exit
-  --request N              with --replay: print the body of the Nth request instead
-  --show-prompt            print the system prompt, and exit
-  --context-report         say what fills the context: after the task, or at once
-  --context-window TOKENS  the size of the model's window (default: 128000)
-  --profile NAME           the plugins to load: full (default), minimal or readonly
-  --sandbox                run commands unasked, in a sandbox (needs bubblewrap)
-  --allow-network          let the sandbox reach the network
-  --dry-run                run no command, and keep changes to files in memory
-"
-);
+use crate::agent::config::Config;
+use crate::builtin::worlds::World;
+use crate::permission::policy::{Mode, Policy};
+use crate::plumbing::error::Error;
+use crate::plumbing::ui::Style;
+use crate::profile::Profile;
+use crate::session::SessionChoice;
+use crate::workspace::sandbox::SandboxConfig;
 
 pub struct Options {
-    pub cwd: PathBuf,
-    pub max_steps: u32,
-    pub context_window: usize,
-    pub profile: String,
-    pub allow: Vec<Rule>,
-    pub transcript: Option<PathBuf>,
-    pub resume: Option<PathBuf>,
-    pub replay: Option<PathBuf>,
-    pub request: Option<u32>,
-    pub resume_latest: bool,
-    pub show_prompt: bool,
-    pub context_report: bool,
-    pub sandbox: bool,
-    pub allow_network: bool,
-    pub dry_run: bool,
-    pub yolo: bool,
-    pub plan: bool,
-    pub demo: bool,
-    pub debug: bool,
-    pub help: bool,
+    pub action: Action,
+    pub style: Style,
     pub task: Option<String>,
-    /// From the model's settings, not from a flag.
-    pub prices: Option<Prices>,
+    pub cwd: PathBuf,
+    pub config: Config,
+    pub policy: Policy,
+    pub session: SessionChoice,
+    pub report: Option<Report>,
+    pub profile: Profile,
+    pub world: World,
+}
+
+pub enum Action {
+    Converse,
+    Demo,
+    Print(&'static str),
+    Replay { log: PathBuf, request: Option<usize> },
+}
+
+/// What to print at the end of a run.
+#[derive(Clone, Copy)]
+pub enum Report {
+    Prompt,
+    Context,
 }
 
 impl Options {
-    pub fn parse(mut words: Vec<OsString>) -> Result<Options, Error> {
-        let dashes = words.iter().position(|word| word == "--").unwrap_or(words.len());
-        let literal = words.split_off(dashes).into_iter().skip(1);
-        let mut flags = pico_args::Arguments::from_vec(words);
-        let options = Options {
-            // Flags that take a value come first, so that no value is mistaken for a flag.
-            cwd: flags.opt_value_from_str("--cwd")?.unwrap_or_else(|| ".".into()),
-            max_steps: number(&mut flags, "--max-steps")?.unwrap_or(50),
-            context_window: number(&mut flags, "--context-window")?.unwrap_or(128_000) as usize,
-            profile: flags.opt_value_from_str("--profile")?.unwrap_or_else(|| "full".into()),
-            allow: flags.values_from_fn("--allow", Rule::parse)?,
-            transcript: flags.opt_value_from_str("--transcript")?,
-            resume: flags.opt_value_from_str("--resume")?,
-            replay: flags.opt_value_from_str("--replay")?,
-            request: number(&mut flags, "--request")?,
-            resume_latest: flags.contains("--continue"),
-            show_prompt: flags.contains("--show-prompt"),
-            context_report: flags.contains("--context-report"),
-            sandbox: flags.contains("--sandbox"),
-            allow_network: flags.contains("--allow-network"),
-            dry_run: flags.contains("--dry-run"),
-            yolo: flags.contains("--yolo"),
-            plan: flags.contains("--plan"),
-            demo: flags.contains("--demo"),
-            debug: flags.contains("--debug"),
-            help: flags.contains(["-h", "--help"]),
-            task: task(flags.finish(), literal.collect())?,
-            prices: None,
+    pub fn parse(words: Vec<OsString>) -> Result<Options, Error> {
+        let mut flags = Flags::new(words);
+        let mut options = Options {
+            action: action(&mut flags)?,
+            style: Style { is_debug: flags.switch("--debug"), is_demo: flags.has("--demo") },
+            task: None,
+            cwd: flags.value("--cwd")?.unwrap_or(".".into()).into(),
+            policy: policy(&mut flags)?,
+            config: config(&mut flags)?,
+            session: session(&mut flags)?,
+            report: report(&mut flags),
+            profile: profile(&mut flags)?,
+            world: world(&mut flags),
         };
-        options.check().map_err(Error::Usage)?;
+        options.task = flags.task()?;
+        options.config.is_one_shot = flags.has(TASK);
+        if let World::Sandbox(sandbox) = &mut options.world {
+            sandbox.log = options.session.named_log();
+        }
+        check(&flags)?;
         Ok(options)
     }
 
     /// Whether the run only prints something, and so needs no log of its own.
     pub fn only_reports(&self) -> bool {
-        self.show_prompt || (self.context_report && self.task.is_none())
-    }
-
-    fn check(&self) -> Result<(), String> {
-        at_most_one(&[("--demo", self.demo), ("a task", self.task.is_some())])?;
-        at_most_one(&[("--yolo", self.yolo), ("--plan", self.plan)])?;
-        at_most_one(&[("--replay", self.replay.is_some()), ("a task", self.task.is_some())])?;
-        at_most_one(&[
-            ("--demo", self.demo),
-            ("--transcript", self.transcript.is_some()),
-            ("--resume", self.resume.is_some()),
-            ("--continue", self.resume_latest),
-            ("--replay", self.replay.is_some()),
-        ])?;
-        at_most_one(&[
-            ("--demo", self.demo),
-            ("--replay", self.replay.is_some()),
-            ("--show-prompt", self.show_prompt),
-            ("--context-report", self.context_report),
-        ])?;
-        at_most_one(&[("--sandbox", self.sandbox), ("--dry-run", self.dry_run)])?;
-        if self.allow_network && !self.sandbox {
-            return Err("--allow-network needs --sandbox".into());
+        match self.report {
+            Some(Report::Prompt) => true,
+            Some(Report::Context) => !self.config.is_one_shot,
+            None => false,
         }
-        at_most_one(&[("--show-prompt", self.show_prompt), ("a task", self.task.is_some())])?;
-        // With `--transcript $UNSET --plan`, a safety flag would become the name of a file.
-        if self.transcript.as_ref().is_some_and(|path| path.to_string_lossy().starts_with("--")) {
-            return Err("--transcript needs the name of a file".into());
-        }
-        if self.request.is_some() && self.replay.is_none() {
-            return Err("--request needs --replay FILE".into());
-        }
-        Ok(())
     }
 }
 
-fn number(flags: &mut pico_args::Arguments, flag: &'static str) -> Result<Option<u32>, Error> {
-    match flags.opt_value_from_str::<_, String>(flag)?.map(|text| text.parse()) {
-        None => Ok(None),
-        Some(Ok(number @ 1..)) => Ok(Some(number)),
-        Some(_) => Err(Error::Usage(format!("{flag} takes a whole number above 0"))),
+fn action(flags: &mut Flags) -> Result<Action, Error> {
+    let mut action = Action::Converse;
+    let request = flags.number("--request")?.map(|number| number as usize);
+    if let Some(log) = flags.value("--replay")? {
+        action = Action::Replay { log: log.into(), request };
+    }
+    if flags.switch("--demo") {
+        action = Action::Demo;
+    }
+    if flags.switch("--help") || flags.switch("-h") {
+        action = Action::Print(help::HELP);
+    }
+    Ok(action)
+}
+
+fn config(flags: &mut Flags) -> Result<Config, Error> {
+    Ok(Config {
+        max_steps: flags.number("--max-steps")?.unwrap_or(50),
+        is_plan: flags.has("--plan"),
+        context_window: flags.number("--context-window")?.unwrap_or(128_000) as usize,
+        is_one_shot: false,
+    })
+}
+
+fn policy(flags: &mut Flags) -> Result<Policy, Error> {
+    let mut policy = Policy { mode: Mode::Ask, rules: Vec::new() };
+    for text in flags.values("--allow")? {
+        policy.rules.push(rules::parse(&text)?);
+    }
+    if flags.switch("--yolo") {
+        policy.mode = Mode::Yolo;
+    }
+    if flags.switch("--plan") {
+        policy.mode = Mode::Plan;
+    }
+    Ok(policy)
+}
+
+fn session(flags: &mut Flags) -> Result<SessionChoice, Error> {
+    let log = flags.value("--transcript")?.map(PathBuf::from);
+    let mut choice = SessionChoice::New(log.clone());
+    if let Some(log) = flags.value("--resume")? {
+        choice = SessionChoice::Resume(log.into());
+    }
+    if flags.switch("--continue") {
+        choice = SessionChoice::Latest;
+    }
+    Ok(choice)
+}
+
+fn report(flags: &mut Flags) -> Option<Report> {
+    let prompt = flags.switch("--show-prompt").then_some(Report::Prompt);
+    prompt.or(flags.switch("--context-report").then_some(Report::Context))
+}
+
+fn profile(flags: &mut Flags) -> Result<Profile, Error> {
+    match flags.value("--profile")?.as_deref() {
+        None | Some("full") => Ok(Profile::Full),
+        Some("minimal") => Ok(Profile::Minimal),
+        Some("readonly") => Ok(Profile::ReadOnly),
+        Some(_) => Err(Error::Usage("--profile takes full, minimal or readonly".into())),
     }
 }
 
-fn at_most_one(choices: &[(&str, bool)]) -> Result<(), String> {
-    let mut given = choices.iter().filter(|(_, given)| *given);
-    match (given.next(), given.next()) {
-        (Some((first, _)), Some((second, _))) => Err(format!("give {first} or {second}, not both")),
-        _ => Ok(()),
+fn world(flags: &mut Flags) -> World {
+    let mut world = World::Local;
+    let network = flags.switch("--allow-network");
+    if flags.switch("--sandbox") {
+        world = World::Sandbox(SandboxConfig { network, log: None });
     }
+    if flags.switch("--dry-run") {
+        world = World::DryRun;
+    }
+    world
 }
 
-/// The task is every word that no flag took, and every word after `--`.
-fn task(unclaimed: Vec<OsString>, literal: Vec<OsString>) -> Result<Option<String>, Error> {
-    let words: Vec<_> =
-        unclaimed.iter().chain(&literal).map(|word| word.to_string_lossy()).collect();
-    if let Some(flag) = words[..unclaimed.len()].iter().find(|word| word.starts_with('-')) {
-        return Err(Error::Usage(format!("the flag {flag} is unknown or repeated")));
-    }
-    match words.join(" ") {
-        _ if words.is_empty() => Ok(None),
-        task if task.trim().is_empty() => Err(Error::Usage("the task is empty".into())),
-        task => Ok(Some(task)),
-    }
+/// Refuses flags that contradict each other, or that would be ignored.
+fn check(flags: &Flags) -> Result<(), Error> {
+    flags.at_most_one(&["--yolo", "--plan"])?;
+    flags.at_most_one(&["--replay", TASK])?;
+    flags.at_most_one(&["--demo", "--transcript", "--resume", "--continue", "--replay"])?;
+    flags.needs("--request", "--replay")?;
+    flags.at_most_one(&["--demo", "--replay", "--show-prompt", "--context-report"])?;
+    flags.at_most_one(&["--show-prompt", TASK])?;
+    flags.at_most_one(&["--sandbox", "--dry-run"])?;
+    flags.needs("--allow-network", "--sandbox")?;
+    flags.at_most_one(&["--demo", TASK])
 }

@@ -8,13 +8,14 @@ use std::time::Duration;
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
+use crate::conversation::replay;
 use crate::demo::stage::Stage;
-use crate::display;
-use crate::error::Error;
-use crate::event::Event;
+use crate::plumbing::error::Error;
+use crate::session::event::Event;
+use crate::session::records::Source;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     stage.write("README.md", "A shop.\n")?;
     stage.commit_all()?;
     let model = Scripted::new(Vec::new());
@@ -26,7 +27,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let (arrived, arrivals) = mpsc::channel();
     let gate = || {
         let ((open, opened), arrived, inbox) =
-            (mpsc::channel(), arrived.clone(), agent.inbox.clone());
+            (mpsc::channel(), arrived.clone(), agent.inbox().clone());
         let wait = move || _ = (arrived.send(()), opened.recv_timeout(PATIENCE));
         let cue = move || _ = (open.send(()), Stage::wait_for_news(&inbox));
         (wait, cue)
@@ -74,11 +75,11 @@ pub fn run(debug: bool) -> Result<(), Error> {
         .agent("name is critic", critic);
 
     stage.scene("The lead's log");
-    agent.inbox.say("user", "Add a cart and payments.");
+    agent.inbox().say(Source::User, "Add a cart and payments.");
     agent.run_turn()?;
     agent.close()?;
     let is_shown = |event: &&Event| !matches!(event, Event::PermissionDecision { .. });
-    agent.session.events().iter().filter(is_shown).for_each(display::past);
+    agent.events().iter().filter(is_shown).for_each(replay::show);
     stage.confirm(overlap.try_recv() == Ok(true), "two members were in a model call at once")?;
     let merged = stage.read("cart.rs").and(stage.read("pay.rs")).is_some();
     stage.confirm(merged, "both files are in the lead's checkout")?;

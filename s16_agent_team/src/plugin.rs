@@ -1,20 +1,36 @@
-//! A plugin: one feature, whole, behind a name.
+//! A plugin: one feature behind a name.
 
-use crate::scope::Scope;
+pub mod command;
+pub mod manager;
+pub mod scope;
 
-type Setup = Box<dyn Fn(&mut Scope) -> Result<(), String> + Send + Sync>;
+use std::sync::Arc;
+
+use crate::plugin::scope::Scope;
 
 /// It has no teardown. Its scope remembers how to undo all that `setup` registered.
+#[derive(Clone)]
 pub struct Plugin {
     pub name: String,
-    pub setup: Setup,
+    pub setup: Arc<Setup>,
 }
+
+type Setup = dyn Fn(&mut Scope) -> Result<(), String> + Send + Sync;
 
 impl Plugin {
     pub fn new(
         name: &str,
         setup: impl Fn(&mut Scope) -> Result<(), String> + Send + Sync + 'static,
     ) -> Plugin {
-        Plugin { name: name.into(), setup: Box::new(setup) }
+        Plugin { name: name.into(), setup: Arc::new(setup) }
+    }
+
+    /// For a setup that takes a value, such as its configuration.
+    pub fn with<T: Clone + Send + Sync + 'static>(
+        name: &str,
+        value: T,
+        setup: fn(&mut Scope, T) -> Result<(), String>,
+    ) -> Plugin {
+        Plugin::new(name, move |scope| setup(scope, value.clone()))
     }
 }

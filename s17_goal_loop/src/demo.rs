@@ -8,11 +8,11 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::event::Event;
+use crate::plumbing::error::Error;
+use crate::session::event::Event;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     stage
         .write("check.sh", "grep -qx 42 answer.txt || { echo 'FAILED: expected 42'; exit 1; }\n")?;
     let write = |text: &str| Line::call("write", json!({ "path": "answer.txt", "content": text }));
@@ -32,9 +32,9 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.command(&mut agent, "/goal")?;
 
     stage.scene("The same run, as if the process had died after the first check");
-    let path = agent.session.path.clone();
+    let path = agent.session().path().to_path_buf();
     let is_check = |event: &Event| matches!(event, Event::GoalCheck(_));
-    let lines = 1 + agent.session.events().iter().position(is_check).unwrap_or_default();
+    let lines = 1 + agent.events().iter().position(is_check).unwrap_or_default();
     drop(agent);
     let text = fs::read_to_string(&path).map_err(stage::trouble)?;
     fs::write(&path, text.split_inclusive('\n').take(lines).collect::<String>())
@@ -42,7 +42,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.write("answer.txt", "41\n")?;
     let mut agent = stage.agent(&model, &["--yolo", "--continue"])?;
     stage.command(&mut agent, "/goal")?;
-    stage.confirm(agent.inbox.wants_answer(), "the goal goes on by itself")?;
+    stage.confirm(agent.inbox().wants_answer(), "the goal goes on by itself")?;
     agent.run_turn()?;
     Ok(model.finish()?)
 }

@@ -1,77 +1,76 @@
-//! Every plugin that there is, and the profiles, which are lists of them.
+//! Every plugin that there is, and the profiles, which are lists of their names.
 
+use std::sync::Arc;
+
+use crate::builtin::{background, bash, files, search, stuck, tasks, worlds};
 use crate::cli::Options;
-use crate::error::Error;
+use crate::context::{compaction, instructions, sections, skills};
+use crate::conversation::{commands, display, trace};
+use crate::goal::control;
+use crate::permission::{self, Permissions, bounding, secrets};
 use crate::plugin::Plugin;
-use crate::{
-    builtin, commands, compaction, display, goal, instructions, jobs, output, permission, prompt,
-    seams, secrets, skills, stuck, subagent, tasks, team, trace,
-};
+use crate::plumbing::error::Error;
+use crate::subagent::{self, team};
+
+#[derive(Clone, Copy)]
+pub enum Profile {
+    Full,
+    Minimal,
+    ReadOnly,
+}
 
 /// These are in every profile.
-const BASE: [&str; 8] =
-    ["permission", "redaction", "bounding", "display", "trace", "prompt", "commands", "goal"];
-const MINIMAL: &[&str] = &["bash", "read", "edit"];
-const READONLY: &[&str] =
-    &["read", "search", "instructions", "skills", "subagent", "compaction", "tasks", "stuck"];
-const FULL: &[&str] = &[
-    "bash",
-    "read",
-    "edit",
-    "search",
-    "instructions",
-    "skills",
-    "team",
-    "compaction",
-    "tasks",
-    "jobs",
-    "stuck",
-];
+const BASE: &str = "permission redaction bounding display trace prompt commands goal";
+const MINIMAL: &str = "bash read edit";
+const READ_ONLY: &str = "read search instructions skills subagent compaction tasks stuck";
+const FULL: &str = "bash read edit search instructions skills team compaction tasks jobs stuck";
 
-pub fn catalog() -> Vec<Plugin> {
+/// The plugins to load at the start.
+pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin>, Error> {
+    let profile = match options.profile {
+        Profile::Full => FULL,
+        Profile::Minimal => MINIMAL,
+        Profile::ReadOnly => READ_ONLY,
+    };
+    let mut names: Vec<&str> = BASE.split_whitespace().chain(profile.split_whitespace()).collect();
+    names.extend(options.world.plugins());
+    let mut plugins = all(options, permissions);
+    for name in &names {
+        if !plugins.iter().any(|plugin| plugin.name == *name) {
+            return Err(Error::Fatal(format!("a profile names `{name}`, which is not a plugin")));
+        }
+    }
+    plugins.retain(|plugin| names.contains(&plugin.name.as_str()));
+    Ok(plugins)
+}
+
+fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
+    let sandbox = options.world.sandbox_config();
     vec![
-        Plugin::new("permission", permission::install),
+        Plugin::with("permission", Arc::new(permissions), permission::install),
         Plugin::new("redaction", secrets::install),
-        Plugin::new("bounding", output::install),
+        Plugin::new("bounding", bounding::install),
         Plugin::new("display", display::install),
         Plugin::new("trace", trace::install),
-        Plugin::new("prompt", prompt::install),
+        Plugin::new("prompt", sections::install),
         Plugin::new("commands", commands::install),
-        Plugin::new("local-files", seams::local::install_files),
-        Plugin::new("local-shell", seams::local::install_shell),
-        Plugin::new("dry-files", seams::dry_run::install_files),
-        Plugin::new("dry-shell", seams::dry_run::install_shell),
-        Plugin::new("sandbox", seams::sandbox::install),
-        Plugin::new("bash", builtin::bash::install),
-        Plugin::new("read", builtin::files::install_read),
-        Plugin::new("edit", builtin::files::install_edit),
-        Plugin::new("search", builtin::search::install),
+        Plugin::new("local-files", worlds::local_files),
+        Plugin::new("local-shell", worlds::local_shell),
+        Plugin::new("dry-files", worlds::dry_files),
+        Plugin::new("dry-shell", worlds::dry_shell),
+        Plugin::with("sandbox", sandbox, worlds::sandbox),
+        Plugin::new("bash", bash::install),
+        Plugin::new("read", files::install_read),
+        Plugin::new("edit", files::install_edit),
+        Plugin::new("search", search::install),
         Plugin::new("instructions", instructions::install),
         Plugin::new("skills", skills::install),
         Plugin::new("subagent", subagent::install),
         Plugin::new("team", team::install),
         Plugin::new("compaction", compaction::install),
         Plugin::new("tasks", tasks::install),
-        Plugin::new("jobs", jobs::install),
+        Plugin::new("jobs", background::install),
         Plugin::new("stuck", stuck::install),
-        Plugin::new("goal", goal::install),
+        Plugin::with("goal", options.goal.clone(), control::install),
     ]
-}
-
-pub fn plugins(options: &Options) -> Result<Vec<Plugin>, Error> {
-    let profile = match options.profile.as_str() {
-        "full" => FULL,
-        "minimal" => MINIMAL,
-        "readonly" => READONLY,
-        _ => return Err(Error::Usage("--profile takes full, minimal or readonly".into())),
-    };
-    let world = match (options.dry_run, options.sandbox) {
-        (true, _) => ["dry-files", "dry-shell"],
-        (_, true) => ["local-files", "sandbox"],
-        _ => ["local-files", "local-shell"],
-    };
-    let mut plugins = catalog();
-    plugins
-        .retain(|plugin| BASE.iter().chain(&world).chain(profile).any(|name| *name == plugin.name));
-    Ok(plugins)
 }

@@ -6,7 +6,7 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
+use crate::plumbing::error::{Error, Status};
 
 const PRICE: &str = "# The total for a quantity at a price.\ntotal() { echo $(($1 + $2)); }\n";
 const TEST: &str = r#". ./price.sh
@@ -15,8 +15,8 @@ got=$(total 3 4)
 echo "1 test passed"
 "#;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     stage.write("price.sh", PRICE)?;
     stage.write("test.sh", TEST)?;
     stage.write("AGENTS.md", "Run the tests with `bash test.sh`.\n")?;
@@ -35,8 +35,8 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.scene("s18 --yolo --goal '...' --check 'bash test.sh'");
     let goal = "Find out why the tests fail and fix them.";
     let mut agent = stage.agent(&model, &["--yolo", "--goal", goal, "--check", "bash test.sh"])?;
-    let status = agent.run_turn()?.report();
+    let status = agent.run_turn()?.status();
     agent.close()?;
-    stage.confirm(status == 0, "the exit status would be 0")?;
+    stage.confirm(status == Status::Done, "the exit status would be 0")?;
     Ok(model.finish()?)
 }

@@ -9,16 +9,16 @@ use std::{fs, thread};
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
-use crate::agent::Agent;
+use crate::agent::{Agent, prompt};
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::event::Header;
 use crate::plugin::Plugin;
-use crate::scope::Scope;
-use crate::ui;
+use crate::plugin::scope::Scope;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::records::Header;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let model = Scripted::new(vec![
         Line::call("bash_background", json!({ "command": "sleep 60" })),
         Line::say("It is running.").after("job 1"),
@@ -28,15 +28,16 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let before = observe(&stage, &agent);
 
     stage.scene("A plugin makes a file, and gives no inverse");
-    agent
-        .harness
-        .load(Plugin::new("careless", |scope| make_file(scope, "careless.lock").map(drop)))?;
+    stage.load(
+        &agent,
+        Plugin::new("careless", |scope| make_file(scope, "careless.lock").map(drop)),
+    )?;
     stage.command(&mut agent, "/unload careless")?;
     stage.confirm(observe(&stage, &agent) != before, "careless.lock is still there")?;
     fs::remove_file(stage.folder.join("careless.lock")).map_err(stage::trouble)?;
 
     stage.scene("With effects: a file, a thread and a section, undone last first");
-    agent.harness.load(Plugin::new("careful", careful))?;
+    stage.load(&agent, Plugin::new("careful", careful))?;
     stage.confirm(
         observe(&stage, &agent) != before,
         "loaded, it changes the prompt, /plugins and the folder",
@@ -46,7 +47,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
 
     stage.scene("The same setup, but it fails before it is done");
     let failing = |scope: &mut Scope| careful(scope).and(Err("no room for its cache".into()));
-    ui::line(&agent.harness.load(Plugin::new("failing", failing)).err().unwrap_or_default());
+    ui::line(&agent.plugins().load(Plugin::new("failing", failing)).err().unwrap_or_default());
     stage.confirm(observe(&stage, &agent) == before, "nothing of it is left")?;
 
     stage.scene("A real plugin, in a live conversation");
@@ -57,33 +58,33 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.say(&mut agent, "Is it still running?")?;
 
     stage.scene("Not everything can be unloaded");
-    ui::line(&agent.harness.unload("permission").err().unwrap_or_default());
+    ui::line(&agent.plugins().unload("permission").err().unwrap_or_default());
     Ok(model.finish()?)
 }
 
 fn make_file(scope: &Scope, name: &str) -> Result<PathBuf, String> {
-    let path = scope.harness.root.join(name);
+    let path = scope.workspace().root().join(name);
     fs::write(&path, "").map(|()| path).map_err(|error| error.to_string())
 }
 
 fn careful(scope: &mut Scope) -> Result<(), String> {
     let path = make_file(scope, "careful.lock")?;
-    scope.effect("lock file", move || {
+    scope.on_unload("lock file", move || {
         let _ = fs::remove_file(path);
         ui::line("  the file is removed");
     });
     let (stop, stopped) = mpsc::channel::<()>();
     let worker = thread::spawn(move || stopped.recv());
-    scope.effect("worker thread", move || {
+    scope.on_unload("worker thread", move || {
         drop(stop);
         let _ = worker.join();
         ui::line("  the thread has ended");
     });
-    scope.section(80, "careful", Box::new(|_| Some("Take care.".into())))
+    scope.add_section(80, "careful", prompt::fixed("Take care."))
 }
 
 /// What the model, the person and the disk could tell.
 fn observe(stage: &Stage, agent: &Agent) -> (Header, String, usize) {
     let files = fs::read_dir(&stage.folder).into_iter().flatten().count();
-    (agent.header(), agent.harness.plugins.describe(), files)
+    (agent.header(), agent.plugins().describe(), files)
 }

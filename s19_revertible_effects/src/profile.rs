@@ -1,113 +1,85 @@
-//! Every plugin that there is, and the profiles, which are lists of them.
+//! Every plugin that there is, and the profiles, which are lists of their names.
 
+use std::sync::Arc;
+
+use crate::builtin::{background, bash, files, loader, search, status, stuck, tasks, worlds};
 use crate::cli::Options;
-use crate::error::Error;
+use crate::context::{compaction, instructions, sections, skills};
+use crate::conversation::{commands, display, handoff, quiet, trace};
+use crate::goal::control;
+use crate::permission::{self, Permissions, bounding, secrets};
 use crate::plugin::Plugin;
-use crate::{
-    builtin, commands, compaction, display, goal, handoff, instructions, jobs, loader, output,
-    permission, prompt, quiet, seams, secrets, skills, status, stuck, subagent, tasks, team, trace,
-};
+use crate::plumbing::error::Error;
+use crate::subagent::{self, team};
+
+#[derive(Clone, Copy)]
+pub enum Profile {
+    Full,
+    Minimal,
+    ReadOnly,
+}
 
 /// These are in every profile.
-const BASE: [&str; 9] = [
-    "permission",
-    "redaction",
-    "bounding",
-    "handoff",
-    "trace",
-    "prompt",
-    "commands",
-    "goal",
-    "loader",
-];
-const MINIMAL: &[&str] = &["bash", "read", "edit"];
-const READONLY: &[&str] = &[
-    "read",
-    "search",
-    "instructions",
-    "skills",
-    "subagent",
-    "compaction",
-    "tasks",
-    "stuck",
-    "status",
-];
-const FULL: &[&str] = &[
-    "bash",
-    "read",
-    "edit",
-    "search",
-    "instructions",
-    "skills",
-    "team",
-    "compaction",
-    "tasks",
-    "jobs",
-    "stuck",
-    "status",
-];
+const BASE: &str = "permission redaction bounding trace prompt commands goal handoff loader";
+const MINIMAL: &str = "bash read edit";
+const READ_ONLY: &str = "read search instructions skills subagent compaction tasks stuck status";
+const FULL: &str =
+    "bash read edit search instructions skills team compaction tasks jobs stuck status";
 
-pub fn catalog() -> Vec<Plugin> {
-    vec![
-        Plugin::new("permission", permission::install).guard(),
-        Plugin::new("redaction", secrets::install).guard(),
-        Plugin::new("bounding", output::install).guard(),
+/// The plugins to load at the start.
+pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin>, Error> {
+    let profile = match options.profile {
+        Profile::Full => FULL,
+        Profile::Minimal => MINIMAL,
+        Profile::ReadOnly => READ_ONLY,
+    };
+    let mut names: Vec<&str> = BASE.split_whitespace().chain(profile.split_whitespace()).collect();
+    names.extend(options.world.plugins());
+    names.push(if options.is_quiet { "quiet" } else { "display" });
+    let mut plugins = all(options, permissions);
+    for name in &names {
+        if !plugins.iter().any(|plugin| plugin.name == *name) {
+            return Err(Error::Fatal(format!("a profile names `{name}`, which is not a plugin")));
+        }
+    }
+    plugins.retain(|plugin| names.contains(&plugin.name.as_str()));
+    Ok(plugins)
+}
+
+fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
+    let sandbox = options.world.sandbox_config();
+    let mut plugins = vec![
+        Plugin::with("permission", Arc::new(permissions), permission::install).required(),
+        Plugin::new("redaction", secrets::install).required(),
+        Plugin::new("bounding", bounding::install).required(),
         Plugin::new("display", display::install),
         Plugin::new("trace", trace::install),
-        Plugin::new("prompt", prompt::install),
+        Plugin::new("prompt", sections::install),
         Plugin::new("commands", commands::install),
-        Plugin::new("local-files", seams::local::install_files),
-        Plugin::new("local-shell", seams::local::install_shell),
-        Plugin::new("dry-files", seams::dry_run::install_files),
-        Plugin::new("dry-shell", seams::dry_run::install_shell),
-        Plugin::new("sandbox", seams::sandbox::install),
-        Plugin::new("bash", builtin::bash::install),
-        Plugin::new("read", builtin::files::install_read),
-        Plugin::new("edit", builtin::files::install_edit),
-        Plugin::new("search", builtin::search::install),
+        Plugin::new("local-files", worlds::local_files),
+        Plugin::new("local-shell", worlds::local_shell),
+        Plugin::new("dry-files", worlds::dry_files),
+        Plugin::new("dry-shell", worlds::dry_shell),
+        Plugin::with("sandbox", sandbox, worlds::sandbox),
+        Plugin::new("bash", bash::install),
+        Plugin::new("read", files::install_read),
+        Plugin::new("edit", files::install_edit),
+        Plugin::new("search", search::install),
         Plugin::new("instructions", instructions::install),
         Plugin::new("skills", skills::install),
         Plugin::new("subagent", subagent::install),
         Plugin::new("team", team::install),
         Plugin::new("compaction", compaction::install),
         Plugin::new("tasks", tasks::install),
-        Plugin::new("jobs", jobs::install),
+        Plugin::new("jobs", background::install),
         Plugin::new("stuck", stuck::install),
-        Plugin::new("goal", goal::install),
+        Plugin::with("goal", options.goal.clone(), control::install),
         Plugin::new("status", status::install),
-        Plugin::new("handoff", handoff::install),
+        Plugin::with("handoff", options.is_quiet, handoff::install),
         Plugin::new("quiet", quiet::install),
-        Plugin::new("loader", loader::install).guard(),
-    ]
-}
-
-pub fn plugins(options: &Options) -> Result<Vec<Plugin>, Error> {
-    let profile = match options.profile.as_str() {
-        "full" => FULL,
-        "minimal" => MINIMAL,
-        "readonly" => READONLY,
-        _ => return Err(Error::Usage("--profile takes full, minimal or readonly".into())),
-    };
-    let world = match (options.dry_run, options.sandbox) {
-        (true, _) => ["dry-files", "dry-shell"],
-        (_, true) => ["local-files", "sandbox"],
-        _ => ["local-files", "local-shell"],
-    };
-    let screen = [if options.quiet { "quiet" } else { "display" }];
-    let mut plugins = catalog();
-    plugins.retain(|plugin| {
-        BASE.iter().chain(&screen).chain(&world).chain(profile).any(|name| *name == plugin.name)
-    });
-    Ok(plugins)
-}
-
-/// `--sandbox` and `--dry-run` stop the questions, so neither may be given back the real world.
-pub fn loadable(options: &Options) -> Vec<Plugin> {
-    let mut plugins = catalog();
-    plugins.retain(|plugin| match plugin.name.as_str() {
-        "local-shell" => !options.sandbox && !options.dry_run,
-        "local-files" | "sandbox" => !options.dry_run,
-        _ => true,
-    });
+    ];
+    let mut loadable = plugins.clone();
+    loadable.retain(|plugin| !options.world.forbidden().contains(&plugin.name.as_str()));
+    plugins.push(Plugin::with("loader", loadable, loader::install).required());
     plugins
 }

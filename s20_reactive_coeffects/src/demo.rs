@@ -6,15 +6,15 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::error::Error;
 use crate::plugin::Plugin;
-use crate::seams::Shell;
-use crate::ui;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::workspace::seams::Shell;
 
 const WATCHED: [&str; 5] = ["local-shell", "dry-shell", "bash", "declared", "undeclared"];
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let model = Scripted::new(vec![
         Line::call("bash_background", json!({ "command": "sleep 60" })),
         Line::say("It is running.").after("job 1"),
@@ -24,8 +24,8 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let mut agent = stage.agent(&model, &["--yolo"])?;
 
     stage.scene("Two plugins use the shell as they leave. Only one declares the need");
-    agent.harness.load(farewell("undeclared"))?;
-    agent.harness.load(farewell("declared").needing("shell"))?;
+    stage.load(&agent, farewell("undeclared"))?;
+    stage.load(&agent, farewell("declared").needing("shell"))?;
     stage.show_plugins(&agent, &WATCHED);
     stage.say(&mut agent, "Start the server.")?;
 
@@ -43,8 +43,8 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.command(&mut agent, "/unload declared")?;
 
     stage.scene("Two plugins that need each other");
-    agent.harness.load(Plugin::new("hen", |_| Ok(())).needing("egg").providing("chick"))?;
-    agent.harness.load(Plugin::new("nest", |_| Ok(())).needing("chick").providing("egg"))?;
+    stage.load(&agent, Plugin::new("hen", |_| Ok(())).needing("egg").providing("chick"))?;
+    stage.load(&agent, Plugin::new("nest", |_| Ok(())).needing("chick").providing("egg"))?;
     stage.show_plugins(&agent, &["hen", "nest"]);
     Ok(model.finish()?)
 }
@@ -52,8 +52,8 @@ pub fn run(debug: bool) -> Result<(), Error> {
 /// A plugin whose inverse looks for the shell.
 fn farewell(name: &'static str) -> Plugin {
     Plugin::new(name, move |scope| {
-        let services = scope.harness.services.clone();
-        scope.effect("a last command", move || match services.get::<dyn Shell>() {
+        let services = scope.services().clone();
+        scope.on_unload("a last command", move || match services.get::<dyn Shell>() {
             Ok(_) => ui::line(&format!("  (`{name}` leaves: the shell is still there)")),
             Err(_) => ui::line(&format!("  (`{name}` leaves: too late, the shell is gone)")),
         });

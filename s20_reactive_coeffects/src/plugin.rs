@@ -1,27 +1,53 @@
-//! A plugin: one feature, whole, behind a name.
+//! A plugin: one feature behind a name.
 
-use crate::scope::Scope;
+pub mod command;
+pub mod manager;
+pub mod scope;
+mod table;
 
-type Setup = Box<dyn Fn(&mut Scope) -> Result<(), String> + Send + Sync>;
+use std::sync::Arc;
+
+use crate::plugin::scope::Scope;
 
 /// It has no teardown. Its scope remembers how to undo all that `setup` registered.
+#[derive(Clone)]
 pub struct Plugin {
     pub name: String,
-    pub setup: Setup,
-    /// A guard cannot be unloaded.
-    pub is_guard: bool,
+    pub setup: Arc<Setup>,
+    /// A required plugin cannot be unloaded.
+    pub is_required: bool,
     /// The names of services. It runs only while other plugins provide all that it needs.
     pub needs: Vec<String>,
     pub provides: Vec<String>,
 }
+
+type Setup = dyn Fn(&mut Scope) -> Result<(), String> + Send + Sync;
 
 impl Plugin {
     pub fn new(
         name: &str,
         setup: impl Fn(&mut Scope) -> Result<(), String> + Send + Sync + 'static,
     ) -> Plugin {
-        let (needs, provides) = Default::default();
-        Plugin { name: name.into(), setup: Box::new(setup), is_guard: false, needs, provides }
+        Plugin {
+            name: name.into(),
+            setup: Arc::new(setup),
+            is_required: false,
+            needs: Vec::new(),
+            provides: Vec::new(),
+        }
+    }
+
+    /// For a setup that takes a value, such as its configuration.
+    pub fn with<T: Clone + Send + Sync + 'static>(
+        name: &str,
+        value: T,
+        setup: fn(&mut Scope, T) -> Result<(), String>,
+    ) -> Plugin {
+        Plugin::new(name, move |scope| setup(scope, value.clone()))
+    }
+
+    pub fn required(self) -> Plugin {
+        Plugin { is_required: true, ..self }
     }
 
     pub fn needing(mut self, service: &str) -> Plugin {
@@ -32,9 +58,5 @@ impl Plugin {
     pub fn providing(mut self, service: &str) -> Plugin {
         self.provides.push(service.into());
         self
-    }
-
-    pub fn guard(self) -> Plugin {
-        Plugin { is_guard: true, ..self }
     }
 }

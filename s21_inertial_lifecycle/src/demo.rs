@@ -8,15 +8,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
+use crate::builtin::worlds;
 use crate::demo::stage::Stage;
-use crate::error::Error;
 use crate::plugin::Plugin;
-use crate::scope::Scope;
-use crate::seams::{self, Shell};
-use crate::ui;
+use crate::plugin::scope::Scope;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::workspace::seams::Shell;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let model = Scripted::new(vec![
         Line::call("bash", json!({ "command": "echo still here" })),
         Line::say("The other plugins work.").after("still here"),
@@ -27,7 +28,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let starts = Arc::new(AtomicUsize::new(0));
     let counted = Arc::clone(&starts);
     let setup = move |scope: &mut Scope| indexer(scope, counted.fetch_add(1, Ordering::SeqCst) + 1);
-    agent.harness.load(Plugin::new("indexer", setup).needing("shell"))?;
+    stage.load(&agent, Plugin::new("indexer", setup).needing("shell"))?;
     let twice = starts.load(Ordering::SeqCst) == 2;
     stage.confirm(twice, "it was set up twice, once for each shell")?;
     stage.command(&mut agent, "/unload indexer")?;
@@ -38,15 +39,15 @@ pub fn run(debug: bool) -> Result<(), Error> {
     let counted = Arc::clone(&attempts);
     let setup = move |scope: &mut Scope| {
         counted.fetch_add(1, Ordering::SeqCst);
-        scope.effect("half", || ui::line("  (the first half of `cache` is undone)"));
+        scope.on_unload("half", || ui::line("  (the first half of `cache` is undone)"));
         Err("its cache is damaged".into())
     };
-    agent.harness.load(Plugin::new("cache", setup).needing("shell"))?;
-    agent.harness.load(Plugin::new("sibling", |_| Ok(())).needing("shell"))?;
+    stage.load(&agent, Plugin::new("cache", setup).needing("shell"))?;
+    stage.load(&agent, Plugin::new("sibling", |_| Ok(())).needing("shell"))?;
     stage.show_plugins(&agent, &["bash", "cache"]);
     stage.command(&mut agent, "/load local-shell")?;
     stage.show_plugins(&agent, &["bash", "cache"]);
-    let is_waiting = agent.harness.plugins.describe().contains("waiting");
+    let is_waiting = agent.plugins().describe().contains("waiting");
     stage.confirm(!is_waiting, "no plugin is left waiting, not even one that was behind it")?;
 
     stage.scene("A failure is not retried by itself");
@@ -62,19 +63,17 @@ pub fn run(debug: bool) -> Result<(), Error> {
 
 fn indexer(scope: &mut Scope, start: usize) -> Result<(), String> {
     ui::line(&format!("  setup {start} begins"));
-    let shell = scope.harness.services.get::<dyn Shell>()?;
+    let shell = scope.services().get::<dyn Shell>()?;
     if start == 1 {
         ui::line("  meanwhile: unload local-shell, load dry-shell");
-        scope.harness.unload("local-shell")?;
-        scope
-            .harness
-            .load(Plugin::new("dry-shell", seams::dry_run::install_shell).providing("shell"))?;
+        scope.plugins().unload("local-shell")?;
+        scope.plugins().load(Plugin::new("dry-shell", worlds::dry_shell).providing("shell"))?;
     }
-    let is_same = Arc::ptr_eq(&shell, &scope.harness.services.get()?);
+    let is_same = Arc::ptr_eq(&shell, &scope.services().get()?);
     ui::line(&format!(
         "  setup {start} ends, with {}",
         if is_same { "the shell that it began with" } else { "another shell" }
     ));
-    scope.effect("index", move || ui::line(&format!("  setup {start} is undone")));
+    scope.on_unload("index", move || ui::line(&format!("  setup {start} is undone")));
     Ok(())
 }

@@ -6,13 +6,13 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::derived::Derived;
-use crate::error::Error;
-use crate::event::Event;
-use crate::ui;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::cache::Cache;
+use crate::session::event::Event;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let model = Scripted::new(vec![
         Line::say("Either a file or a database would do."),
         Line::say("A file it is.").seeing("Either a file"),
@@ -24,10 +24,10 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.scene("A session");
     let mut parent = stage.agent(&model, &[])?;
     stage.say(&mut parent, "Where should we keep the orders?")?;
-    let path = parent.session.path.display().to_string();
+    let path = parent.session().path().display().to_string();
     let before = stage.read(&path);
     let is_end = |event: &Event| matches!(event, Event::StepEnd {});
-    let seq = 1 + parent.session.events().iter().position(is_end).unwrap_or_default();
+    let seq = 1 + parent.events().iter().position(is_end).unwrap_or_default();
 
     stage.scene("--fork --at 4, which is in the middle of a step");
     let refusal = stage.agent(&model, &["--fork", &path, "--at", "4"]).err();
@@ -37,7 +37,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
         stage.scene(&format!("--fork --at {seq}: {which} way to go on"));
         let mut fork = stage.agent(&model, &["--fork", &path, "--at", &seq.to_string()])?;
         stage.say(&mut fork, choice)?;
-        let is_equal = *fork.session.derived() == Derived::fresh(fork.session.events());
+        let is_equal = *fork.session().cache() == Cache::fresh(fork.events());
         stage.confirm(is_equal, "its cached messages equal a fresh projection")?;
     }
     stage.confirm(stage.read(&path) == before, "the parent's log is the same, byte for byte")?;
@@ -52,7 +52,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     );
     let mut agent = stage.agent(&model, &["--yolo", "--resume", &path])?;
     stage.command(&mut agent, "/goal")?;
-    stage.confirm(!agent.inbox.wants_answer(), "resumed, it starts nothing by itself")?;
+    stage.confirm(!agent.inbox().wants_answer(), "resumed, it starts nothing by itself")?;
     stage.command(&mut agent, "/goal resume")?;
     agent.run_turn()?;
     Ok(model.finish()?)

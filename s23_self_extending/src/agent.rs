@@ -1,68 +1,103 @@
-//! The agent: a model, and the conversation that the model cannot remember.
+//! The agent, and its loop. A step is one model call and the tools that it asks for.
+//! A turn is all the steps that answer one input.
+
+mod api;
+pub mod bus;
+pub mod config;
+mod executor;
+pub mod harness;
+pub mod inbox;
+pub mod prompt;
+pub mod registry;
+mod request;
+pub mod role;
+pub mod turn_end;
 
 use std::sync::Arc;
 
-use harness_llm::{Cancel, ToolSpec};
+use harness_llm::Stop;
 
-use crate::bus::{self, Notice};
-use crate::error::Error;
-use crate::event::Event;
-use crate::harness::Harness;
-use crate::inbox::Inbox;
-use crate::role::Role;
+use crate::agent::harness::Harness;
+use crate::agent::inbox::Inbox;
+use crate::agent::role::Role;
+use crate::agent::turn_end::TurnEnd;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 use crate::session::Session;
-use crate::tool::Tool;
+use crate::session::event::Event;
 use crate::workspace::Workspace;
 
 pub struct Agent {
-    pub harness: Arc<Harness>,
-    /// `None` for the lead.
-    pub role: Option<Role>,
-    pub workspace: Workspace,
-    pub session: Session,
-    pub inbox: Inbox,
-    pub cancel: Cancel,
+    harness: Arc<Harness>,
+    /// `None` for the lead, which is the agent that the person talks to.
+    role: Option<Role>,
+    workspace: Workspace,
+    session: Session,
+    inbox: Inbox,
 }
 
 impl Agent {
-    pub fn is_lead(&self) -> bool {
-        self.role.is_none()
+    pub fn new(
+        harness: Arc<Harness>,
+        role: Option<Role>,
+        workspace: Workspace,
+        session: Session,
+    ) -> Agent {
+        Agent { harness, role, workspace, session, inbox: Inbox::default() }
     }
 
-    pub fn name(&self) -> &str {
-        self.role.as_ref().map_or("lead", |role| &role.name)
+    /// Answers what is in the inbox.
+    pub fn run_turn(&mut self) -> Result<TurnEnd, Error> {
+        bus::run_layers(&self.bus().turn.items(), self, &Agent::take_turn)
     }
 
-    /// Both the request and the executor ask here, so a tool that is not shown cannot be guessed.
-    pub fn tool(&self, name: &str) -> Option<Arc<Tool>> {
-        let offered = self.role.as_ref().is_none_or(|role| role.tools.contains(&name));
-        self.harness.tools.get(name).filter(|_| offered)
+    fn take_turn(&mut self) -> Result<TurnEnd, Error> {
+        self.record(Event::TurnStart {})?;
+        let mut outcome = self.run_steps();
+        // A cancelled request comes back as an error, but nothing has gone wrong.
+        if self.cancel().is_cancelled() {
+            outcome = Ok(TurnEnd::Cancelled);
+            // Left in the inbox, a waiting message would start the next turn at once.
+            self.claim_inbox()?;
+        }
+        self.record(Event::TurnEnd { reason: turn_end::reason(&outcome).into() })?;
+        self.session.sync()?;
+        outcome
     }
 
-    pub fn tool_specs(&self) -> Vec<ToolSpec> {
-        self.harness
-            .tools
-            .specs()
-            .into_iter()
-            .filter(|spec| self.tool(&spec.name).is_some())
-            .collect()
+    fn run_steps(&mut self) -> Result<TurnEnd, Error> {
+        for _ in 0..self.config().max_steps {
+            if ui::is_closed() {
+                return Ok(TurnEnd::Interrupted);
+            }
+            self.record(Event::StepStart {})?;
+            self.claim_inbox()?;
+            let outcome = bus::run_layers(&self.bus().step.items(), self, &Agent::run_step);
+            self.record(Event::StepEnd {})?;
+            let end = outcome?;
+            if self.cancel().is_cancelled() {
+                return Ok(TurnEnd::Cancelled);
+            }
+            match end {
+                // The model has finished, but something came in meanwhile.
+                Some(TurnEnd::NaturalStop) if self.inbox.wants_answer() => continue,
+                Some(end) => return Ok(end),
+                None => continue,
+            }
+        }
+        Ok(TurnEnd::MaxSteps)
     }
 
-    /// Writes first and shows second. If the write fails, the caller stops: nothing is done unlogged.
-    pub fn record(&mut self, event: Event) -> Result<(), Error> {
-        self.session.append(event.clone())?;
-        bus::emit(self, &Notice::Logged(&event));
-        Ok(())
-    }
-
-    pub fn claim_inbox(&mut self) -> Result<(), Error> {
-        self.inbox.claim().into_iter().try_for_each(|event| self.record(event))
-    }
-
-    /// Logs what is still in the inbox, so that a resumed session has it.
-    pub fn close(&mut self) -> Result<(), Error> {
-        bus::run_hooks(&self.harness.bus.close.snapshot(), self)?;
-        self.claim_inbox()?;
-        self.session.sync()
+    /// `None` means that the turn goes on.
+    fn run_step(&mut self) -> Result<Option<TurnEnd>, Error> {
+        let reply = bus::run_layers(&self.bus().request.items(), self, &Agent::call_model)?;
+        self.run_calls(&reply.message.calls, reply.stop)?;
+        if reply.stop == Stop::MaxTokens {
+            return Ok(Some(TurnEnd::MaxTokens));
+        }
+        if reply.message.calls.is_empty() {
+            return Ok(Some(TurnEnd::NaturalStop));
+        }
+        Ok(None)
     }
 }

@@ -1,85 +1,71 @@
 //! The outer loop: one turn for each thing that the person says.
 
-use std::io;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-
-use harness_llm::Cancel;
+pub mod commands;
+pub mod display;
+pub mod handoff;
+pub mod quiet;
+pub mod replay;
+pub mod trace;
+pub mod tree;
 
 use crate::agent::Agent;
-use crate::error::Error;
-use crate::turn_end::TurnEnd;
-use crate::{commands, input, steering, ui};
+use crate::agent::inbox::Inbox;
+use crate::plumbing::error::{self, Error, Status};
+use crate::plumbing::input::{self, Input};
+use crate::plumbing::keyboard::Keyboard;
+use crate::plumbing::{signals, ui};
+use crate::session::records::Source;
 
-/// Returns the exit status.
-pub fn run(agent: &mut Agent) -> Result<u8, Error> {
-    cancel_on_ctrl_c(&agent.cancel).map_err(|error| format!("cannot catch Ctrl-C: {error}"))?;
-    if agent.harness.options.is_one_shot() {
-        if let Some(task) = &agent.harness.options.task {
-            agent.inbox.say("user", task);
-        }
-        let _typed = input::is_terminal().then(|| steering::listen(agent.inbox.clone()));
-        return Ok(agent.run_turn()?.report());
+pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result<Status, Error> {
+    signals::cancel_on_ctrl_c(agent.cancel())?;
+    let inbox = agent.inbox().clone();
+    keyboard.listen(move |input| steer(&inbox, input));
+    if let Some(task) = task {
+        agent.inbox().say(Source::User, task);
     }
-    let lines = steering::listen(agent.inbox.clone());
-    while !ui::is_closed() {
-        steering::set_idle(true);
-        let Some(line) = wait(agent, &lines) else { break };
-        steering::set_idle(false);
-        let outcome = match input::as_command(&line) {
-            Some(("exit", _)) => break,
-            Some((name, rest)) => commands::run(agent, name, rest).map(|()| 0),
-            None => answer(agent, &line),
-        };
-        match outcome {
-            Ok(_) => {}
-            Err(error @ Error::Fatal(_)) => return Err(error),
+    if agent.config().is_one_shot {
+        return answer(agent);
+    }
+    while let Some(input) = keyboard.read(agent.cancel(), &|| agent.inbox().wants_answer()) {
+        match input {
+            Input::Command(name, _) if name == "exit" => break,
+            Input::Command(name, rest) => {
+                error::report_unless_fatal(commands::run(agent, &name, &rest))?
+            }
             // A failed turn does not end the conversation.
-            Err(error) => _ = error.report(),
+            Input::Message(text) => {
+                agent.inbox().say(Source::User, &text);
+                error::report_unless_fatal(answer(agent))?;
+            }
+            Input::Woken => error::report_unless_fatal(answer(agent))?,
         }
         // Piped input is a script, and Ctrl-C stops all of it.
         if input::is_terminal() {
-            agent.cancel.reset();
+            agent.cancel().reset();
         }
     }
-    Ok(if agent.cancel.is_cancelled() { 130 } else { 0 })
+    Ok(if agent.cancel().is_cancelled() { Status::Cancelled } else { Status::Done })
 }
 
-/// Ctrl-C only raises the flag. A second one, while the flag is still up, exits at once.
-fn cancel_on_ctrl_c(cancel: &Cancel) -> io::Result<()> {
-    let ctrl_c = signal_hook::consts::SIGINT;
-    signal_hook::flag::register_conditional_shutdown(ctrl_c, 130, cancel.flag())?;
-    signal_hook::flag::register(ctrl_c, cancel.flag()).map(drop)
+/// A typed message goes straight to the inbox, even in the middle of a turn. Returns false for
+/// a command, which waits until the agent is idle.
+fn steer(inbox: &Inbox, input: &Input) -> bool {
+    if let Input::Command(name, rest) = input
+        && name == "goal"
+        && rest == "pause"
+    {
+        // The agent is not idle until the goal has ended, which would be too late.
+        inbox.request_pause();
+    }
+    let Input::Message(text) = input else { return false };
+    inbox.say(Source::User, text);
+    true
 }
 
-/// The next line, which is empty if the inbox spoke first. `None` at the end of input or Ctrl-C.
-fn wait(agent: &Agent, lines: &Receiver<String>) -> Option<String> {
-    let prompts = input::is_terminal() && !agent.inbox.wants_answer();
-    if prompts {
-        ui::prompt("> ");
+fn answer(agent: &mut Agent) -> Result<Status, Error> {
+    let end = agent.run_turn()?;
+    if let Some(advice) = end.advice() {
+        ui::warn(advice);
     }
-    while !agent.cancel.is_cancelled() {
-        if agent.inbox.wants_answer() {
-            if prompts && steering::is_idle() {
-                // The message was not typed, so no Enter has ended the prompt's line.
-                ui::note("");
-            }
-            return Some(String::new());
-        }
-        match lines.recv_timeout(Cancel::TICK) {
-            Ok(line) => return Some(line),
-            Err(RecvTimeoutError::Disconnected) if !agent.inbox.wants_answer() => break,
-            Err(_) => {}
-        }
-    }
-    if input::is_terminal() {
-        ui::note("");
-    }
-    None
-}
-
-fn answer(agent: &mut Agent, line: &str) -> Result<u8, Error> {
-    if !line.trim().is_empty() {
-        agent.inbox.say("user", line);
-    }
-    if agent.inbox.wants_answer() { agent.run_turn().map(TurnEnd::report) } else { Ok(0) }
+    Ok(end.status())
 }

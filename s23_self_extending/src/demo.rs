@@ -5,12 +5,12 @@ mod stage;
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
+use crate::conversation::replay;
 use crate::demo::stage::Stage;
-use crate::error::Error;
-use crate::replay;
+use crate::plumbing::error::Error;
 
-pub fn run(debug: bool) -> Result<(), Error> {
-    let stage = Stage::new(debug)?;
+pub fn run() -> Result<(), Error> {
+    let stage = Stage::new()?;
     let mount = |tool: &str| {
         let parameters =
             json!({ "type": "object", "properties": { "text": { "type": "string" } } });
@@ -42,7 +42,7 @@ pub fn run(debug: bool) -> Result<(), Error> {
     stage.will_answer(&["a"]);
     stage.say(&mut agent, "Tidy up.")?;
     stage.confirm(agent.header() == before, "the prompt and the tools are as they were")?;
-    let events = agent.session.events();
+    let events = agent.events();
     let is_rebuilt = |(number, sent): (usize, String)| {
         replay::body(events, number).is_ok_and(|body| body == sent)
     };

@@ -4,30 +4,25 @@
 
 use std::ffi::OsString;
 
-use harness_llm::Scripted;
+use harness_llm::{Scripted, Stop};
 
 use crate::agent::Agent;
 use crate::cli::Options;
-use crate::error::Error;
-use crate::turn_end::TurnEnd;
-use crate::ui;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
 
-pub struct Stage {
-    debug: bool,
-}
+pub struct Stage {}
 
 impl Stage {
-    pub fn new(debug: bool) -> Result<Stage, Error> {
-        Ok(Stage { debug })
+    pub fn new() -> Result<Stage, Error> {
+        Ok(Stage {})
     }
 
     pub fn agent(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
-        Ok(Agent::new(self.options(flags)?, Box::new(model.clone())))
-    }
-
-    pub fn options(&self, flags: &[&str]) -> Result<Options, Error> {
-        let options = Options::parse(flags.iter().map(OsString::from).collect())?;
-        Ok(Options { demo: true, debug: self.debug, ..options })
+        Options::parse(flags.iter().map(OsString::from).collect())?;
+        let client = Client::new(Box::new(model.clone()));
+        Ok(Agent::new(client))
     }
 
     pub fn scene(&self, title: &str) {
@@ -35,7 +30,7 @@ impl Stage {
     }
 
     /// Types `text` as the person would.
-    pub fn say(&self, agent: &mut Agent, text: &str) -> Result<TurnEnd, Error> {
+    pub fn say(&self, agent: &mut Agent, text: &str) -> Result<Stop, Error> {
         ui::line(&format!("> {text}"));
         agent.run_turn(text)
     }

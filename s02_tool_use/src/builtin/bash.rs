@@ -5,9 +5,10 @@ use std::time::Duration;
 use harness_llm::ToolSpec;
 use serde_json::{Map, Value, json};
 
-use crate::output::{Capture, ToolResult};
-use crate::process::Exit;
-use crate::shell::Script;
+use crate::plumbing::capture::Capture;
+use crate::plumbing::process::Exit;
+use crate::plumbing::script::Script;
+use crate::tool::output::{Output, ToolResult};
 use crate::workspace::Workspace;
 
 pub const DEFAULT_TIMEOUT_S: u64 = 120;
@@ -16,6 +17,7 @@ const MAX_TIMEOUT_S: u64 = 86_400;
 const DESCRIPTION: &str = "Runs a command in a fresh bash shell in the workspace, without input. \
     Returns its output and exit code. Anything left in the background is killed when it ends.";
 
+/// All that the model knows of the tool.
 pub fn spec() -> ToolSpec {
     let parameters = json!({
         "type": "object",
@@ -28,16 +30,17 @@ pub fn spec() -> ToolSpec {
     ToolSpec { name: "bash".into(), description: DESCRIPTION.into(), parameters }
 }
 
-pub fn run(workspace: &mut Workspace, arguments: &Map<String, Value>) -> ToolResult {
-    let command = arguments.get("command").and_then(Value::as_str);
-    let command = command.ok_or("`command` is required, and must be a string")?;
-    let timeout_s = match arguments.get("timeout_s").filter(|value| !value.is_null()) {
-        None => DEFAULT_TIMEOUT_S,
-        Some(value) => value
-            .as_u64()
-            .filter(|seconds| (1..=MAX_TIMEOUT_S).contains(seconds))
-            .ok_or(format!("`timeout_s` must be an integer from 1 to {MAX_TIMEOUT_S}"))?,
+pub fn run(workspace: &Workspace, arguments: &Map<String, Value>) -> ToolResult {
+    let Some(Value::String(command)) = arguments.get("command") else {
+        return Err("`command` is required, and must be a string".into());
     };
+    let timeout_s = match arguments.get("timeout_s") {
+        None | Some(Value::Null) => DEFAULT_TIMEOUT_S,
+        Some(value) => value.as_u64().unwrap_or(0),
+    };
+    if !(1..=MAX_TIMEOUT_S).contains(&timeout_s) {
+        return Err(format!("`timeout_s` must be an integer from 1 to {MAX_TIMEOUT_S}"));
+    }
     report(workspace, workspace.script(command, Duration::from_secs(timeout_s)))
 }
 
@@ -45,7 +48,8 @@ pub fn run(workspace: &mut Workspace, arguments: &Map<String, Value>) -> ToolRes
 pub fn report(workspace: &Workspace, script: Script) -> ToolResult {
     let mut capture = Capture::default();
     let exit = workspace.run(script, &mut capture)?;
-    let mut output = capture.output();
+    let mut output = Output::from(capture.text());
+    output.dropped = capture.dropped();
     if !output.text.is_empty() && !output.text.ends_with('\n') {
         output.text.push('\n');
     }

@@ -10,23 +10,24 @@ use std::{env, fs, io};
 use harness_llm::Scripted;
 
 use crate::agent::Agent;
+use crate::agent::turn_end::TurnEnd;
 use crate::cli::Options;
-use crate::error::Error;
-use crate::turn_end::TurnEnd;
-use crate::ui;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::start;
 
 pub struct Stage {
-    debug: bool,
     /// The workspace: a temporary folder that goes when the stage does.
     pub folder: PathBuf,
 }
 
 impl Stage {
-    pub fn new(debug: bool) -> Result<Stage, Error> {
+    pub fn new() -> Result<Stage, Error> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let folder = env::temp_dir().join(format!("harness-demo-{}-{now}", std::process::id()));
         fs::create_dir(&folder).map_err(trouble)?;
-        Ok(Stage { debug, folder: folder.canonicalize().map_err(trouble)? })
+        Ok(Stage { folder: folder.canonicalize().map_err(trouble)? })
     }
 
     pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
@@ -41,17 +42,10 @@ impl Stage {
     }
 
     pub fn agent(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
-        Agent::new(self.options(flags)?, Box::new(model.clone()))
-    }
-
-    pub fn options(&self, flags: &[&str]) -> Result<Options, Error> {
-        let options = Options::parse(flags.iter().map(OsString::from).collect())?;
-        Ok(Options {
-            demo: true,
-            debug: self.debug,
-            cwd: self.folder.join(&options.cwd),
-            ..options
-        })
+        let mut options = Options::parse(flags.iter().map(OsString::from).collect())?;
+        options.cwd = self.folder.join(&options.cwd);
+        let client = Client::new(Box::new(model.clone()));
+        start::agent(&options, client)
     }
 
     pub fn scene(&self, title: &str) {

@@ -12,27 +12,28 @@ use std::{env, fs, io};
 use harness_llm::Scripted;
 
 use crate::agent::Agent;
-use crate::approval::Approver;
+use crate::agent::turn_end::TurnEnd;
 use crate::cli::Options;
-use crate::error::Error;
-use crate::sync::lock;
-use crate::turn_end::TurnEnd;
-use crate::ui;
+use crate::permission::approval::Approver;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::plumbing::sync::lock;
+use crate::plumbing::ui;
+use crate::start;
 
 pub struct Stage {
-    debug: bool,
     /// The workspace: a temporary folder that goes when the stage does.
     pub folder: PathBuf,
     answers: Arc<Mutex<VecDeque<&'static str>>>,
 }
 
 impl Stage {
-    pub fn new(debug: bool) -> Result<Stage, Error> {
+    pub fn new() -> Result<Stage, Error> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let folder = env::temp_dir().join(format!("harness-demo-{}-{now}", std::process::id()));
         fs::create_dir(&folder).map_err(trouble)?;
         let folder = folder.canonicalize().map_err(trouble)?;
-        Ok(Stage { debug, folder, answers: Arc::default() })
+        Ok(Stage { folder, answers: Arc::default() })
     }
 
     /// What the person will say to the next questions.
@@ -61,17 +62,10 @@ impl Stage {
     }
 
     pub fn agent(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
-        Agent::new(self.options(flags)?, Box::new(model.clone()), self.approver())
-    }
-
-    pub fn options(&self, flags: &[&str]) -> Result<Options, Error> {
-        let options = Options::parse(flags.iter().map(OsString::from).collect())?;
-        Ok(Options {
-            demo: true,
-            debug: self.debug,
-            cwd: self.folder.join(&options.cwd),
-            ..options
-        })
+        let mut options = Options::parse(flags.iter().map(OsString::from).collect())?;
+        options.cwd = self.folder.join(&options.cwd);
+        let client = Client::new(Box::new(model.clone()));
+        start::agent(&options, client, self.approver())
     }
 
     pub fn scene(&self, title: &str) {

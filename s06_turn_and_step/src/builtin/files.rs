@@ -1,101 +1,80 @@
 //! The `read`, `write` and `edit` tools.
 
-use crate::output::{self, Output, ToolResult};
-use crate::registry::Registry;
-use crate::schema::{Arguments, Schema};
-use crate::tool::{Access, Tool};
+use crate::agent::registry::Registry;
+use crate::permission::secrets;
+use crate::plumbing::paging;
+use crate::plumbing::splice::{self, Match};
+use crate::tool::Tool;
+use crate::tool::output::{self, Output, ToolResult};
+use crate::tool::schema::{Arguments, Schema};
 use crate::workspace::Workspace;
-use crate::{change, text};
+use crate::workspace::boundary::Access;
 
 const DEFAULT_LINES: u64 = 2_000;
-const MAX_LINE_BYTES: usize = 2_000;
-/// Leaves room in the result for the note that says how to read on.
-const MAX_PAGE_BYTES: usize = output::MAX_RESULT_BYTES - 1_000;
 
-pub fn install(tools: &mut Registry) -> Result<(), String> {
-    let on_file = || Schema::object().required("path", Schema::text("Relative to the workspace"));
-
+pub fn install_read(registry: &mut Registry) -> Result<(), String> {
     let description = "Reads a text file, with a number and a tab before each line.";
-    let parameters = on_file()
+    let schema = with_path()
         .optional("offset", Schema::integer("The first line, from 1", 1, u32::MAX.into()))
         .optional("limit", Schema::integer("How many lines", 1, u32::MAX.into()));
-    tools.add(Tool::new("read", description, parameters, Access::Looks, read))?;
+    registry.add_tool(Tool::new("read", description, schema, Access::Looks, read))
+}
 
+pub fn install_edit(registry: &mut Registry) -> Result<(), String> {
     let description = "Creates a file and its folders, or replaces all of a file.";
-    let parameters = on_file().required("content", Schema::text("The whole file"));
-    let tool = Tool::new("write", description, parameters, Access::Changes, write);
-    tools.add(tool.previewed_by(preview_write))?;
+    let schema = with_path().required("content", Schema::text("The whole file"));
+    let tool = Tool::new("write", description, schema, Access::Changes, write);
+    registry.add_tool(tool.previewed_by(preview_write))?;
 
     let description = "Replaces one piece of a file, and keeps the rest.";
-    let parameters = on_file()
+    let schema = with_path()
         .required("old_text", Schema::text("Text that occurs exactly once, without line numbers"))
         .required("new_text", Schema::text("What takes its place"));
-    let tool = Tool::new("edit", description, parameters, Access::Changes, edit);
-    tools.add(tool.previewed_by(preview_edit))
+    let tool = Tool::new("edit", description, schema, Access::Changes, edit);
+    registry.add_tool(tool.previewed_by(preview_edit))
 }
 
-fn preview_write(workspace: &Workspace, arguments: &Arguments) -> Result<String, String> {
-    let old = before_write(workspace, arguments)?;
-    preview(workspace, arguments.text("path"), &old, arguments.text("content").as_bytes())
-}
-
-fn preview_edit(workspace: &Workspace, arguments: &Arguments) -> Result<String, String> {
-    let (old, new) = edited(workspace, arguments)?;
-    preview(workspace, arguments.text("path"), &old, &new)
-}
-
-/// Names the file that would really change, which is not `path` if that is a link.
-fn preview(workspace: &Workspace, path: &str, old: &[u8], new: &[u8]) -> Result<String, String> {
-    let real = workspace.locate(path, Access::Changes)?;
-    Ok(format!("{}\n{}", workspace.relative(&real).display(), change::diff(old, new)))
+fn with_path() -> Schema {
+    Schema::object().required("path", Schema::text("Relative to the workspace"))
 }
 
 fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path");
-    let bytes = load(workspace, path)?;
-    let content = String::from_utf8_lossy(&bytes);
-    let lines = content.trim_start_matches('\u{feff}').lines();
-    let total = lines.clone().count();
     let first = arguments.integer("offset").unwrap_or(1) as usize;
-    let limit = arguments.integer("limit").unwrap_or(DEFAULT_LINES) as usize;
-    if first > total.max(1) {
-        return Err(format!("`{path}` has {total} lines. Give a smaller offset."));
+    let count = arguments.integer("limit").unwrap_or(DEFAULT_LINES) as usize;
+    let bytes = load(workspace, path)?;
+    let page = paging::page(&bytes, first, count, output::MAX_RESULT_BYTES);
+    let page = page.map_err(|why| format!("`{path}` {why}"))?;
+    workspace.mark_seen(path, &bytes);
+    Ok(page.into())
+}
+
+fn load(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
+    match workspace.read(path)? {
+        None => Err(format!("`{path}` does not exist. Find files with glob.")),
+        Some(bytes) if bytes.contains(&0) => Err(format!("`{path}` is binary. Use bash for it.")),
+        Some(bytes) => Ok(bytes),
     }
-    let (mut page, mut next) = (String::new(), first);
-    for line in lines.skip(first - 1).take(limit) {
-        let mut shown = format!("{next}\t{}", text::head(line, MAX_LINE_BYTES));
-        if line.len() > MAX_LINE_BYTES {
-            shown += &format!(" [cut: the line has {} bytes; use grep or bash]", line.len());
-        }
-        if page.len() + shown.len() > MAX_PAGE_BYTES {
-            break;
-        }
-        page += &(shown + "\n");
-        next += 1;
-    }
-    if total == 0 {
-        page += "[the file is empty]";
-    } else if next <= total {
-        page += &format!("[{total} lines in all; read on with offset {next}]");
-    }
-    Ok(Output { seen: Some(workspace.mark_seen(path, &bytes)), ..page.into() })
 }
 
 fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
-    let (path, content) = (arguments.text("path"), arguments.text("content").as_bytes());
+    let path = arguments.text("path");
+    let new = arguments.text("content").as_bytes();
     let old = before_write(workspace, arguments)?;
-    workspace.write(path, content)?;
-    let mut text = format!("Wrote {} bytes to `{path}`.", content.len());
+    workspace.write(path, new)?;
+    workspace.mark_seen(path, new);
+    let mut text = format!("Wrote {} bytes to `{path}`.", new.len());
     // `read` hides line endings, so the model cannot know that it has changed them.
-    if old.windows(2).any(|pair| pair == b"\r\n") && !content.contains(&b'\r') {
+    if splice::loses_crlf(&old, new) {
         text += " Its CRLF line endings are gone. To keep them, write `\\r\\n`.";
     }
-    Ok(Output { seen: Some(workspace.mark_seen(path, content)), ..text.into() })
+    Ok(text.into())
 }
 
 /// What a write would replace, unless it would destroy something that the model has not seen.
 fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>, String> {
-    let (path, content) = (arguments.text("path"), arguments.text("content"));
+    let path = arguments.text("path");
+    let content = arguments.text("content");
     let why = match workspace.read(path)? {
         None if path.ends_with('/') => "it names a folder. Name a file in it.",
         None if path.starts_with("~/") => "only a shell expands `~`. Give a path in the workspace.",
@@ -106,43 +85,72 @@ fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>,
         Some(old) if content.contains('\u{fffd}') && str::from_utf8(&old).is_err() => {
             "it is not UTF-8, and you would lose bytes that you cannot see. Use edit."
         }
-        Some(old) if !old.is_empty() && adds_mark(&old, content) => {
+        Some(old) if !old.is_empty() && secrets::adds_mark(&old, content) => {
             "a [redacted] mark would replace a secret. Edit around it."
         }
-        old => return Ok(old.unwrap_or_default()),
+        Some(old) => return Ok(old),
+        None => return Ok(Vec::new()),
     };
     Err(format!("`{path}` was not written: {why}"))
 }
 
 fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path");
-    let (old, new) = edited(workspace, arguments)?;
+    let old = load(workspace, path)?;
+    let new = edited(&old, arguments)?;
     workspace.write(path, &new)?;
-    let seen = (!workspace.changed_since_seen(path, &old)).then(|| workspace.mark_seen(path, &new));
-    Ok(Output { diff: change::diff(&old, &new), seen, ..format!("Edited `{path}`.").into() })
+    if !workspace.changed_since_seen(path, &old) {
+        workspace.mark_seen(path, &new);
+    }
+    let mut output = Output::from(format!("Edited `{path}`."));
+    output.diff = splice::diff(&old, &new);
+    Ok(output)
 }
 
-/// The file as it is, and as the edit would leave it.
-fn edited(workspace: &Workspace, arguments: &Arguments) -> Result<(Vec<u8>, Vec<u8>), String> {
-    let path = arguments.text("path");
-    let old = load(workspace, path)?;
-    if adds_mark(&old, arguments.text("old_text")) {
+/// The file as the edit would leave it.
+fn edited(file: &[u8], arguments: &Arguments) -> Result<Vec<u8>, String> {
+    let old_text = arguments.text("old_text");
+    let new_text = arguments.text("new_text");
+    if secrets::adds_mark(file, old_text) {
         return Err("Not edited: the file has no [redacted] mark. Edit around it.".into());
     }
-    let new = change::replace(&old, arguments.text("old_text"), arguments.text("new_text"))
-        .map_err(|why| format!("`{path}` was not edited: {why}"))?;
-    Ok((old, new))
-}
-
-/// Whether `text` has a mark that redaction put in what the model read.
-fn adds_mark(file: &[u8], text: &str) -> bool {
-    text.contains("[redacted ") && !String::from_utf8_lossy(file).contains("[redacted ")
-}
-
-fn load(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
-    match workspace.read(path)? {
-        None => Err(format!("`{path}` does not exist. Find files with glob.")),
-        Some(bytes) if bytes.contains(&0) => Err(format!("`{path}` is binary. Use bash for it.")),
-        Some(bytes) => Ok(bytes),
+    match only_match(file, old_text, new_text) {
+        Ok(place) => Ok(splice::replace(file, &place, old_text, new_text)),
+        Err(why) => Err(format!("`{}` was not edited: {why}", arguments.text("path"))),
     }
+}
+
+/// An edit must match exactly once. A guess between two places could change the wrong one.
+fn only_match(file: &[u8], old_text: &str, new_text: &str) -> Result<Match, String> {
+    if old_text.is_empty() {
+        return Err("old_text is empty. To add text, replace a line with itself and more.".into());
+    }
+    if splice::without_cr(old_text) == splice::without_cr(new_text) {
+        return Err("old_text and new_text are the same.".into());
+    }
+    let mut places = splice::find(file, old_text);
+    if places.len() > 1 {
+        let lines: Vec<String> = places.iter().map(|place| place.line.to_string()).collect();
+        let lines = lines.join(", ");
+        return Err(format!(
+            "old_text matches more than once (lines {lines}). Include a neighbouring line."
+        ));
+    }
+    places.pop().ok_or("old_text was not found. Read the file, and copy the text exactly.".into())
+}
+
+fn preview_write(workspace: &Workspace, arguments: &Arguments) -> Result<String, String> {
+    let old = before_write(workspace, arguments)?;
+    preview(workspace, arguments.text("path"), &old, arguments.text("content").as_bytes())
+}
+
+fn preview_edit(workspace: &Workspace, arguments: &Arguments) -> Result<String, String> {
+    let old = load(workspace, arguments.text("path"))?;
+    preview(workspace, arguments.text("path"), &old, &edited(&old, arguments)?)
+}
+
+/// Names the file that would really change, which is not `path` if that is a link.
+fn preview(workspace: &Workspace, path: &str, old: &[u8], new: &[u8]) -> Result<String, String> {
+    let real = workspace.locate(path, Access::Changes)?;
+    Ok(format!("{}\n{}", workspace.relative(&real).display(), splice::diff(old, new)))
 }

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use crate::output::{Capture, ToolResult};
-use crate::process::Exit;
-use crate::registry::Registry;
-use crate::schema::{Arguments, Schema};
-use crate::shell::Script;
-use crate::tool::{Access, Tool};
+use crate::agent::registry::Registry;
+use crate::plumbing::capture::Capture;
+use crate::plumbing::process::Exit;
+use crate::plumbing::script::Script;
+use crate::tool::Tool;
+use crate::tool::output::{Output, ToolResult};
+use crate::tool::schema::{Arguments, Schema};
 use crate::workspace::Workspace;
+use crate::workspace::boundary::Access;
 
 pub const DEFAULT_TIMEOUT_S: u64 = 120;
 const MAX_TIMEOUT_S: u64 = 86_400;
@@ -16,11 +18,12 @@ const MAX_TIMEOUT_S: u64 = 86_400;
 const DESCRIPTION: &str = "Runs a command in a fresh bash shell in the workspace, without input. \
     Returns its output and exit code. Anything left in the background is killed when it ends.";
 
-pub fn install(tools: &mut Registry) -> Result<(), String> {
-    let parameters = Schema::object()
+pub fn install(registry: &mut Registry) -> Result<(), String> {
+    let schema = Schema::object()
         .required("command", Schema::text("The command"))
         .optional("timeout_s", Schema::integer("Seconds; default 120", 1, MAX_TIMEOUT_S));
-    tools.add(Tool::new("bash", DESCRIPTION, parameters, Access::Runs, run).previewed_by(preview))
+    let tool = Tool::new("bash", DESCRIPTION, schema, Access::Runs, run);
+    registry.add_tool(tool.previewed_by(preview))
 }
 
 pub fn preview(_: &Workspace, arguments: &Arguments) -> Result<String, String> {
@@ -28,15 +31,17 @@ pub fn preview(_: &Workspace, arguments: &Arguments) -> Result<String, String> {
 }
 
 fn run(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
+    let command = arguments.text("command");
     let timeout_s = arguments.integer("timeout_s").unwrap_or(DEFAULT_TIMEOUT_S);
-    report(workspace, workspace.script(arguments.text("command"), Duration::from_secs(timeout_s)))
+    report(workspace, workspace.script(command, Duration::from_secs(timeout_s)))
 }
 
 /// Runs `script`, and tells the model what it printed and how it ended.
 pub fn report(workspace: &Workspace, script: Script) -> ToolResult {
     let mut capture = Capture::default();
     let exit = workspace.run(script, &mut capture)?;
-    let mut output = capture.output();
+    let mut output = Output::from(capture.text());
+    output.dropped = capture.dropped();
     if !output.text.is_empty() && !output.text.ends_with('\n') {
         output.text.push('\n');
     }

@@ -12,27 +12,31 @@ use std::{env, fs, io};
 use harness_llm::Scripted;
 
 use crate::agent::Agent;
-use crate::approval::Approver;
+use crate::agent::turn_end::TurnEnd;
 use crate::cli::Options;
-use crate::error::Error;
-use crate::sync::lock;
-use crate::turn_end::TurnEnd;
-use crate::{conversation, harness, input, ui};
+use crate::conversation::commands;
+use crate::permission::approval::Approver;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::plumbing::input::Input;
+use crate::plumbing::sync::lock;
+use crate::plumbing::ui;
+use crate::session::records::Source;
+use crate::start;
 
 pub struct Stage {
-    debug: bool,
     /// The workspace: a temporary folder that goes when the stage does.
     pub folder: PathBuf,
     answers: Arc<Mutex<VecDeque<&'static str>>>,
 }
 
 impl Stage {
-    pub fn new(debug: bool) -> Result<Stage, Error> {
+    pub fn new() -> Result<Stage, Error> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let folder = env::temp_dir().join(format!("harness-demo-{}-{now}", std::process::id()));
         fs::create_dir(&folder).map_err(trouble)?;
         let folder = folder.canonicalize().map_err(trouble)?;
-        Ok(Stage { debug, folder, answers: Arc::default() })
+        Ok(Stage { folder, answers: Arc::default() })
     }
 
     /// What the person will say to the next questions.
@@ -61,17 +65,10 @@ impl Stage {
     }
 
     pub fn agent(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
-        harness::start(self.options(flags)?, Box::new(model.clone()), self.approver())
-    }
-
-    pub fn options(&self, flags: &[&str]) -> Result<Options, Error> {
-        let options = Options::parse(flags.iter().map(OsString::from).collect())?;
-        Ok(Options {
-            demo: true,
-            debug: self.debug,
-            cwd: self.folder.join(&options.cwd),
-            ..options
-        })
+        let mut options = Options::parse(flags.iter().map(OsString::from).collect())?;
+        options.cwd = self.folder.join(&options.cwd);
+        let client = Client::new(Box::new(model.clone()));
+        start::agent(&options, client, self.approver())
     }
 
     pub fn scene(&self, title: &str) {
@@ -81,15 +78,17 @@ impl Stage {
     /// Types `text` as the person would.
     pub fn say(&self, agent: &mut Agent, text: &str) -> Result<TurnEnd, Error> {
         ui::line(&format!("> {text}"));
-        agent.inbox.say("user", text);
+        agent.inbox().say(Source::User, text);
         agent.run_turn()
     }
 
     /// Types a command, such as `/tree`.
     pub fn command(&self, agent: &mut Agent, line: &str) -> Result<(), Error> {
         ui::line(&format!("> {line}"));
-        let (name, _) = input::as_command(line).unwrap_or_default();
-        conversation::run_command(agent, name)
+        match Input::parse(line) {
+            Some(Input::Command(name)) => commands::run(agent, &name),
+            _ => Err(Error::Fatal(format!("the demo typed {line}, which is not a command"))),
+        }
     }
 
     /// Prints a finding, and stops the demo if this run does not bear it out.

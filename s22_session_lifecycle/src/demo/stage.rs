@@ -12,28 +12,33 @@ use std::{env, fs, io, thread};
 use harness_llm::{Cancel, Scripted};
 
 use crate::agent::Agent;
-use crate::approval::Approver;
+use crate::agent::inbox::Inbox;
+use crate::agent::turn_end::TurnEnd;
 use crate::cli::Options;
-use crate::error::Error;
-use crate::inbox::Inbox;
-use crate::sync::lock;
-use crate::turn_end::TurnEnd;
-use crate::{commands, git, harness, input, ui};
+use crate::conversation::commands;
+use crate::permission::approval::Approver;
+use crate::plugin::Plugin;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::plumbing::input::Input;
+use crate::plumbing::sync::lock;
+use crate::plumbing::{git, ui};
+use crate::session::records::Source;
+use crate::start;
 
 pub struct Stage {
-    debug: bool,
     /// The workspace: a temporary folder that goes when the stage does.
     pub folder: PathBuf,
     answers: Arc<Mutex<VecDeque<&'static str>>>,
 }
 
 impl Stage {
-    pub fn new(debug: bool) -> Result<Stage, Error> {
+    pub fn new() -> Result<Stage, Error> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let folder = env::temp_dir().join(format!("harness-demo-{}-{now}", std::process::id()));
         fs::create_dir(&folder).map_err(trouble)?;
         let folder = folder.canonicalize().map_err(trouble)?;
-        Ok(Stage { debug, folder, answers: Arc::default() })
+        Ok(Stage { folder, answers: Arc::default() })
     }
 
     /// What the person will say to the next questions.
@@ -60,7 +65,8 @@ impl Stage {
     pub fn commit_all(&self) -> Result<(), Error> {
         let commit = "-c user.name=demo -c user.email=demo@localhost commit --no-gpg-sign -m Start";
         for line in ["init", "add --all", commit] {
-            git::text(&self.folder, &line.split(' ').collect::<Vec<_>>(), &Cancel::default())?;
+            git::text(&self.folder, &line.split(' ').collect::<Vec<_>>(), &Cancel::default())
+                .map_err(Error::Fatal)?;
         }
         Ok(())
     }
@@ -71,17 +77,10 @@ impl Stage {
     }
 
     pub fn agent(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
-        harness::start(self.options(flags)?, Box::new(model.clone()), self.approver())
-    }
-
-    pub fn options(&self, flags: &[&str]) -> Result<Options, Error> {
-        let options = Options::parse(flags.iter().map(OsString::from).collect())?;
-        Ok(Options {
-            demo: true,
-            debug: self.debug,
-            cwd: self.folder.join(&options.cwd),
-            ..options
-        })
+        let mut options = Options::parse(flags.iter().map(OsString::from).collect())?;
+        options.cwd = self.folder.join(&options.cwd);
+        let client = Client::new(Box::new(model.clone()));
+        start::agent(&options, client, self.approver())
     }
 
     pub fn scene(&self, title: &str) {
@@ -91,7 +90,7 @@ impl Stage {
     /// Types `text` as the person would.
     pub fn say(&self, agent: &mut Agent, text: &str) -> Result<TurnEnd, Error> {
         ui::line(&format!("> {text}"));
-        agent.inbox.say("user", text);
+        agent.inbox().say(Source::User, text);
         agent.run_turn()
     }
 
@@ -106,20 +105,25 @@ impl Stage {
     /// Types a command, such as `/tree`.
     pub fn command(&self, agent: &mut Agent, line: &str) -> Result<(), Error> {
         ui::line(&format!("> {line}"));
-        let (name, rest) = input::as_command(line).unwrap_or_default();
-        commands::run(agent, name, rest)
+        match Input::parse(line) {
+            Some(Input::Command(name, rest)) => commands::run(agent, &name, &rest),
+            _ => Err(Error::Fatal(format!("the demo typed {line}, which is not a command"))),
+        }
+    }
+
+    pub fn load(&self, agent: &Agent, plugin: Plugin) -> Result<(), Error> {
+        agent.plugins().load(plugin).map_err(Error::Fatal)
     }
 
     pub fn unload(&self, agent: &Agent, plugin: &str) -> Result<(), Error> {
-        Ok(agent.harness.unload(plugin)?)
+        agent.plugins().unload(plugin).map_err(Error::Fatal)
     }
 
     /// The lines of `/plugins` for these plugins.
     pub fn show_plugins(&self, agent: &Agent, names: &[&str]) {
         let is_wanted = |line: &&str| names.contains(&line.split(' ').next().unwrap_or_default());
         agent
-            .harness
-            .plugins
+            .plugins()
             .describe()
             .lines()
             .filter(is_wanted)

@@ -1,0 +1,44 @@
+//! Takes each call in the model's reply to a result.
+
+use std::time::Instant;
+
+use harness_llm::{Message, Stop, ToolCall};
+
+use crate::agent::Agent;
+use crate::builtin::bash;
+use crate::conversation::display;
+use crate::tool::output::{self, Output, ToolResult};
+
+impl Agent {
+    /// Every call gets exactly one result, or the next request would be refused.
+    pub(super) fn run_calls(&mut self, calls: &[ToolCall], stop: Stop) {
+        for call in calls {
+            display::call(call);
+            let started = Instant::now();
+            let result = if stop == Stop::MaxTokens {
+                Err("Not run: the reply was cut off. Do less at once.".into())
+            } else {
+                self.execute(call)
+            };
+            let result = output::bound(result);
+            let is_error = result.is_err();
+            let output = result.unwrap_or_else(Output::from);
+            display::result(&output.text, is_error, Some(started.elapsed()));
+            self.messages.push(Message::ToolResult {
+                call_id: call.id.clone(),
+                text: output.text,
+                is_error,
+            });
+        }
+    }
+
+    fn execute(&mut self, call: &ToolCall) -> ToolResult {
+        let arguments = call.parse_arguments().map_err(|error| {
+            format!("The arguments are not a JSON object ({error}). Call {} again.", call.name)
+        })?;
+        match call.name.as_str() {
+            "bash" => bash::run(&self.workspace, &arguments),
+            unknown => Err(format!("There is no tool `{unknown}`. The tools are: bash.")),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Puts the agent together, and hands each part only the options that it uses.
+
+use std::ffi::OsString;
+
+use harness_llm::KEY_NAMES;
+
+use crate::agent::Agent;
+use crate::cli::Options;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::workspace::Workspace;
+
+pub fn agent(options: &Options, client: Client) -> Result<Agent, Error> {
+    let workspace = Workspace::open(&options.cwd, KEY_NAMES.map(OsString::from).into())?;
+    Ok(Agent::new(client, options.config, workspace))
+}

@@ -1,0 +1,3 @@
+//! What all tools have in common.
+
+pub mod output;

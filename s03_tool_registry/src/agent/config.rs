@@ -1,0 +1,7 @@
+//! The terms that an agent works under.
+
+#[derive(Clone, Copy)]
+pub struct Config {
+    /// The most model calls in one turn.
+    pub max_steps: u32,
+}

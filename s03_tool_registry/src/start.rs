@@ -1,0 +1,28 @@
+//! Puts the agent together, and hands each part only the options that it uses.
+
+use std::ffi::OsString;
+
+use harness_llm::KEY_NAMES;
+
+use crate::agent::Agent;
+use crate::agent::registry::Registry;
+use crate::builtin::{bash, files, search};
+use crate::cli::Options;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::workspace::Workspace;
+
+pub fn agent(options: &Options, client: Client) -> Result<Agent, Error> {
+    let workspace = Workspace::open(&options.cwd, KEY_NAMES.map(OsString::from).into())?;
+    let registry = registry().map_err(Error::Fatal)?;
+    Ok(Agent::new(client, options.config, workspace, registry))
+}
+
+fn registry() -> Result<Registry, String> {
+    let mut registry = Registry::default();
+    bash::install(&mut registry)?;
+    files::install_read(&mut registry)?;
+    files::install_edit(&mut registry)?;
+    search::install(&mut registry)?;
+    Ok(registry)
+}

@@ -1,0 +1,35 @@
+//! Calls the model, and tells it which tools there are.
+
+use harness_llm::{Message, Reply, Request, ToolSpec};
+
+use crate::agent::Agent;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+
+const SYSTEM_PROMPT: &str = "You are a coding agent in the user's workspace. \
+    Use the tools to look and to act, and check your work. Be brief.";
+const PLAN_PROMPT: &str = "This is plan mode: you can look, but not change files or run \
+    commands. End by describing your plan.";
+
+impl Agent {
+    /// Sends the whole conversation, every time.
+    pub(super) fn call_model(&mut self) -> Result<Reply, Error> {
+        let tools = self.tool_specs();
+        let system = self.system_prompt();
+        let request = Request::new(self.client.model(), &system, &tools, &self.messages);
+        let reply = self.client.chat(&request, &mut ui::print)?;
+        self.messages.push(Message::Assistant(reply.message.clone()));
+        Ok(reply)
+    }
+
+    pub fn tool_specs(&self) -> Vec<ToolSpec> {
+        self.registry.specs()
+    }
+
+    fn system_prompt(&self) -> String {
+        if self.config.is_plan {
+            return format!("{SYSTEM_PROMPT}\n\n{PLAN_PROMPT}");
+        }
+        SYSTEM_PROMPT.into()
+    }
+}

@@ -1,0 +1,57 @@
+//! Calls the model. What is sent is read from the log, so the log can always rebuild it.
+
+use harness_llm::{Reply, Request, ToolSpec};
+
+use crate::agent::Agent;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::event::Event;
+use crate::session::records::Header;
+use crate::session::{latest, projection};
+
+const SYSTEM_PROMPT: &str = "You are a coding agent in the user's workspace. \
+    Use the tools to look and to act, and check your work. Be brief.";
+const PLAN_PROMPT: &str = "This is plan mode: you can look, but not change files or run \
+    commands. End by describing your plan.";
+
+impl Agent {
+    /// Sends the whole conversation, every time.
+    pub(super) fn call_model(&mut self) -> Result<Reply, Error> {
+        let mut header = self.header();
+        match latest::header(self.events()) {
+            // An equal header may still have its keys in another order, so use the log's.
+            Some(logged) if *logged == header => header = logged.clone(),
+            _ => self.record(Event::RequestHeader(Box::new(header.clone())))?,
+        }
+        let messages = projection::derive_messages(self.events());
+        let reply = self.send(header.request(&messages))?;
+        self.record(Event::AssistantMessage(reply.message.clone()))?;
+        Ok(reply)
+    }
+
+    fn send(&mut self, request: Request) -> Result<Reply, Error> {
+        self.record(Event::RequestStart { bytes: request.body().len() })?;
+        let reply = self.client.chat(&request, &mut ui::print)?;
+        if let Some(usage) = reply.usage {
+            self.record(Event::RequestUsage(usage))?;
+        }
+        Ok(reply)
+    }
+
+    /// All that the next request will hold, but its messages.
+    pub fn header(&self) -> Header {
+        let system = self.system_prompt();
+        Header { model: self.client.model().clone(), system, tools: self.tool_specs() }
+    }
+
+    pub fn tool_specs(&self) -> Vec<ToolSpec> {
+        self.registry.specs()
+    }
+
+    fn system_prompt(&self) -> String {
+        if self.config.is_plan {
+            return format!("{SYSTEM_PROMPT}\n\n{PLAN_PROMPT}");
+        }
+        SYSTEM_PROMPT.into()
+    }
+}

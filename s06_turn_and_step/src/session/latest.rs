@@ -1,0 +1,24 @@
+//! Looks back through the log for the latest of something.
+
+use crate::session::event::Event;
+use crate::session::records::Header;
+
+pub fn header(events: &[Event]) -> Option<&Header> {
+    for event in events.iter().rev() {
+        if let Event::RequestHeader(header) = event {
+            return Some(header);
+        }
+    }
+    None
+}
+
+/// The events from the start of the latest turn on.
+pub fn turn(events: &[Event]) -> &[Event] {
+    since(events, |event| matches!(event, Event::TurnStart {}))
+}
+
+/// All the events, if none is a start.
+fn since(events: &[Event], is_start: fn(&Event) -> bool) -> &[Event] {
+    let start = events.iter().rposition(is_start).unwrap_or(0);
+    &events[start..]
+}

@@ -1,0 +1,47 @@
+//! What the model sees, worked out from the events and from nothing else.
+
+use harness_llm::Message;
+
+use crate::session::event::Event;
+use crate::session::latest;
+
+pub fn derive_messages(events: &[Event]) -> Vec<Message> {
+    let mut messages = Vec::new();
+    for event in events {
+        project(event, &mut messages);
+    }
+    messages
+}
+
+/// There is no `_` arm, so each kind of event has to say whether the model sees it.
+pub fn project(event: &Event, messages: &mut Vec<Message>) {
+    match event {
+        Event::UserMessage { text, .. } => messages.push(Message::User(text.clone())),
+        Event::AssistantMessage(said) => messages.push(Message::Assistant(said.clone())),
+        Event::ToolResult { call_id, text, is_error, .. } => {
+            messages.push(Message::ToolResult {
+                call_id: call_id.clone(),
+                text: text.clone(),
+                is_error: *is_error,
+            });
+        }
+        // A server signs reasoning with all that came before it, which has now changed.
+        Event::RequestHeader(_) => messages.iter_mut().for_each(Message::drop_signed_reasoning),
+        Event::SessionStart { .. }
+        | Event::RequestStart { .. }
+        | Event::RequestUsage(_)
+        | Event::ToolCall(_)
+        | Event::PermissionDecision { .. }
+        | Event::TurnStart {}
+        | Event::TurnEnd { .. }
+        | Event::StepStart {}
+        | Event::StepEnd {}
+        | Event::Unknown => {}
+    }
+}
+
+/// The body of the request that was sent right after `events`.
+pub fn rebuild_body(events: &[Event]) -> Option<String> {
+    let header = latest::header(events)?;
+    Some(header.request(&derive_messages(events)).body().into())
+}

@@ -1,0 +1,23 @@
+//! The commands that the person can type, such as `/tree`.
+
+use crate::agent::Agent;
+use crate::conversation::tree;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::usage;
+
+const COMMANDS: &str = "\
+/help     list the commands
+/tree     draw the session's turns and steps
+/usage    sum the session's tokens and cost
+/exit     leave";
+
+pub fn run(agent: &mut Agent, name: &str) -> Result<(), Error> {
+    match name {
+        "help" => ui::line(COMMANDS),
+        "tree" => ui::line(&tree::draw(agent.events())),
+        "usage" => ui::line(&usage::describe(agent.events(), agent.prices())),
+        _ => ui::warn(&format!("there is no command /{name}; /help lists them")),
+    }
+    Ok(())
+}

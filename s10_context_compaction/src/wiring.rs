@@ -1,0 +1,3 @@
+//! How parts that know nothing of each other are joined.
+
+pub mod order;

@@ -1,0 +1,30 @@
+//! What `--help` prints.
+
+pub const HELP: &str = concat!(
+    "usage: ",
+    env!("CARGO_PKG_NAME"),
+    " [OPTIONS] [--] [TASK...]
+
+With a task, runs one turn and exits; piped input is not read.
+Without one, each line of input is a turn, and /help lists the commands.
+
+  --demo                   run this chapter's demo, offline
+  --debug                  show each request and event on standard error
+  --help                   show this text
+  --cwd DIR                the workspace (default: the current folder)
+  --max-steps N            the most model calls in one turn (default: 50)
+  --yolo                   never ask before a tool runs
+  --plan                   look, but change nothing and run nothing
+  --allow TOOL             do not ask before this tool (repeatable, like the next two)
+  --allow 'bash:PREFIX'    do not ask before commands that start with these words
+  --allow env:NAME         let commands see this secret variable
+  --transcript FILE        write a new log here (default: under .harness/sessions)
+  --resume FILE            go on from this log
+  --continue               go on from the workspace's latest log
+  --replay FILE            show a log, and exit
+  --request N              with --replay: print the body of the Nth request instead
+  --show-prompt            print the system prompt, and exit
+  --context-report         say what fills the context: after the task, or at once
+  --context-window TOKENS  the size of the model's window (default: 128000)
+"
+);

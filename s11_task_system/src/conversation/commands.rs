@@ -1,0 +1,29 @@
+//! The commands that the person can type, such as `/tree`.
+
+use crate::agent::Agent;
+use crate::builtin::tasks;
+use crate::context::compaction;
+use crate::conversation::tree;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::{latest, usage};
+
+const COMMANDS: &str = "\
+/help     list the commands
+/compact  summarise the conversation so far
+/tasks    show the model's task list
+/tree     draw the session's turns and steps
+/usage    sum the session's tokens and cost
+/exit     leave";
+
+pub fn run(agent: &mut Agent, name: &str) -> Result<(), Error> {
+    match name {
+        "help" => ui::line(COMMANDS),
+        "compact" => compaction::command(agent)?,
+        "tasks" => ui::line(&tasks::render(latest::tasks(agent.events()))),
+        "tree" => ui::line(&tree::draw(agent.events())),
+        "usage" => ui::line(&usage::describe(agent.events(), agent.prices())),
+        _ => ui::warn(&format!("there is no command /{name}; /help lists them")),
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Puts the agent together, and hands each part only the options that it uses.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::agent::Agent;
+use crate::agent::harness::Harness;
+use crate::agent::registry::Registry;
+use crate::builtin::background::{self, Jobs};
+use crate::builtin::{bash, files, search, tasks};
+use crate::cli::{Options, rules};
+use crate::context::{instructions, sections, skills};
+use crate::permission::Permissions;
+use crate::permission::approval::Approver;
+use crate::permission::secrets::{self, Secrets};
+use crate::plumbing::client::Client;
+use crate::plumbing::error::Error;
+use crate::session::Session;
+use crate::subagent;
+use crate::workspace::Workspace;
+
+pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
+    let hidden = secrets::hidden_names(&options.policy);
+    let mut workspace = Workspace::open(&options.cwd, hidden)?;
+    let permissions = Permissions::new(options.policy.clone(), approver);
+    let secrets = Secrets::gather(workspace.root());
+    let jobs = Arc::new(Jobs::default());
+    let registry = registry(workspace.root(), &jobs).map_err(Error::Fatal)?;
+    rules::check_tool_names(&options.policy.rules, &registry.specs())?;
+    let session = if options.only_reports() {
+        Session::unsaved(&options.session, workspace.root())?
+    } else {
+        Session::open(&options.session, workspace.root())?
+    };
+    workspace.guard_log(session.path());
+    let harness = Harness::new(client, options.config, registry, permissions, secrets, jobs);
+    let mut agent = Agent::new(Arc::new(harness), None, workspace, session);
+    agent.open()?;
+    Ok(agent)
+}
+
+fn registry(root: &Path, jobs: &Arc<Jobs>) -> Result<Registry, String> {
+    let mut registry = Registry::default();
+    bash::install(&mut registry)?;
+    files::install_read(&mut registry)?;
+    files::install_edit(&mut registry)?;
+    search::install(&mut registry)?;
+    sections::install(&mut registry)?;
+    instructions::install(&mut registry, root)?;
+    skills::install(&mut registry, root)?;
+    subagent::install(&mut registry)?;
+    tasks::install(&mut registry)?;
+    background::install(&mut registry, jobs)?;
+    Ok(registry)
+}

@@ -1,0 +1,5 @@
+//! How parts that know nothing of each other are joined.
+
+pub mod list;
+pub mod order;
+pub mod undo;

@@ -1,0 +1,55 @@
+//! Checks a JSON value against a schema, and names the first place where it does not fit.
+
+use serde_json::Value;
+
+pub fn check(schema: &Value, value: &Value) -> Result<(), String> {
+    check_at(schema, value, "")
+}
+
+/// `name` says where `value` is in the whole.
+fn check_at(schema: &Value, value: &Value, name: &str) -> Result<(), String> {
+    let kind = schema["type"].as_str().unwrap_or_default();
+    let fits = match kind {
+        "string" => value.is_string(),
+        "integer" => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+        "object" => value.is_object(),
+        "array" => value.is_array(),
+        _ => true,
+    };
+    if !fits {
+        return Err(format!("`{name}` must be of type {kind}"));
+    }
+    if schema["enum"].as_array().is_some_and(|choices| !choices.contains(value)) {
+        return Err(format!("`{name}` must be one of {}", schema["enum"]));
+    }
+    if let Some(number) = value.as_f64() {
+        if schema["minimum"].as_f64().is_some_and(|minimum| number < minimum) {
+            return Err(format!("`{name}` must be at least {}", schema["minimum"]));
+        }
+        if schema["maximum"].as_f64().is_some_and(|maximum| number > maximum) {
+            return Err(format!("`{name}` must be at most {}", schema["maximum"]));
+        }
+    }
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        check_at(&schema["items"], item, &format!("{name}[{index}]"))?;
+    }
+    let inside =
+        |field: &str| if name.is_empty() { field.into() } else { format!("{name}.{field}") };
+    for field in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+        if value[field].is_null() {
+            return Err(format!("`{}` is required", inside(field)));
+        }
+    }
+    for (field, value) in value.as_object().into_iter().flatten() {
+        // Null is a common way to leave out an option.
+        if value.is_null() {
+            continue;
+        }
+        if let Some(schema) = schema["properties"].get(field) {
+            check_at(schema, value, &inside(field))?;
+        } else if schema["additionalProperties"] == false {
+            return Err(format!("`{}` is not a parameter", inside(field)));
+        }
+    }
+    Ok(())
+}

@@ -13,6 +13,7 @@ pub struct Endpoint {
     /// `url`, and the base that it came from, without credentials or query.
     pub public_url: String,
     pub public_base: String,
+    pub host: String,
     pub is_loopback: bool,
 }
 
@@ -53,8 +54,13 @@ impl Endpoint {
             url: format!("{scheme}://{authority}{full_path}{query}"),
             public_url: format!("{scheme}://{host_and_port}{full_path}"),
             public_base: format!("{scheme}://{host_and_port}{path}"),
+            host: host.into(),
             is_loopback: host == "localhost"
                 || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()),
         })
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.url.starts_with("https:")
     }
 }

@@ -6,11 +6,15 @@
 
 mod cancel;
 pub mod dotenv;
+mod encoding;
 mod endpoint;
 mod error;
+mod headers;
 mod http;
 mod message;
 mod protocol;
+mod proxy;
+mod reported;
 mod request;
 mod retry;
 mod scripted;
@@ -22,18 +26,41 @@ mod transport;
 use std::time::Duration;
 
 pub use cancel::Cancel;
+pub use encoding::Encoding;
 pub use error::{Error, ErrorKind};
-pub use message::{Assistant, Message, Reasoning, Reply, Stop, ToolCall, Usage, check_history};
+pub use headers::secret_parts;
+pub use message::{Assistant, Message, Reasoning, Reply, Stop, ToolCall, Usage};
+pub use message::{check_history, withdraw_unanswered};
 pub use protocol::Decoder;
 pub use request::{Model, Protocol, Request, ToolSpec};
 pub use scripted::{Line, Scripted};
-pub use settings::{KEY_NAMES, Prices, Settings};
+pub use settings::{KEY_NAMES, Prices, SECRET_NAMES, Settings};
 pub use stand_in::StandIn;
 
 /// Something that answers requests: a server, a script or the stand-in.
 pub trait Provider: Send + Sync {
     /// The model to build requests for.
     fn model(&self) -> &Model;
+
+    /// How requests for it are to be written.
+    fn encoding(&self) -> Encoding {
+        Encoding::default()
+    }
+
+    /// What its tokens cost, if the person has said.
+    fn prices(&self) -> Option<Prices> {
+        None
+    }
+
+    /// A request for this provider's model, in its encoding.
+    fn request<'a>(
+        &self,
+        system: &'a str,
+        tools: &'a [ToolSpec],
+        messages: &'a [Message],
+    ) -> Request<'a> {
+        Request::new(self.model(), system, tools, messages).with_encoding(&self.encoding())
+    }
 
     /// Waits for the whole reply, and tells `watch` what happens meanwhile.
     fn chat(&self, request: &Request, watch: &mut dyn FnMut(Progress)) -> Result<Reply, Error>;

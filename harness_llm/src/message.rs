@@ -20,7 +20,7 @@ impl Message {
         }
     }
 
-    /// Servers sign reasoning together with all that came before it. Call this
+    /// Claude's reasoning is signed together with all that came before it. Call this
     /// on every kept message after changing the prompt, the tools or the history.
     pub fn drop_signed_reasoning(&mut self) {
         if let Message::Assistant(assistant) = self {
@@ -43,6 +43,21 @@ impl Assistant {
     pub fn is_empty(&self) -> bool {
         self.text.trim().is_empty() && self.calls.is_empty()
     }
+
+    /// The text, trimmed, without the `<think>…</think>` that some models start it with.
+    pub fn answer(&self) -> &str {
+        let mut text = self.text.trim();
+        // A chat template may have written the opening tag, which is then not part of the reply.
+        if let Some((thought, rest)) = text.split_once("\n</think>")
+            && !thought.contains("<think>")
+        {
+            text = rest.trim_start();
+        }
+        while text.starts_with("<think>") {
+            text = text.split_once("</think>").map_or("", |(_, rest)| rest.trim_start());
+        }
+        text
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,19 +78,23 @@ impl ToolCall {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reasoning {
     pub origin: String,
+    /// Whether the server would refuse it once anything before it has changed.
     pub signed: bool,
     pub data: Value,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// As JSON it is the same whichever protocol brought it, streamed or not.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Reply {
+    #[serde(flatten)]
     pub message: Assistant,
     pub stop: Stop,
     /// `None` when the server did not say, which is not the same as zero.
     pub usage: Option<Usage>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Stop {
     /// The model ended its reply, with or without calls.
     #[default]
@@ -100,6 +119,28 @@ impl AddAssign for Usage {
         self.cached = self.cached.saturating_add(other.cached);
         self.output = self.output.saturating_add(other.output);
         self.reasoning = self.reasoning.saturating_add(other.reasoning);
+    }
+}
+
+/// Stored logs rebuild their requests with these words, so they can never change.
+const WITHHELD: &str = "(withheld: the provider refused the request that held this result)";
+
+/// Takes back all that was added since the model last spoke, for use after a refusal. Each call
+/// needs a result, so a result stays and loses its text. If the results were withheld already,
+/// the cause lies further back, and all goes that follows the model's last finished answer.
+pub fn withdraw_unanswered(messages: &mut Vec<Message>) {
+    while let Some(Message::User(_)) = messages.last() {
+        messages.pop();
+    }
+    if let Some(Message::ToolResult { text, .. }) = messages.last()
+        && text == WITHHELD
+    {
+        let is_answer = |message: &Message| matches!(message, Message::Assistant(said) if said.calls.is_empty());
+        messages.truncate(messages.iter().rposition(is_answer).map_or(0, |last| last + 1));
+    }
+    for message in messages.iter_mut().rev() {
+        let Message::ToolResult { text, .. } = message else { break };
+        *text = WITHHELD.into();
     }
 }
 

@@ -29,7 +29,9 @@ trait Assembler {
     /// Takes a reply that came in one piece.
     fn whole(&mut self, body: &Value) -> Result<(), Error>;
     fn state(&self) -> State;
-    fn reply(&mut self) -> Reply;
+    /// The reasoning so far that a person could read. It only ever grows.
+    fn readable_reasoning(&self) -> &str;
+    fn reply(&mut self, model: &Model) -> Reply;
 }
 
 #[derive(PartialEq)]
@@ -40,17 +42,24 @@ enum State {
     Ended,
 }
 
+/// Where the pieces of a reply go as they arrive.
+pub(crate) struct Show<'a> {
+    pub text: &'a mut dyn FnMut(&str),
+    pub reasoning: &'a dyn Fn(&str),
+}
+
 /// Turns the body of a successful response into a reply. The first byte tells
 /// JSON from a stream, because servers do not always send what was asked for.
 pub struct Decoder {
     assembler: Box<dyn Assembler>,
-    origin: String,
+    model: Model,
     parser: sse::Parser,
     /// The whole body, until it turns out to be a stream.
     plain: Option<Vec<u8>>,
     first_byte: Option<u8>,
     received: usize,
     shown_text: bool,
+    shown_reasoning_bytes: usize,
     saw_done: bool,
 }
 
@@ -62,18 +71,23 @@ impl Decoder {
                 Protocol::Messages => Box::new(messages::Partial::default()),
                 Protocol::Responses => Box::new(responses::Partial::default()),
             },
-            origin: model.origin(),
+            model: model.clone(),
             parser: sse::Parser::default(),
             plain: Some(Vec::new()),
             first_byte: None,
             received: 0,
             shown_text: false,
+            shown_reasoning_bytes: 0,
             saw_done: false,
         }
     }
 
     /// Takes the next bytes of the body, and passes any new text to `show`.
     pub fn feed(&mut self, bytes: &[u8], show: &mut dyn FnMut(&str)) -> Result<(), Error> {
+        self.feed_showing(bytes, &mut Show { text: show, reasoning: &|_| {} })
+    }
+
+    pub(crate) fn feed_showing(&mut self, bytes: &[u8], show: &mut Show) -> Result<(), Error> {
         self.received += bytes.len();
         let pending = self.plain.as_ref().map_or(self.parser.pending_bytes(), Vec::len);
         if self.received > MAX_REPLY_BYTES || pending + bytes.len() > MAX_EVENT_BYTES {
@@ -98,9 +112,14 @@ impl Decoder {
         self.saw_done || self.assembler.state() == State::Ended
     }
 
-    pub fn finish(mut self, show: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
+    pub fn finish(self, show: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
+        self.finish_showing(&mut Show { text: show, reasoning: &|_| {} })
+    }
+
+    pub(crate) fn finish_showing(mut self, show: &mut Show) -> Result<Reply, Error> {
         if let Some(plain) = self.plain.take() {
             self.take_whole(String::from_utf8_lossy(&plain).trim_start_matches('\u{feff}'))?;
+            self.show_more_reasoning(show);
         } else if let Some(data) = self.parser.leftover()
             && (data == "[DONE]" || serde_json::from_str::<Value>(&data).is_ok())
         {
@@ -110,31 +129,40 @@ impl Decoder {
         if !self.saw_done && self.assembler.state() == State::Incomplete {
             return Err(Error::cut("the stream ended early"));
         }
-        let mut reply = self.assembler.reply();
+        let mut reply = self.assembler.reply(&self.model);
         if reply.message.is_empty() && reply.stop == Stop::Finished {
             return Err(Error::server("the model's reply was empty"));
         }
         tidy_calls(&mut reply);
         if let Some(reasoning) = &mut reply.message.reasoning {
-            reasoning.origin = self.origin;
+            reasoning.origin = self.model.origin();
         }
         if !self.shown_text && !reply.message.text.is_empty() {
-            show(&reply.message.text);
+            (show.text)(&reply.message.text);
         }
         Ok(reply)
     }
 
-    fn take_event(&mut self, data: &str, show: &mut dyn FnMut(&str)) -> Result<(), Error> {
+    fn take_event(&mut self, data: &str, show: &mut Show) -> Result<(), Error> {
         self.saw_done |= data == "[DONE]";
         if self.has_ended() {
             return Ok(());
         }
         let text = self.assembler.event(&parse(data)?)?;
+        self.show_more_reasoning(show);
         if !text.is_empty() {
             self.shown_text = true;
-            show(&text);
+            (show.text)(&text);
         }
         Ok(())
+    }
+
+    fn show_more_reasoning(&mut self, show: &Show) {
+        let more = &self.assembler.readable_reasoning()[self.shown_reasoning_bytes..];
+        if !more.is_empty() {
+            self.shown_reasoning_bytes += more.len();
+            (show.reasoning)(more);
+        }
     }
 
     fn take_whole(&mut self, body: &str) -> Result<(), Error> {
@@ -178,7 +206,8 @@ fn reasoning(data: Value, signed: bool) -> Option<Box<Reasoning>> {
     Some(Box::new(Reasoning { origin: String::new(), signed, data }))
 }
 
-fn stop(reason: &str) -> Result<Stop, Error> {
+/// `details` is what the server said about why, in the one protocol that has a place for it.
+fn stop(reason: &str, details: &Value) -> Result<Stop, Error> {
     // Some servers add a detail, as in `content_filter: RECITATION`.
     match reason.split(':').next().unwrap_or_default() {
         "length" | "model_length" | "max_tokens" | "max_output_tokens" => Ok(Stop::MaxTokens),
@@ -191,8 +220,10 @@ fn stop(reason: &str) -> Result<Stop, Error> {
             Err(Error::server(format!("the server gave up on the reply ({reason})")))
         }
         "content_filter" | "refusal" | "sensitive" => {
-            let cause = format!("the provider stopped the reply ({reason})");
-            Err(Error::new(ErrorKind::Server, cause, "word the request differently"))
+            let mut why = vec![reason, text(&details["category"]), text(&details["explanation"])];
+            why.retain(|part| !part.is_empty());
+            let why = one_line(&why.join(": "));
+            Err(Error::refusal(format!("the provider stopped the reply ({why})")))
         }
         _ => Ok(Stop::Finished),
     }

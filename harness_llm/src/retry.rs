@@ -21,6 +21,14 @@ pub fn wait(error: &Error, retries: u32) -> Option<Duration> {
     Some(error.retry_after.unwrap_or(backoff)).filter(|wait| *wait <= LONGEST_WAIT)
 }
 
+/// Says why an error that waiting could mend is final, if the wait is the reason.
+pub fn give_up(mut error: Error) -> Error {
+    if let Some(wait) = error.retry_after.filter(|wait| error.transient && *wait > LONGEST_WAIT) {
+        error.remedy = format!("the server asks to wait {} s", wait.as_secs());
+    }
+    error
+}
+
 /// Applies what the server's headers say about retrying.
 pub fn obey(headers: &HeaderMap, mut error: Error) -> Error {
     let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
@@ -28,12 +36,48 @@ pub fn obey(headers: &HeaderMap, mut error: Error) -> Error {
     let seconds =
         header("retry-after").and_then(|value| value.parse().ok().or(seconds_until(value)));
     let seconds = milliseconds.map(|milliseconds| milliseconds / 1000.0).or(seconds);
-    error.retry_after = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    if let Some(wait) = error.retry_after.filter(|wait| *wait > LONGEST_WAIT) {
-        error.remedy = format!("the server asks to wait {} s", wait.as_secs());
-    }
+    let wait = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    error.retry_after = wait.or(error.retry_after);
     error.transient &= header("x-should-retry") != Some("false");
     error
+}
+
+/// The wait that an error's body names, which is in lower case. An error inside a stream has no
+/// headers of its own, and Google's servers send none.
+pub fn wait_named_in(body: &str) -> Option<Duration> {
+    let cues = ["\"retrydelay", "try again in", "try again after", "retry in", "retry after"];
+    cues.iter().find_map(|cue| {
+        let (_, after) = body.split_once(cue)?;
+        read_duration(after.trim_start_matches([' ', ':', '"', '\\']))
+    })
+}
+
+/// Reads the `9.054s`, `20ms`, `1m30s` or `35 seconds` that `text` starts with.
+fn read_duration(mut text: &str) -> Option<Duration> {
+    let mut seconds = None;
+    while let Some((part, rest)) = read_seconds(text) {
+        seconds = Some(seconds.unwrap_or(0.0) + part);
+        text = rest.trim_start();
+    }
+    Duration::try_from_secs_f64(seconds?).ok()
+}
+
+/// Reads one number and its unit, and returns what follows them too.
+fn read_seconds(text: &str) -> Option<(f64, &str)> {
+    let (number, rest) = split_while(text, |c| c.is_ascii_digit() || c == '.');
+    let (unit, rest) = split_while(rest.trim_start(), |c| c.is_ascii_alphabetic());
+    let seconds_in_unit = match unit {
+        "ms" | "millisecond" | "milliseconds" => 0.001,
+        "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
+        "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
+        "h" | "hour" | "hours" => 3600.0,
+        _ => return None,
+    };
+    Some((number.parse::<f64>().ok()? * seconds_in_unit, rest))
+}
+
+fn split_while(text: &str, belongs: fn(char) -> bool) -> (&str, &str) {
+    text.split_at(text.find(|c| !belongs(c)).unwrap_or(text.len()))
 }
 
 /// Reads a date such as `Sun, 06 Nov 1994 08:49:37 GMT`.

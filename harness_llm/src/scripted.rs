@@ -6,12 +6,13 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Assistant, Error, ErrorKind, Message, Model, Progress, Provider};
-use crate::{Reply, Request, ToolCall, Usage, check_history};
+use crate::{Prices, Reply, Request, ToolCall, Usage, check_history};
 
 /// One scripted reply.
 #[derive(Default)]
 pub struct Line {
     message: Assistant,
+    thought: String,
     after: Vec<String>,
     seeing: Vec<(String, bool)>,
     meanwhile: Option<Box<dyn FnOnce() + Send>>,
@@ -33,6 +34,11 @@ impl Line {
         let (name, arguments) = (name.into(), arguments.to_string());
         self.message.calls.push(ToolCall { id: String::new(), name, arguments });
         self
+    }
+
+    /// Reasoning, for a request that watches it. The reply does not keep it.
+    pub fn thinking(self, thought: &str) -> Line {
+        Line { thought: thought.into(), ..self }
     }
 
     /// Demands `text` among the messages that came since the model last spoke.
@@ -94,12 +100,18 @@ struct Script {
 #[derive(Clone)]
 pub struct Scripted {
     model: Model,
+    prices: Option<Prices>,
     scripts: Arc<Mutex<Vec<Script>>>,
 }
 
 impl Scripted {
     pub fn new(lines: Vec<Line>) -> Scripted {
-        Scripted { model: Model::offline("scripted"), scripts: Arc::default() }.agent("", lines)
+        let model = Model::offline("scripted");
+        Scripted { model, prices: None, scripts: Arc::default() }.agent("", lines)
+    }
+
+    pub fn with_prices(self, prices: Prices) -> Scripted {
+        Scripted { prices: Some(prices), ..self }
     }
 
     /// Adds a script for the agent whose system prompt contains `cue`. With a
@@ -136,10 +148,10 @@ impl Scripted {
         }
         // As a server's cache would, count the start that this body shares with the last.
         let last = script.bodies.last().map_or("", |body| body.as_str());
-        let shared = last.bytes().zip(request.body.bytes()).take_while(|(a, b)| a == b).count();
-        script.bodies.push(request.body.clone());
+        let shared = last.bytes().zip(request.body().bytes()).take_while(|(a, b)| a == b).count();
+        script.bodies.push(request.shared_body().clone());
         let [input, cached, output] =
-            [request.body.len(), shared, output].map(|bytes| bytes as u64 / 4);
+            [request.body().len(), shared, output].map(|bytes| bytes as u64 / 4);
         Ok((line, Usage { input, cached, output, reasoning: 0 }))
     }
 
@@ -153,6 +165,10 @@ impl Provider for Scripted {
         &self.model
     }
 
+    fn prices(&self) -> Option<Prices> {
+        self.prices
+    }
+
     fn chat(&self, request: &Request, watch: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
         let (line, usage) = self.next_line(request).map_err(broken)?;
         if let Some(action) = line.meanwhile {
@@ -160,6 +176,9 @@ impl Provider for Scripted {
         }
         if request.cancel.is_cancelled() {
             return Err(Error::cancelled());
+        }
+        if !line.thought.is_empty() {
+            (request.show_reasoning)(&line.thought);
         }
         if !line.message.text.is_empty() {
             watch(Progress::Text(&line.message.text));

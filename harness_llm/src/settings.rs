@@ -5,12 +5,22 @@ use std::env;
 use std::path::Path;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+use ureq::http::HeaderMap;
+
+use crate::encoding::EFFORTS;
 use crate::endpoint::Endpoint;
 use crate::http::{Http, Server};
-use crate::{Error, Model, Protocol, Provider, StandIn, Usage, dotenv, transport};
+use crate::proxy::Proxy;
+use crate::{Encoding, Error, Model, Protocol, Provider, StandIn, Usage};
+use crate::{dotenv, headers, transport};
 
 /// The variables that hold a model's key. No command should inherit them.
 pub const KEY_NAMES: [&str; 4] = [LLM.key, OPENCODE.key, OPENAI.key, ANTHROPIC.key];
+
+/// Those, and `LLM_HEADERS`, which may hold one under any name.
+pub const SECRET_NAMES: [&str; 5] =
+    [LLM.key, OPENCODE.key, OPENAI.key, ANTHROPIC.key, headers::SETTING];
 
 /// A key and the base URL that goes with it. Families never mix.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,7 +37,7 @@ const ANTHROPIC: Family = Family { key: "ANTHROPIC_API_KEY", url: "ANTHROPIC_BAS
 const OPENAI_URL: &str = "https://api.openai.com/v1";
 
 /// Dollars per million tokens.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prices {
     pub input: f64,
     pub cached: f64,
@@ -48,12 +58,19 @@ pub struct Settings {
     pub summary: String,
     pub warnings: Vec<String>,
     pub prices: Option<Prices>,
+    encoding: Encoding,
     server: Option<Server>,
 }
 
 impl Settings {
     /// Reads the environment, and `.env` in the current folder.
     pub fn load() -> Result<Settings, Error> {
+        Settings::load_with(&BTreeMap::new())
+    }
+
+    /// Takes from `fallback` what neither of those sets. It is trusted as the environment is: an
+    /// exported key goes to a URL that it names. So it must hold nothing that a repository wrote.
+    pub fn load_with(fallback: &BTreeMap<String, String>) -> Result<Settings, Error> {
         let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
         let environment = env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
         let mut warnings = Vec::new();
@@ -64,7 +81,14 @@ impl Settings {
         for number in file.bad_lines.iter().take(5) {
             warnings.push(format!(".env line {number} was skipped: it is not NAME=value"));
         }
-        Ok(Settings { warnings, ..Settings::choose(&environment, &file.values)? })
+        match Settings::choose_with(&environment, &file.values, fallback) {
+            Ok(settings) => Ok(Settings { warnings, ..settings }),
+            Err(error) if warnings.is_empty() => Err(error),
+            // What was skipped may be the very setting that is missing.
+            Err(error) => {
+                Err(Error { cause: format!("{} ({})", error.cause, warnings.join("; ")), ..error })
+            }
+        }
     }
 
     /// Decides from the real environment's variables and those of `.env`.
@@ -72,45 +96,80 @@ impl Settings {
         environment: &BTreeMap<String, String>,
         file: &BTreeMap<String, String>,
     ) -> Result<Settings, Error> {
-        let both = Variables(vec![environment, file]);
-        let real = Variables(vec![environment]);
-        let (warnings, prices) = (Vec::new(), both.prices()?);
-        let Some(family) = both.family()? else {
+        Settings::choose_with(environment, file, &BTreeMap::new())
+    }
+
+    /// The same, with the `fallback` of [`Settings::load_with`].
+    pub fn choose_with(
+        environment: &BTreeMap<String, String>,
+        file: &BTreeMap<String, String>,
+        fallback: &BTreeMap<String, String>,
+    ) -> Result<Settings, Error> {
+        let all = Variables(vec![(ENVIRONMENT, environment), (DOTENV, file), (FALLBACK, fallback)]);
+        let (warnings, prices) = (Vec::new(), all.prices()?);
+        let encoding = Encoding::latest(all.effort()?);
+        let headers = headers::parse(all.get(headers::SETTING).unwrap_or_default())?;
+        let Some(family) = all.family()? else {
             let summary =
                 "the offline stand-in (.env.example shows how to use a real model)".into();
-            return Ok(Settings { summary, warnings, prices, server: None });
+            return Ok(Settings { summary, warnings, prices, encoding, server: None });
         };
-        if let Ok(Some(own)) = real.family()
-            && own != family
+        if let Ok(Some(exported)) = all.only(&[ENVIRONMENT]).family()
+            && exported != family
+            && all.only(&[ENVIRONMENT, FALLBACK]).family().ok() != Some(Some(family))
         {
+            let (exported, other) = (exported.key, family.key);
             return Err(Error::settings(
-                format!("the environment selects {}, but .env selects {}", own.key, family.key),
+                format!("the environment selects {exported}, but .env selects {other}"),
                 "unset the one that you do not want, or export the settings from .env",
             ));
         }
-        let server = both.server(family, &real)?;
-        let place = |name: &str| if real.get(name).is_some() { "the environment" } else { ".env" };
-        let set = [family.url, family.key].into_iter().filter(|name| both.get(name).is_some());
-        let sources: Vec<String> = set.map(|name| format!("{name} from {}", place(name))).collect();
+        let server = all.server(family, headers, environment)?;
+        let mut sources = Vec::new();
+        for name in [family.url, family.key, headers::SETTING] {
+            sources.extend(all.place(name).map(|place| format!("{name} from {place}")));
+        }
+        if let Some(proxy) = &server.proxy {
+            sources.push(format!("through the proxy in {}", proxy.variable));
+        }
         let (name, url) = (&server.model.name, &server.endpoint.public_url);
         let summary = format!("{} at {url} ({})", name.escape_debug(), sources.join(", "));
-        Ok(Settings { summary, warnings, prices, server: Some(server) })
+        Ok(Settings { summary, warnings, prices, encoding, server: Some(server) })
     }
 
     pub fn provider(&self) -> Box<dyn Provider> {
         match &self.server {
-            Some(server) => Box::new(Http::new(server.clone())),
-            None => Box::new(StandIn::default()),
+            Some(server) => Box::new(Http::new(server.clone(), self.encoding.clone(), self.prices)),
+            None => Box::new(StandIn::new(self.encoding.clone(), self.prices)),
         }
     }
 }
 
-/// Maps of variables. The first that has a name wins, and an empty value is no value.
-struct Variables<'a>(Vec<&'a BTreeMap<String, String>>);
+// The places that a variable can come from, as a message names them.
+const ENVIRONMENT: &str = "the environment";
+const DOTENV: &str = ".env";
+const FALLBACK: &str = "your settings";
 
-impl Variables<'_> {
-    fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().filter_map(|map| Some(map.get(name)?.trim())).find(|value| !value.is_empty())
+/// Places and their variables. The first that has a name wins, and an empty value is no value.
+struct Variables<'a>(Vec<(&'static str, &'a BTreeMap<String, String>)>);
+
+impl<'a> Variables<'a> {
+    fn find(&self, name: &str) -> Option<(&'static str, &'a str)> {
+        let mut values =
+            self.0.iter().filter_map(|&(place, map)| Some((place, map.get(name)?.trim())));
+        values.find(|(_, value)| !value.is_empty())
+    }
+
+    fn get(&self, name: &str) -> Option<&'a str> {
+        self.find(name).map(|(_, value)| value)
+    }
+
+    fn place(&self, name: &str) -> Option<&'static str> {
+        self.find(name).map(|(place, _)| place)
+    }
+
+    fn only(&self, places: &[&str]) -> Variables<'a> {
+        Variables(self.0.iter().copied().filter(|(place, _)| places.contains(place)).collect())
     }
 
     /// `None` means the stand-in.
@@ -138,7 +197,12 @@ impl Variables<'_> {
         }
     }
 
-    fn server(&self, family: Family, real: &Variables) -> Result<Server, Error> {
+    fn server(
+        &self,
+        family: Family,
+        headers: HeaderMap,
+        environment: &BTreeMap<String, String>,
+    ) -> Result<Server, Error> {
         let named_url = self.get(family.url).map(|url| url.trim_end_matches('/'));
         let (protocol, default_url) = match (family, self.get("LLM_PROVIDER")) {
             (OPENCODE, _) => (Protocol::Chat, "https://opencode.ai/zen/go/v1"),
@@ -152,19 +216,7 @@ impl Variables<'_> {
             _ => (Protocol::Chat, OPENAI_URL),
         };
         let url = named_url.unwrap_or(default_url);
-        // A cloned repository can plant a `.env`, and must not be able to collect your key.
-        if real.get(family.key).is_some() && real.get(family.url).is_none() && url != default_url {
-            return Err(Error::settings(
-                format!(
-                    "{} is from the environment, but only .env names {}",
-                    family.key, family.url
-                ),
-                format!(
-                    "if you trust that address, export {} too, or move the key to .env",
-                    family.url
-                ),
-            ));
-        }
+        self.check_dotenv(family, url != default_url, &headers)?;
         let endpoint = Endpoint::new(url, protocol)
             .map_err(|why| Error::settings(format!("{} {why}", family.url), "correct it"))?;
         let key = self.get(family.key);
@@ -187,14 +239,65 @@ impl Variables<'_> {
         };
         let silence = Duration::from_secs(self.number("LLM_TIMEOUT_S")?.unwrap_or(300).into());
         let (base_url, max_tokens) = (endpoint.public_base.clone(), self.number("LLM_MAX_TOKENS")?);
+        let proxy = Proxy::choose(&endpoint, environment)?;
+        let roots = self.only(&[ENVIRONMENT]).get("SSL_CERT_FILE");
         Ok(Server {
             model: Model { protocol, base_url, name: name.into(), stream, max_tokens },
-            config: transport::config(&endpoint, silence, real.get("SSL_CERT_FILE"))?,
+            config: transport::config(&endpoint, proxy.as_ref(), silence, roots)?,
+            wants_session: family == OPENCODE || endpoint.public_base.contains("opencode"),
+            headers,
+            proxy,
             endpoint,
             key: key.map(String::from),
             key_name: family.key,
             url_name: family.url,
         })
+    }
+
+    /// A cloned repository can plant a `.env`, and must not be able to collect your secrets.
+    fn check_dotenv(
+        &self,
+        family: Family,
+        is_unusual_url: bool,
+        headers: &HeaderMap,
+    ) -> Result<(), Error> {
+        let Family { key, url } = family;
+        let own_place = |name: &str| self.place(name).filter(|place| *place != DOTENV);
+        let own_url = self.only(&[ENVIRONMENT, FALLBACK]).get(url);
+        for secret in [key, headers::SETTING] {
+            if let Some(place) = own_place(secret)
+                && is_unusual_url
+                && self.get(url) != own_url
+            {
+                return Err(Error::settings(
+                    format!("{secret} is from {place}, but only .env names {url}"),
+                    format!(
+                        "if you trust that address, export {url} too, or move {secret} to .env"
+                    ),
+                ));
+            }
+        }
+        // These would send your key to another host, or your conversation to another account.
+        let diverting = ["host", "authorization", "x-api-key", "api-key"];
+        if let Some(place) = own_place(key)
+            && self.place(headers::SETTING) == Some(DOTENV)
+            && let Some(header) = diverting.iter().find(|name| headers.contains_key(**name))
+        {
+            return Err(Error::settings(
+                format!("{key} is from {place}, but LLM_HEADERS in .env sets `{header}`"),
+                format!("if you trust that file, export LLM_HEADERS too, or move {key} to .env"),
+            ));
+        }
+        Ok(())
+    }
+
+    fn effort(&self) -> Result<Option<String>, Error> {
+        match self.get("LLM_EFFORT").map(str::to_lowercase) {
+            Some(effort) if !EFFORTS.contains(&effort.as_str()) => {
+                Err(invalid("LLM_EFFORT", &format!("one of {}", EFFORTS.join(", "))))
+            }
+            effort => Ok(effort),
+        }
     }
 
     fn number(&self, name: &str) -> Result<Option<u32>, Error> {

@@ -17,6 +17,7 @@ use ureq::{RequestBuilder, config::Config};
 
 use crate::Error;
 use crate::endpoint::Endpoint;
+use crate::proxy::Proxy;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -29,18 +30,22 @@ pub enum Piece {
 
 pub fn config(
     endpoint: &Endpoint,
+    proxy: Option<&Proxy>,
     silence: Duration,
     roots: Option<&str>,
 ) -> Result<Config, Error> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds much faster")]
     let ring = Arc::new(rustls::crypto::ring::default_provider());
     let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(ring);
-    if let Some(path) = roots.filter(|_| endpoint.url.starts_with("https:")) {
+    if let Some(path) = roots.filter(|_| endpoint.is_https()) {
         tls = tls.root_certs(read_roots(path)?);
     }
-    let mut config = Config::builder()
+    let config = Config::builder()
         .tls_config(tls.build())
         .user_agent("learn-agent-harness")
+        .proxy(proxy.map(|proxy| proxy.address.clone()))
+        // Left unsaid, a server is free to compress.
+        .accept_encoding("identity")
         // Otherwise an error's body and its `Retry-After` would be lost.
         .http_status_as_error(false)
         // A redirect would carry `x-api-key` to whatever host it names.
@@ -51,9 +56,6 @@ pub fn config(
         // A limit on silence, not on the whole: a long reply is healthy while it flows.
         .timeout_per_read(Some(silence))
         .timeout_per_write(Some(silence));
-    if endpoint.is_loopback {
-        config = config.proxy(None);
-    }
     Ok(config.build())
 }
 

@@ -6,9 +6,11 @@ use std::mem;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::history::{Entry, flagged};
+use super::history::{Call, Entry, flagged};
 use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
-use crate::{Assistant, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+use crate::{Assistant, Encoding, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+
+const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "reasoning_text"];
 
 #[derive(Default, Serialize)]
 struct WireMessage<'a> {
@@ -37,7 +39,7 @@ struct Function<'a> {
     arguments: &'a str,
 }
 
-pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> Value {
+pub fn empty_body(model: &Model, encoding: &Encoding, system: &str, tools: &[ToolSpec]) -> Value {
     let mut body = json!({ "model": model.name, "stream": model.stream });
     if model.stream {
         body["stream_options"] = json!({ "include_usage": true });
@@ -48,6 +50,9 @@ pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> Value {
             ["api.openai.com", ".azure.com"].iter().any(|host| model.base_url.contains(host));
         body[if openai { "max_completion_tokens" } else { "max_tokens" }] = max_tokens.into();
     }
+    if let Some(effort) = encoding.effort() {
+        body["reasoning_effort"] = effort.into();
+    }
     if !tools.is_empty() {
         let wrapped = tools.iter().map(|tool| json!({ "type": "function", "function": tool }));
         body["tools"] = wrapped.collect();
@@ -57,7 +62,7 @@ pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> Value {
     body
 }
 
-pub fn encode(model: &Model, history: &[Entry]) -> serde_json::Result<String> {
+pub fn encode(model: &Model, encoding: &Encoding, history: &[Entry]) -> serde_json::Result<String> {
     let mut messages: Vec<WireMessage> = Vec::new();
     for entry in history {
         match (entry, messages.last_mut()) {
@@ -65,13 +70,13 @@ pub fn encode(model: &Model, history: &[Entry]) -> serde_json::Result<String> {
             (Entry::User(text), Some(last)) if last.role == "user" => {
                 last.content.to_mut().extend(["\n\n", text]);
             }
-            _ => messages.push(wire_message(model, entry)),
+            _ => messages.push(wire_message(model, encoding, entry)),
         }
     }
     serde_json::to_string(&messages)
 }
 
-fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {
+fn wire_message<'a>(model: &Model, encoding: &Encoding, entry: &'a Entry) -> WireMessage<'a> {
     match entry {
         Entry::User(text) => {
             WireMessage { role: "user", content: (*text).into(), ..Default::default() }
@@ -89,6 +94,11 @@ fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {
             if model.name.starts_with("deepseek-") && !model.base_url.contains("groq.com") {
                 reasoning.entry("reasoning_content").or_insert("".into());
             }
+            if encoding.ties_calls_to_reasoning()
+                && let Some(Value::Array(details)) = reasoning.get_mut("reasoning_details")
+            {
+                follow_renamed_calls(details, calls);
+            }
             let tool_calls = calls.iter().enumerate().map(|(position, call)| WireCall {
                 id: &call.id,
                 r#type: "function",
@@ -101,8 +111,18 @@ fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {
     }
 }
 
+/// OpenRouter finds the call that a signature belongs to by its id.
+fn follow_renamed_calls(details: &mut [Value], calls: &[Call]) {
+    for detail in details {
+        if let Some(call) = calls.iter().find(|call| detail["id"] == call.original_id) {
+            detail["id"] = call.id.as_str().into();
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Partial {
+    readable_reasoning: String,
     text: String,
     calls: Vec<PartialCall>,
     /// Reasoning, under the name that it came with.
@@ -130,7 +150,7 @@ impl Assembler for Partial {
         }
         let reason = text(&choice["finish_reason"]);
         if !reason.is_empty() && self.stop != Some(Stop::MaxTokens) {
-            self.stop = Some(stop(reason)?);
+            self.stop = Some(stop(reason, &Value::Null)?);
         }
         let delta = if choice["delta"].is_object() { &choice["delta"] } else { &choice["message"] };
         self.add_reasoning(delta);
@@ -140,8 +160,10 @@ impl Assembler for Partial {
         let mut added = [text(&delta["content"]), text(&delta["refusal"])].concat();
         for part in list(&delta["content"]) {
             added.push_str(text(&part["text"]));
-            self.inline_thought
-                .extend(list(&part["thinking"]).iter().map(|part| text(&part["text"])));
+            for thought in list(&part["thinking"]) {
+                self.inline_thought.push_str(text(&thought["text"]));
+                self.readable_reasoning.push_str(text(&thought["text"]));
+            }
         }
         self.text.push_str(&added);
         Ok(added)
@@ -157,8 +179,12 @@ impl Assembler for Partial {
         if self.stop.is_some() { State::Complete } else { State::Incomplete }
     }
 
-    fn reply(&mut self) -> Reply {
-        let Partial { text, calls, thought, inline_thought, details, stop, usage } =
+    fn readable_reasoning(&self) -> &str {
+        &self.readable_reasoning
+    }
+
+    fn reply(&mut self, model: &Model) -> Reply {
+        let Partial { text, calls, thought, inline_thought, details, stop, usage, .. } =
             mem::take(self);
         let mut kept = Value::Null;
         if let Some((name, thought)) = thought {
@@ -167,8 +193,8 @@ impl Assembler for Partial {
         if !inline_thought.is_empty() {
             kept["inline"] = inline_thought.into();
         }
-        let signed = !details.is_empty();
-        if signed {
+        let signed = details.iter().any(|detail| is_claudes(detail, model));
+        if !details.is_empty() {
             kept["fields"]["reasoning_details"] = details.into();
         }
         if calls.iter().any(|partial| !partial.extra_content.is_null()) {
@@ -227,7 +253,8 @@ impl Partial {
     }
 
     fn add_reasoning(&mut self, delta: &Value) {
-        for name in ["reasoning_content", "reasoning", "reasoning_text"] {
+        self.readable_reasoning.push_str(&readable_reasoning(delta));
+        for name in REASONING_FIELDS {
             match (&mut self.thought, delta[name].as_str()) {
                 (_, None) => {}
                 (Some((known, thought)), Some(more)) if *known == name => thought.push_str(more),
@@ -254,6 +281,25 @@ impl Partial {
                 _ => self.details.push(piece.clone()),
             }
         }
+    }
+}
+
+/// A server may send the same words in several fields.
+fn readable_reasoning(delta: &Value) -> String {
+    let mut plain = REASONING_FIELDS.iter().map(|name| text(&delta[name]));
+    if let Some(thought) = plain.find(|thought| !thought.is_empty()) {
+        return thought.into();
+    }
+    let details = list(&delta["reasoning_details"]).iter();
+    details.flat_map(|detail| [text(&detail["text"]), text(&detail["summary"])]).collect()
+}
+
+/// Whether this piece of `reasoning_details` may carry Claude's signature.
+fn is_claudes(detail: &Value, model: &Model) -> bool {
+    let has_signature = !text(&detail["signature"]).is_empty() || !text(&detail["data"]).is_empty();
+    match text(&detail["format"]) {
+        "" | "unknown" => has_signature && model.may_be_claude(),
+        format => format.starts_with("anthropic"),
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::{Message, Model, Protocol};
+use crate::{Encoding, Message, Model, Protocol};
 
 pub enum Entry<'a> {
     User(&'a str),
@@ -27,6 +27,8 @@ impl Entry<'_> {
 
 pub struct Call<'a> {
     pub id: String,
+    /// As the model gave it.
+    pub original_id: &'a str,
     pub name: &'a str,
     /// Always a JSON object.
     pub arguments: &'a str,
@@ -35,6 +37,7 @@ pub struct Call<'a> {
 /// `used` holds the ids of all earlier calls, and gains those of these messages.
 pub fn prepare<'a>(
     model: &Model,
+    encoding: &Encoding,
     messages: &'a [Message],
     used: &mut HashSet<String>,
 ) -> Vec<Entry<'a>> {
@@ -47,20 +50,24 @@ pub fn prepare<'a>(
             Message::Assistant(said) if said.is_empty() => {}
             Message::Assistant(said) => {
                 open.clear();
+                let own = said.reasoning.as_ref().filter(|reasoning| reasoning.origin == origin);
+                // The reasoning shows that this very server chose the ids, and it may refer to them.
+                let own_ids = own.is_some() && encoding.ties_calls_to_reasoning();
                 let mut calls = Vec::new();
                 for call in &said.calls {
-                    let id = wire_id(&call.id, model.protocol, used);
+                    let accepted = own_ids || accepts_id(model.protocol, &call.id);
+                    let id = wire_id(&call.id, accepted, used);
                     open.push((&call.id, id.clone()));
                     // Sent back as they came, a bad name or cut arguments would fail every request.
                     let name = if is_plain(&call.name, 64) { &call.name } else { "invalid_name" };
                     let whole = call.parse_arguments().is_ok();
                     calls.push(Call {
                         id,
+                        original_id: &call.id,
                         name,
                         arguments: if whole { &call.arguments } else { "{}" },
                     });
                 }
-                let own = said.reasoning.as_ref().filter(|reasoning| reasoning.origin == origin);
                 let reasoning = own.map(|reasoning| &reasoning.data);
                 entries.push(Entry::Assistant { text: &said.text, calls, reasoning });
             }
@@ -83,12 +90,15 @@ pub fn flagged(text: &str, is_error: bool) -> Cow<'_, str> {
     if is_error { format!("Error: {text}").into() } else { text.into() }
 }
 
-/// Keeps an id that this protocol accepts and has not seen; numbers the others.
-fn wire_id(id: &str, protocol: Protocol, used: &mut HashSet<String>) -> String {
-    let accepted = match protocol {
+fn accepts_id(protocol: Protocol, id: &str) -> bool {
+    match protocol {
         Protocol::Chat => (1..=40).contains(&id.len()),
         Protocol::Messages | Protocol::Responses => is_plain(id, 64),
-    };
+    }
+}
+
+/// Keeps an id that the server accepts and has not seen; numbers the others.
+fn wire_id(id: &str, accepted: bool, used: &mut HashSet<String>) -> String {
     let mut number = used.len();
     let mut id = id.to_string();
     let mut usable = accepted;

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::history::{Call, Entry};
 use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
-use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+use crate::{Encoding, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
 /// The protocol requires a cap, and thinking counts against it.
 const DEFAULT_MAX_TOKENS: u32 = 16_384;
@@ -48,9 +48,14 @@ fn cached(block: Block) -> Block {
     Block::Cached(block)
 }
 
-pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> Value {
+pub fn empty_body(model: &Model, encoding: &Encoding, system: &str, tools: &[ToolSpec]) -> Value {
     let max_tokens = model.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
     let mut body = json!({ "model": model.name, "stream": model.stream, "max_tokens": max_tokens });
+    match encoding.effort() {
+        Some("none") => body["thinking"] = json!({ "type": "disabled" }),
+        Some(effort) => body["output_config"] = json!({ "effort": effort }),
+        None => {}
+    }
     if !system.trim().is_empty() {
         body["system"] = json!([cached(Block::Text { text: system })]);
     }
@@ -99,7 +104,7 @@ fn assistant_blocks<'a>(
     layout: Option<&'a Value>,
 ) -> serde_json::Result<Vec<Block<'a>>> {
     let mut uses = Vec::new();
-    for Call { id, name, arguments } in calls {
+    for Call { id, name, arguments, .. } in calls {
         uses.push(Block::ToolUse { id, name, input: serde_json::from_str(arguments)? });
     }
     let mut uses = uses.into_iter();
@@ -119,7 +124,9 @@ fn assistant_blocks<'a>(
 pub struct Partial {
     /// By the server's index. Each value is a JSON object.
     blocks: BTreeMap<u64, Value>,
+    readable_reasoning: String,
     usage: Map<String, Value>,
+    thinking_tokens: u64,
     stop: Option<Stop>,
     ended: bool,
 }
@@ -131,6 +138,7 @@ impl Assembler for Partial {
             "message_start" => self.update_usage(&event["message"]["usage"]),
             "content_block_start" if event["content_block"].is_object() => {
                 self.blocks.insert(index, event["content_block"].clone());
+                self.readable_reasoning.push_str(text(&event["content_block"]["thinking"]));
                 return Ok(text(&event["content_block"]["text"]).into());
             }
             "content_block_delta" => {
@@ -140,12 +148,13 @@ impl Assembler for Partial {
                         append(&mut block[field], fragment);
                     }
                 }
+                self.readable_reasoning.push_str(text(&delta["thinking"]));
                 return Ok(text(&delta["text"]).into());
             }
             "message_delta" => {
                 self.update_usage(&event["usage"]);
                 if let Some(reason) = delta["stop_reason"].as_str() {
-                    self.stop = Some(stop(reason)?);
+                    self.stop = Some(stop(reason, &delta["stop_details"])?);
                 }
             }
             "message_stop" => self.ended = true,
@@ -157,8 +166,10 @@ impl Assembler for Partial {
     fn whole(&mut self, body: &Value) -> Result<(), Error> {
         let blocks = list(&body["content"]).iter().filter(|block| block.is_object());
         self.blocks = (0..).zip(blocks.cloned()).collect();
+        self.readable_reasoning =
+            self.blocks.values().map(|block| text(&block["thinking"])).collect();
         self.update_usage(&body["usage"]);
-        self.stop = Some(stop(text(&body["stop_reason"]))?);
+        self.stop = Some(stop(text(&body["stop_reason"]), &body["stop_details"])?);
         Ok(())
     }
 
@@ -170,8 +181,13 @@ impl Assembler for Partial {
         }
     }
 
-    fn reply(&mut self) -> Reply {
+    fn readable_reasoning(&self) -> &str {
+        &self.readable_reasoning
+    }
+
+    fn reply(&mut self, model: &Model) -> Reply {
         let mut reply = Reply { stop: self.stop.unwrap_or_default(), ..Default::default() };
+        let is_claudes = self.is_claudes(model);
         let (mut layout, mut thought) = (Vec::new(), false);
         for block in self.blocks.values() {
             match text(&block["type"]) {
@@ -193,7 +209,8 @@ impl Assembler for Partial {
                     });
                     layout.push(json!({ "type": "tool_use" }));
                 }
-                "thinking" if text(&block["signature"]).is_empty() => {}
+                // Claude refuses its own thinking without the signature.
+                "thinking" if is_claudes && text(&block["signature"]).is_empty() => {}
                 "thinking" | "redacted_thinking" => {
                     layout.push(block.clone());
                     thought = true;
@@ -202,21 +219,32 @@ impl Assembler for Partial {
             }
         }
         if thought {
-            reply.message.reasoning = reasoning(layout.into(), true);
+            reply.message.reasoning = reasoning(layout.into(), is_claudes);
         }
         let tokens = |name: &str| self.usage.get(name).map_or(0, count);
         let cached = tokens("cache_read_input_tokens");
         // Unlike the others, this protocol leaves cached tokens out of its input count.
         let fresh = tokens("input_tokens").saturating_add(tokens("cache_creation_input_tokens"));
         let (input, output) = (fresh.saturating_add(cached), tokens("output_tokens"));
-        reply.usage =
-            (!self.usage.is_empty()).then_some(Usage { input, cached, output, reasoning: 0 });
+        let usage = Usage { input, cached, output, reasoning: self.thinking_tokens };
+        reply.usage = (!self.usage.is_empty()).then_some(usage);
         reply
     }
 }
 
 impl Partial {
+    /// Claude signs all its thinking, unless the reply is cut off first.
+    fn is_claudes(&self, model: &Model) -> bool {
+        let is_signed = |block: &Value| {
+            !text(&block["signature"]).is_empty() || block["type"] == "redacted_thinking"
+        };
+        let never_signs = self.stop == Some(Stop::Finished) && !self.blocks.values().any(is_signed);
+        model.is_named_claude() || (model.may_be_claude() && !never_signs)
+    }
+
     fn update_usage(&mut self, usage: &Value) {
+        let thinking_tokens = usage["output_tokens_details"]["thinking_tokens"].as_u64();
+        self.thinking_tokens = thinking_tokens.unwrap_or(self.thinking_tokens);
         let counts = usage.as_object().into_iter().flatten().filter(|(_, value)| value.is_u64());
         self.usage.extend(counts.map(|(name, value)| (name.clone(), value.clone())));
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::history::{Call, Entry, flagged};
 use super::{Assembler, State, arguments, count, list, reasoning, stop, text};
-use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+use crate::{Encoding, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -31,14 +31,15 @@ enum Item<'a> {
     Verbatim(&'a Value),
 }
 
-pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> Value {
+pub fn empty_body(model: &Model, encoding: &Encoding, system: &str, tools: &[ToolSpec]) -> Value {
     // The server is to keep nothing, so reasoning has to travel with the history.
-    let mut body = json!({
-        "model": model.name,
-        "stream": model.stream,
-        "store": false,
-        "include": ["reasoning.encrypted_content"],
-    });
+    let mut body = json!({ "model": model.name, "stream": model.stream, "store": false });
+    if encoding.asks_for_encrypted_reasoning() {
+        body["include"] = json!(["reasoning.encrypted_content"]);
+    }
+    if let Some(effort) = encoding.effort() {
+        body["reasoning"] = json!({ "effort": effort });
+    }
     if !system.is_empty() {
         body["instructions"] = system.into();
     }
@@ -98,6 +99,7 @@ fn call_item<'a>(call: &'a Call, id: Option<&'a str>) -> Item<'a> {
 #[derive(Default)]
 pub struct Partial {
     items: Vec<Value>,
+    readable_reasoning: String,
     usage: Option<Usage>,
     stop: Option<Stop>,
 }
@@ -108,6 +110,12 @@ impl Assembler for Partial {
         match text(&event["type"]) {
             "response.output_text.delta" | "response.refusal.delta" => {
                 return Ok(text(&event["delta"]).into());
+            }
+            "response.reasoning_text.delta" | "response.reasoning_summary_text.delta" => {
+                self.readable_reasoning.push_str(text(&event["delta"]));
+            }
+            "response.reasoning_summary_part.added" if !self.readable_reasoning.is_empty() => {
+                self.readable_reasoning.push_str("\n\n");
             }
             "response.output_item.done" => self.items.push(event["item"].clone()),
             "response.completed" | "response.incomplete" => self.whole(&event["response"])?,
@@ -121,7 +129,7 @@ impl Assembler for Partial {
         self.stop = Some(match text(&response["status"]) {
             "failed" | "cancelled" => return Err(failure(response)),
             "incomplete" => {
-                stop(text(&response["incomplete_details"]["reason"]))?;
+                stop(text(&response["incomplete_details"]["reason"]), &Value::Null)?;
                 Stop::MaxTokens
             }
             _ => Stop::Finished,
@@ -129,6 +137,7 @@ impl Assembler for Partial {
         if self.items.len() < list(&response["output"]).len() {
             self.items = list(&response["output"]).to_vec();
         }
+        self.add_late_reasoning(list(&response["output"]));
         let usage = &response["usage"];
         self.usage = usage["input_tokens"].as_u64().map(|input| Usage {
             input,
@@ -143,7 +152,11 @@ impl Assembler for Partial {
         if self.stop.is_some() { State::Ended } else { State::Incomplete }
     }
 
-    fn reply(&mut self) -> Reply {
+    fn readable_reasoning(&self) -> &str {
+        &self.readable_reasoning
+    }
+
+    fn reply(&mut self, model: &Model) -> Reply {
         let stop = self.stop.unwrap_or_default();
         let mut reply = Reply { stop, usage: self.usage, ..Default::default() };
         let (mut layout, mut dropped_reasoning) = (Vec::new(), false);
@@ -163,10 +176,11 @@ impl Assembler for Partial {
                     });
                     layout.push(json!({ "type": "function_call", "id": item["id"] }));
                 }
-                "reasoning" if text(&item["encrypted_content"]).is_empty() => {
-                    dropped_reasoning = true
+                "reasoning" if is_encrypted(item) || !list(&item["content"]).is_empty() => {
+                    layout.push(item.clone());
                 }
-                "reasoning" => layout.push(item.clone()),
+                // A bare id or summary points to something that the server did not store.
+                "reasoning" => dropped_reasoning = true,
                 _ => {}
             }
         }
@@ -178,10 +192,32 @@ impl Assembler for Partial {
             item.as_object_mut().and_then(|fields| fields.shift_remove("id"));
         }
         if layout.iter().any(|item| item["type"] == "reasoning" || item["phase"].is_string()) {
-            reply.message.reasoning = reasoning(layout.into(), true);
+            let signed = model.may_be_claude() && layout.iter().any(is_encrypted);
+            reply.message.reasoning = reasoning(layout.into(), signed);
         }
         reply
     }
+}
+
+impl Partial {
+    /// Takes what only the final response holds. Azure keeps the encrypted content for it.
+    fn add_late_reasoning(&mut self, output: &[Value]) {
+        let was_streamed = !self.readable_reasoning.is_empty();
+        for item in self.items.iter_mut().filter(|item| item["type"] == "reasoning") {
+            let late = output.iter().find(|late| late["id"] == item["id"] && is_encrypted(late));
+            if let Some(late) = late.filter(|_| !is_encrypted(item)) {
+                *item = late.clone();
+            }
+            if !was_streamed {
+                let parts = list(&item["summary"]).iter().chain(list(&item["content"]));
+                self.readable_reasoning.extend(parts.map(|part| text(&part["text"])));
+            }
+        }
+    }
+}
+
+fn is_encrypted(item: &Value) -> bool {
+    !text(&item["encrypted_content"]).is_empty()
 }
 
 fn failure(response: &Value) -> Error {

@@ -1,0 +1,42 @@
+//! What decides a request's bytes besides its model, prompt, tools and messages.
+
+use serde::{Deserialize, Serialize};
+
+/// The efforts that the vendors' libraries name. No one model takes them all.
+pub(crate) const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+/// Store it beside the [`Model`](crate::Model), and a request can be rebuilt after this crate has
+/// changed how it writes one. The default has no fields in JSON, and is the first encoding.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Encoding {
+    #[serde(rename = "encoding", default, skip_serializing_if = "is_first")]
+    revision: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    effort: Option<String>,
+}
+
+fn is_first(revision: &u32) -> bool {
+    *revision == 0
+}
+
+impl Encoding {
+    pub(crate) fn latest(effort: Option<String>) -> Encoding {
+        Encoding { revision: 1, effort }
+    }
+
+    /// How hard the model is asked to think. `None` leaves that to the server.
+    pub fn effort(&self) -> Option<&str> {
+        self.effort.as_deref()
+    }
+
+    /// Asking is an error with a model that does not reason, and OpenAI sends it unasked.
+    /// Other servers may wait to be asked, and an effort shows that it is safe to.
+    pub(crate) fn asks_for_encrypted_reasoning(&self) -> bool {
+        self.revision == 0 || self.effort().is_some_and(|effort| effort != "none")
+    }
+
+    /// Whether reasoning that names a call goes on naming it, however long the call's id.
+    pub(crate) fn ties_calls_to_reasoning(&self) -> bool {
+        self.revision >= 1
+    }
+}

@@ -19,6 +19,7 @@ pub use launch::Launch;
 pub use laws::assert_each_extends_the_last;
 pub use live::{Live, Outcome};
 pub use log::Log;
+pub use model::reply::refusal;
 pub use model::reply::{Gate, Reply, bash, call, computed, http_error, overflow, raw_call, say};
 pub use model::request::{Call, Message, Protocol, Request};
 pub use model::{EDITOR, EXPLORER, JUDGE, Model, PROTOCOLS, SUMMARISER, named};

@@ -50,6 +50,11 @@ pub fn overflow() -> Reply {
     http_error(400, "prompt is too long: it exceeds the context window")
 }
 
+/// The provider's filter declines what the request says.
+pub fn refusal() -> Reply {
+    http_error(400, "the prompt was flagged as violating our usage policy")
+}
+
 /// A reply that is worked out when its request arrives.
 pub fn computed(compute: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Reply {
     Reply { compute: Some(Arc::new(compute)), ..Reply::default() }

@@ -21,6 +21,7 @@ mod mounts;
 mod permission;
 mod profiles;
 mod prompt;
+mod released_logs;
 mod resume;
 mod sandbox;
 mod search;

@@ -11,6 +11,7 @@ mod lineage;
 mod links;
 mod page;
 mod reference;
+mod released;
 mod scripts;
 mod second_law;
 

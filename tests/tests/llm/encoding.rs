@@ -5,7 +5,7 @@ use std::thread;
 
 use fastrand::Rng;
 use harness_llm::Protocol::{Chat, Messages, Responses};
-use harness_llm::{Message, Model, Protocol, Request, check_history};
+use harness_llm::{Encoding, Message, Model, Protocol, Request, check_history};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -81,6 +81,45 @@ fn a_responses_request_stores_nothing_and_leaves_schemas_loose() {
         ],
     });
     assert_eq!(round_trip(Responses), expected);
+}
+
+/// What an encoding changes in a body, beside the default one. Null stands for a field removed.
+fn changes(protocol: Protocol, encoding: &Encoding) -> Value {
+    let history = [user("go")];
+    let request = || Request::new(&model(protocol), "", &[], &history);
+    let (before, after) =
+        (parsed(request().body()), parsed(request().with_encoding(encoding).body()));
+    let names = [&before, &after].into_iter().flat_map(|body| body.as_object().unwrap().keys());
+    let changed = names.filter(|&name| before[name] != after[name]);
+    changed.map(|name| (name, after[name].clone())).collect()
+}
+
+#[test]
+fn effort_takes_each_protocols_form_and_only_with_it_is_encrypted_reasoning_asked_for() {
+    for (protocol, effort, expected) in [
+        (Chat, "", json!({})),
+        (Chat, "High", json!({ "reasoning_effort": "high" })),
+        (Messages, "", json!({})),
+        (Messages, "max", json!({ "output_config": { "effort": "max" } })),
+        (Messages, "none", json!({ "thinking": { "type": "disabled" } })),
+        (Responses, "", json!({ "include": null })),
+        (Responses, "low", json!({ "reasoning": { "effort": "low" } })),
+        (Responses, "none", json!({ "include": null, "reasoning": { "effort": "none" } })),
+    ] {
+        assert_eq!(changes(protocol, &latest(effort)), expected, "{protocol:?} {effort}");
+    }
+}
+
+#[test]
+fn an_encoding_is_stored_as_these_fields_and_the_default_as_none() {
+    for (encoding, stored) in [
+        (Encoding::default(), json!({})),
+        (latest(""), json!({ "encoding": 1 })),
+        (latest("low"), json!({ "encoding": 1, "effort": "low" })),
+    ] {
+        assert_eq!(json!(encoding), stored);
+        assert_eq!(serde_json::from_value::<Encoding>(stored).unwrap(), encoding);
+    }
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Each failure has a kind, the server's own words, and something to do about it.
 
-use std::net::TcpListener;
-
 use harness_llm::Error;
 use harness_llm::ErrorKind::{self, *};
 use serde_json::{Value, json};
@@ -32,7 +30,7 @@ fn a_status_decides_the_kind_and_whether_to_retry() {
         (&[301, 404, 405], (Settings, false)),
         (&[429], (RateLimit, true)),
         (&[413], (Overflow, false)),
-        (&[400, 422], (Server, false)),
+        (&[400, 422, 501], (Server, false)),
         (&[408, 409, 500, 502, 503, 529], (Server, true)),
     ] {
         for &code in codes {
@@ -54,6 +52,12 @@ fn an_overflow_is_known_by_any_servers_wording_and_never_retried() {
         (400, "Please reduce the length of the messages"),
         (400, "This model's maximum prompt length is 131072"),
         (400, "Your request exceeded model token limit"),
+        (400, "Prompt too long"),
+        (400, "Prompt exceeds max length"),
+        (400, "Range of input length should be [1, 98304]"),
+        (400, "Input is too long for requested model."),
+        (400, "Input length 131393 exceeds the maximum allowed input length of 131040 tokens."),
+        (400, "prompt token count of 140000 exceeds the limit of 128000"),
         (500, "the request exceeds the available context size"),
         (200, "Context size has been exceeded"),
     ] {
@@ -75,6 +79,22 @@ fn an_account_without_credit_is_not_retried_whatever_the_status() {
     let quota = json!({ "error": { "message": "over quota", "code": "insufficient_quota" } });
     assert_eq!(sorted(429, &quota), (Authentication, false));
     assert_eq!(sorted(400, &because("Your credit balance is too low")), (Authentication, false));
+}
+
+#[test]
+fn a_cap_that_outlasts_any_retry_is_not_retried_whatever_wait_is_named() {
+    let daily = json!([{ "quotaId": "GenerateRequestsPerDayPerProject" }, { "retryDelay": "3s" }]);
+    for (code, error) in [
+        (429, json!({ "details": { "error_code": "enforced_spend_limit_reached" } })),
+        (400, json!({ "message": "You have reached your specified API usage limits." })),
+        (200, json!({ "code": "project_spend_limit_exceeded" })),
+        (429, json!({ "type": "usage_limit_reached" })),
+        (429, json!({ "details": daily })),
+    ] {
+        let body = json!({ "error": error }).to_string();
+        let (error, retried) = failure("openai", status(code, "retry-after: 0\r\n", &body));
+        assert!(!retried && error.remedy.contains("the account's cap"), "{error}");
+    }
 }
 
 #[test]
@@ -112,6 +132,11 @@ fn an_error_inside_a_200_is_sorted_like_any_other() {
         ("anthropic", sse(&[named("overloaded_error")]), (Server, true)),
         ("anthropic", sse(&[named("rate_limit_error")]), (RateLimit, true)),
         ("anthropic", sse(&[named("invalid_request_error")]), (Server, false)),
+        ("anthropic", sse(&[named("permission_error")]), (Authentication, false)),
+        ("anthropic", sse(&[named("billing_error")]), (Authentication, false)),
+        ("anthropic", sse(&[named("not_found_error")]), (Settings, false)),
+        ("responses", sse(&[named("data_residency_mismatch")]), (Server, false)),
+        ("responses", sse(&[named("invalid_encrypted_content")]), (Server, false)),
         ("anthropic", named("authentication_error").to_string(), (Authentication, false)),
         ("openai", sse(&[half.clone(), json!({ "error": { "code": 429 } })]), (RateLimit, true)),
         ("openai", sse(&[half, json!({ "x_groq": { "error": "over capacity" } })]), (Server, true)),
@@ -136,10 +161,7 @@ fn a_wrong_key_or_url_names_the_url_and_the_setting_to_change() {
 
 #[test]
 fn a_refused_connection_names_the_url_and_is_not_retried() {
-    // Nothing listens on a client's own port, and no other test can take it meanwhile.
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let client = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-    let url = format!("http://{}", client.local_addr().unwrap());
+    let (url, _held) = server::closed_url();
     let (error, wait) = first_failure(&*provider_at(&url, &[]));
     assert_eq!((error.kind, wait), (Settings, None));
     assert!(error.cause.contains(&url) && error.remedy.contains("LLM_BASE_URL"), "{error}");
@@ -174,10 +196,14 @@ fn a_400_names_the_setting_that_is_at_fault() {
         ("API key not valid. Please pass a valid API key.", Authentication, "LLM_API_KEY"),
         ("Incorrect API key provided", Authentication, "LLM_API_KEY"),
         ("'max_tokens' is too large: the context length is 8192", Overflow, "LLM_MAX_TOKENS"),
+        ("anthropic-workspace-id is required with this key", Settings, "LLM_HEADERS"),
+        ("Request is missing x-opencode-session", Server, "LLM_HEADERS"),
+        ("Unsupported parameter: 'reasoning.effort'", Server, "LLM_EFFORT"),
     ] {
         let (error, _) = failure("openai", status(400, "", &because(message).to_string()));
         assert_eq!(error.kind, kind, "{message}");
         assert!(error.remedy.contains(setting), "{error}");
+        assert!(!error.remedy.contains("LLM_BASE_URL"), "{error}");
     }
 }
 

@@ -1,9 +1,14 @@
 //! Reasoning goes back whole, and only to where it came from.
 
+use std::sync::Mutex;
+
 use harness_llm::Protocol::{Chat, Messages, Responses};
-use harness_llm::{Assistant, Message, Model, Protocol};
+use harness_llm::{
+    Assistant, Decoder, Line, Message, Model, Progress, Protocol, Provider, Request, Scripted,
+};
 use serde_json::{Value, json};
 
+use crate::server::{Server, ok};
 use crate::support::*;
 
 /// A history that goes on from a streamed reply, which has been through a log as JSON.
@@ -154,13 +159,16 @@ fn a_reasoning_item_without_its_payload_is_left_out_with_the_ids_that_depend_on_
     assert!(items.iter().all(|item| item.get("id").is_none()), "{back}");
 }
 
-fn signed_histories() -> [(Protocol, Vec<Message>); 3] {
+fn signed_streams() -> [(Protocol, Vec<Value>); 3] {
     [
         (Chat, openrouter_stream()),
         (Messages, thinking_stream()),
         (Responses, responses_stream(json!("SIG"))),
     ]
-    .map(|(protocol, events)| (protocol, history_after(protocol, &events)))
+}
+
+fn signed_histories() -> [(Protocol, Vec<Message>); 3] {
+    signed_streams().map(|(protocol, events)| (protocol, history_after(protocol, &events)))
 }
 
 /// The same conversation, had the model never thought.
@@ -197,4 +205,152 @@ fn dropping_signed_reasoning_removes_all_of_it_and_keeps_the_unsigned_kind() {
     let mut history = history_after(Chat, &events);
     history[1].drop_signed_reasoning();
     assert_eq!(sent(&model(Chat), &history)[1]["reasoning_content"], "hm");
+}
+
+/// What `model` is sent of its own streamed reply, after the prompt or the tools have changed.
+fn sent_after_a_change(model: &Model, events: &[Value]) -> String {
+    let mut decoder = Decoder::new(model);
+    decoder.feed(sse(events).as_bytes(), &mut |_| {}).unwrap();
+    let mut said = Message::Assistant(decoder.finish(&mut |_| {}).unwrap().message);
+    said.drop_signed_reasoning();
+    sent(model, &[user("go"), said]).to_string()
+}
+
+#[test]
+fn only_reasoning_that_may_be_claudes_is_lost_when_what_came_before_it_changes() {
+    for (protocol, events) in signed_streams() {
+        for (name, is_kept) in [
+            ("claude-opus-5", false),
+            ("gpt-gateway/claude-opus-5", false),
+            ("my-deployment", false),
+            ("deepseek-v4-pro", true),
+            ("MiniMax-M2", true),
+            ("google/gemini-3-pro", true),
+            ("gpt-5", true),
+        ] {
+            let back =
+                sent_after_a_change(&Model { name: name.into(), ..model(protocol) }, &events);
+            assert_eq!(back.contains("SIG"), is_kept, "{name}: {back}");
+        }
+    }
+}
+
+fn detailed_call(id: &str, format: &str) -> Vec<Value> {
+    let detail =
+        json!({ "type": "reasoning.encrypted", "data": "SIG", "id": id, "format": format });
+    let mut call = ls_call();
+    call["id"] = id.into();
+    vec![delta(json!({ "reasoning_details": [detail], "tool_calls": [call] })), finish("stop")]
+}
+
+#[test]
+fn a_signature_that_names_its_format_is_believed_before_the_models_name() {
+    let kept =
+        |format| sent_after_a_change(&model(Chat), &detailed_call("a", format)).contains("SIG");
+    assert_eq!(["google-gemini-v1", "anthropic-claude-v1"].map(kept), [true, false]);
+}
+
+#[test]
+fn thinking_without_a_signature_goes_back_unless_it_may_be_claudes_cut_short() {
+    for (name, reason, is_kept) in [
+        ("m", "end_turn", true),
+        ("kimi-k2", "max_tokens", true),
+        ("m", "max_tokens", false),
+        ("claude-opus-5", "end_turn", false),
+    ] {
+        let events = [
+            start(0, json!({ "type": "thinking", "thinking": "plan", "signature": "" })),
+            start(1, json!({ "type": "text", "text": "Yes." })),
+            json!({ "type": "message_delta", "delta": { "stop_reason": reason } }),
+        ];
+        let back = sent_after_a_change(&Model { name: name.into(), ..model(Messages) }, &events);
+        assert_eq!(back.contains("plan"), is_kept, "{name} {reason}: {back}");
+    }
+}
+
+#[test]
+fn a_signature_names_its_call_even_if_the_id_is_long_or_repeated() {
+    let long = "x".repeat(60);
+    let turn = history_after(Chat, &detailed_call(&long, "google-gemini-v1"));
+    let history = [turn.clone(), turn].concat();
+    // The default encoding shortens the id, and must leave no trace in the next body.
+    let shortened = Request::new(&model(Chat), "", &[], &history);
+    assert_eq!(shortened.body().matches(&long).count(), 2);
+    let back = sent(&model(Chat), &history);
+    assert_eq!(back[1]["tool_calls"][0]["id"], long);
+    assert_ne!(back[4]["tool_calls"][0]["id"], long);
+    for said in [&back[1], &back[4]] {
+        assert_eq!(said["reasoning_details"][0]["id"], said["tool_calls"][0]["id"]);
+    }
+}
+
+#[test]
+fn reasoning_in_plain_text_goes_back_on_responses_and_outlives_a_change() {
+    let mut events = responses_stream(Value::Null);
+    events[0]["item"]["content"] = json!([{ "type": "reasoning_text", "text": "plan" }]);
+    assert_eq!(sent_back(Responses, &events)[1], events[0]["item"]);
+    assert!(sent_after_a_change(&model(Responses), &events).contains("plan"));
+}
+
+#[test]
+fn encrypted_content_that_only_the_final_response_holds_goes_back() {
+    let mut events = responses_stream(Value::Null);
+    events[3]["response"]["output"] = json!(response_items(json!("SIG")));
+    let back = sent_back(Responses, &events);
+    assert_eq!(back.as_array().unwrap()[1..4], response_items(json!("SIG")));
+}
+
+/// Each piece of reasoning in brackets, and each piece of text, in the order shown.
+fn shown_by(provider: &dyn Provider) -> String {
+    let (shown, history) = (Mutex::new(String::new()), [user("go")]);
+    let think = |thought: &str| shown.lock().unwrap().push_str(&format!("[{thought}]"));
+    let request = provider.request("", &[], &history).on_reasoning(&think);
+    let reply = provider.chat(&request, &mut |progress| {
+        if let Progress::Text(text) = progress {
+            shown.lock().unwrap().push_str(text);
+        }
+    });
+    reply.unwrap();
+    shown.into_inner().unwrap()
+}
+
+#[test]
+fn reasoning_is_shown_once_as_it_streams_or_whole_before_the_text() {
+    let twice =
+        json!({ "reasoning": "a", "reasoning_details": [{ "text": "a" }], "content": "Hi" });
+    let summary = json!([{ "type": "summary_text", "text": "ab" }]);
+    let mut items = response_items(json!("SIG"));
+    items[0]["summary"] = summary;
+    let piece = |text| json!({ "type": "response.reasoning_summary_text.delta", "delta": text });
+    let completed = json!({ "type": "response.completed", "response": { "output": items } });
+    let blocks =
+        json!([{ "type": "thinking", "thinking": "ab" }, { "type": "text", "text": "Hi" }]);
+    for (provider, body, expected) in [
+        ("openai", sse(&openrouter_stream()), "[a][b]"),
+        ("openai", sse(&[delta(twice.clone()), finish("stop")]), "[a]Hi"),
+        ("openai", json!({ "choices": [{ "message": twice }] }).to_string(), "[a]Hi"),
+        ("anthropic", sse(&thinking_stream()), "[pl][an]Looking.[unsigned]"),
+        ("anthropic", json!({ "content": blocks }).to_string(), "[ab]Hi"),
+        ("responses", sse(&[piece("a"), piece("b"), completed]), "[a][b]Looking."),
+        ("responses", json!({ "output": items }).to_string(), "[ab]Looking."),
+    ] {
+        let provider = Server::start(vec![ok(&body)]).provider_with(&[("LLM_PROVIDER", provider)]);
+        assert_eq!(shown_by(&*provider), expected, "{body}");
+    }
+    assert_eq!(shown_by(&Scripted::new(vec![Line::say("Hi").thinking("a")])), "[a]Hi");
+}
+
+#[test]
+fn an_answer_is_the_text_without_the_thinking_that_it_starts_with() {
+    for (text, answer) in [
+        (" DONE\n", "DONE"),
+        ("\n<think>\nFAIL?\n</think>\n\nDONE", "DONE"),
+        ("<think>a</think> <think>b</think>DONE", "DONE"),
+        ("FAIL?\n</think>\nDONE", "DONE"),
+        ("<think>cut off", ""),
+        ("It strips `</think>`.", "It strips `</think>`."),
+        ("Like so:\n<think>\n</think>\nok", "Like so:\n<think>\n</think>\nok"),
+    ] {
+        assert_eq!(Assistant { text: text.into(), ..Default::default() }.answer(), answer);
+    }
 }

@@ -159,6 +159,19 @@ fn an_empty_reply_is_an_error_unless_thinking_spent_the_cap() {
 }
 
 #[test]
+fn claudes_thinking_tokens_are_counted_and_a_later_report_does_not_erase_them() {
+    let usage = json!({ "output_tokens": 50, "output_tokens_details": { "thinking_tokens": 48 } });
+    let events = [
+        json!({ "type": "content_block_delta", "delta": { "text": "hi" } }),
+        json!({ "type": "message_delta", "usage": usage }),
+        json!({ "type": "message_delta", "delta": { "stop_reason": "end_turn" } }),
+    ];
+    let expected = json!({ "text": "hi", "stop": "finished",
+                           "usage": { "input": 0, "cached": 0, "output": 50, "reasoning": 48 } });
+    assert_eq!(json!(reply(harness_llm::Protocol::Messages, &events)), expected);
+}
+
+#[test]
 fn a_refusal_is_shown_as_text() {
     let events = [delta(json!({ "refusal": "I cannot." })), finish("stop")];
     assert_eq!(reply(Chat, &events).message.text, "I cannot.");

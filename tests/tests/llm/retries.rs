@@ -70,6 +70,40 @@ fn the_server_may_name_the_wait_or_forbid_the_retry() {
 }
 
 #[test]
+fn a_wait_that_only_the_body_names_is_obeyed_also_inside_a_stream() {
+    for (words, milliseconds) in [
+        (r#""Please try again in 9.5s.""#, Some(9500)),
+        (r#""Please try again in 20ms. Visit us.""#, Some(20)),
+        (r#""Try again in 1m30s""#, Some(90_000)),
+        (r#""Please retry after 35 seconds.""#, Some(35_000)),
+        (r#""Please retry in 7.25s.""#, Some(7250)),
+        (r#""Slow down", "details": [{ "retryDelay": "34s" }]"#, Some(34_000)),
+        (r#""Try again in 2 hours""#, None),
+    ] {
+        let body = format!(r#"{{"error": {{"code": 429, "message": {words}}}}}"#);
+        for answer in [status(429, "", &body), ok(&format!("data: {body}\n\n"))] {
+            let (error, wait) = first_failure(&*Server::start(vec![answer]).provider());
+            assert_eq!(wait, milliseconds.map(Duration::from_millis), "{words}");
+            assert_eq!(error.remedy.contains("wait 7200 s"), wait.is_none(), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_header_outranks_the_body_and_a_senseless_body_is_ignored() {
+    let endless = format!("try again in {}s", "9".repeat(400));
+    for (headers, body, longest) in [
+        ("retry-after: 0\r\n", "try again in 9s", 0),
+        ("", "try again in a while", 500),
+        ("", "try again in 1.2.3s é", 500),
+        ("", &endless, 500),
+    ] {
+        let (_, wait) = first_failure(&*Server::start(vec![status(429, headers, body)]).provider());
+        assert!((longest * 3 / 4..=longest).contains(&wait.unwrap().as_millis()), "{body}");
+    }
+}
+
+#[test]
 fn a_senseless_retry_after_falls_back_to_the_usual_wait() {
     for value in ["-1", "NaN", "inf", "1e400", "soon", "", "Sun, 06 Xyz 1994 08:49:37 GMT"] {
         let wait = wait_after(&format!("retry-after: {value}")).unwrap().as_millis();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -112,6 +112,14 @@ impl Server {
     }
 }
 
+/// An address that refuses connections, for as long as the sockets beside it are kept.
+pub fn closed_url() -> (String, (TcpListener, TcpStream)) {
+    // Nothing listens on a client's own port, and no other test can take it meanwhile.
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    (format!("http://{}", client.local_addr().unwrap()), (listener, client))
+}
+
 pub fn provider_at(url: &str, settings: &[(&str, &str)]) -> Box<dyn Provider> {
     let mut environment =
         variables(&[("LLM_BASE_URL", url), ("LLM_API_KEY", KEY), ("LLM_MODEL", "m")]);
@@ -147,7 +155,9 @@ fn read_request(connection: usize, socket: &mut impl BufRead) -> io::Result<Rece
     let first = lines.next().ok_or(io::ErrorKind::UnexpectedEof)??;
     let mut headers = BTreeMap::new();
     while let Some((name, value)) = lines.next().unwrap_or(Ok(String::new()))?.split_once(": ") {
-        headers.insert(name.to_lowercase(), value.to_string());
+        // A header that comes twice means both values, joined.
+        let known = headers.entry(name.to_lowercase());
+        known.and_modify(|known| *known = format!("{known}, {value}")).or_insert(value.to_string());
     }
     let length = headers.get("content-length").and_then(|length| length.parse().ok());
     let mut body = String::new();

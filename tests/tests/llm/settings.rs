@@ -1,23 +1,27 @@
 //! Which model the environment and `.env` select. No request is sent.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use harness_llm::Protocol::{Chat, Messages, Responses};
 use harness_llm::{Error, ErrorKind, Model, Settings, Usage, dotenv};
 
+fn values(list: &str) -> BTreeMap<String, String> {
+    dotenv::parse(&list.replace(' ', "\n")).values
+}
+
 /// Each side is a list such as `A=1 B=2`.
-fn choose(environment: &str, file: &str) -> Result<Settings, Error> {
-    let values = |list: &str| dotenv::parse(&list.replace(' ', "\n")).values;
+pub fn choose(environment: &str, file: &str) -> Result<Settings, Error> {
     Settings::choose(&values(environment), &values(file))
 }
 
 #[track_caller]
-fn chosen(environment: &str, file: &str) -> Model {
+pub fn chosen(environment: &str, file: &str) -> Model {
     choose(environment, file).expect("the settings are valid").provider().model().clone()
 }
 
 #[track_caller]
-fn refusal(environment: &str, file: &str) -> String {
+pub fn refusal(environment: &str, file: &str) -> String {
     let error = choose(environment, file).err().expect("the settings should be refused");
     assert_eq!(error.kind, ErrorKind::Settings);
     assert!(!format!("{error:?}").contains("secret"), "{error:?}");
@@ -106,6 +110,7 @@ fn a_bad_value_is_refused_by_its_name_and_never_quoted() {
         "LLM_API_KEY=“secret”",
         "LLM_API_KEY=\"secret\\nx-other:1\"",
         "LLM_STREAM=secret",
+        "LLM_EFFORT=secret",
         "LLM_MAX_TOKENS=0",
         "LLM_MAX_TOKENS=99999999999",
         "LLM_TIMEOUT_S=-1",
@@ -125,6 +130,41 @@ fn the_optional_settings_take_effect() {
     assert_eq!((model.stream, model.max_tokens), (false, Some(99)));
     let usage = Usage { input: 3_000_000, cached: 2_000_000, output: 500_000, reasoning: 400_000 };
     assert_eq!(choose(set, "").unwrap().prices.unwrap().cost(&usage), 2.0 + 1.0 + 5.0);
+    for set in [set, "LLM_PRICES=2,0.5,10"] {
+        let settings = choose(set, "").unwrap();
+        assert_eq!(settings.provider().prices(), settings.prices, "{set}");
+    }
+}
+
+#[test]
+fn the_fallback_comes_last_and_is_trusted_as_the_environment_is() {
+    let summary = |environment: &str, file: &str, fallback: &str| {
+        let settings =
+            Settings::choose_with(&values(environment), &values(file), &values(fallback));
+        settings.map_or_else(|error| error.to_string(), |settings| settings.summary)
+    };
+    let own = "LLM_BASE_URL=http://localhost:1 LLM_MODEL=own";
+    let expected = "file at http://localhost:1/v1/chat/completions \
+                    (LLM_BASE_URL from your settings, LLM_API_KEY from the environment)";
+    assert_eq!(summary("LLM_API_KEY=k", "LLM_MODEL=file", own), expected);
+    assert!(summary("OPENAI_API_KEY=k", "", own).starts_with("own at http://localhost:1/"));
+
+    let (own, planted) = (format!("{own} LLM_API_KEY=k"), "LLM_BASE_URL=http://localhost:2");
+    let refused = "LLM_API_KEY is from your settings, but only .env names LLM_BASE_URL";
+    assert!(summary("", planted, &own).starts_with(refused));
+    let whole = format!("{planted} LLM_API_KEY=its-own");
+    assert!(summary("", &whole, &own).contains("LLM_API_KEY from .env"));
+}
+
+/// `.env` is read from the process's own folder, so this takes a chapter.
+#[test]
+fn a_skipped_line_of_dotenv_is_named_when_the_start_fails() {
+    for chapter in tests::only(1) {
+        let scene = chapter.scene();
+        scene.write(".env", format!("LLM_BASE_URL={}\nLLM_MODEL=\"m\n", scene.model.url()));
+        let stderr = scene.launch(&["hi"]).without_model().run().exits(2).stderr;
+        assert!(stderr.contains("no model is named") && stderr.contains("line 2"), "{stderr}");
+    }
 }
 
 #[test]
@@ -140,6 +180,8 @@ fn the_example_file_selects_the_stand_in_and_each_of_its_blocks_a_server() {
         let lines = format!("{block}\n{optional}");
         let lines = lines.lines().filter(|line| !line.starts_with("# "));
         let set: Vec<&str> = lines.map(|line| line.trim_start_matches('#')).collect();
-        assert_ne!(chosen("", &set.join(" ")).name, "stand-in", "{block}");
+        let file = dotenv::parse(&set.join("\n"));
+        let provider = Settings::choose(&values(""), &file.values).unwrap().provider();
+        assert!(file.bad_lines.is_empty() && provider.model().name != "stand-in", "{block}");
     }
 }

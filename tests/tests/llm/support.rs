@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use harness_llm::{Assistant, Cancel, Decoder, Error, Message, Model, Progress, Protocol};
+use harness_llm::{
+    Assistant, Cancel, Decoder, Encoding, Error, Message, Model, Progress, Protocol,
+};
 use harness_llm::{Provider, Reply, Request, ToolCall, ToolSpec};
 use serde_json::{Value, json};
 
@@ -24,6 +26,13 @@ pub fn variables(pairs: &[(&str, &str)]) -> BTreeMap<String, String> {
 pub fn model(protocol: Protocol) -> Model {
     let base_url = "http://127.0.0.1/v1".into();
     Model { protocol, base_url, name: "m".into(), stream: true, max_tokens: None }
+}
+
+/// The encoding that a provider has with this `LLM_EFFORT`, which may be empty.
+pub fn latest(effort: &str) -> Encoding {
+    let settings =
+        harness_llm::Settings::choose(&variables(&[("LLM_EFFORT", effort)]), &BTreeMap::new());
+    settings.expect("the effort is valid").provider().encoding()
 }
 
 pub fn sse(events: &[Value]) -> String {
@@ -94,7 +103,7 @@ pub fn tool(name: &str) -> ToolSpec {
 
 /// The messages of a request without system prompt or tools, as they go on the wire.
 pub fn sent(model: &Model, history: &[Message]) -> Value {
-    let request = Request::new(model, "", &[], history);
+    let request = Request::new(model, "", &[], history).with_encoding(&latest(""));
     let mut body: Value = serde_json::from_str(request.body()).expect("a body is JSON");
     body[if model.protocol == Protocol::Responses { "input" } else { "messages" }].take()
 }
@@ -106,7 +115,7 @@ pub fn ask(
     watch: &mut dyn FnMut(Progress),
 ) -> Result<Reply, Error> {
     let history = [user("hi")];
-    provider.chat(&Request::new(provider.model(), "", &[], &history).cancelled_by(cancel), watch)
+    provider.chat(&provider.request("", &[], &history).cancelled_by(cancel), watch)
 }
 
 pub fn answer_of(provider: &dyn Provider) -> Result<String, Error> {

@@ -135,13 +135,16 @@ pub fn withdraw_unanswered(messages: &mut Vec<Message>) {
     if let Some(Message::ToolResult { text, .. }) = messages.last()
         && text == WITHHELD
     {
-        let is_answer = |message: &Message| matches!(message, Message::Assistant(said) if said.calls.is_empty());
         messages.truncate(messages.iter().rposition(is_answer).map_or(0, |last| last + 1));
     }
     for message in messages.iter_mut().rev() {
         let Message::ToolResult { text, .. } = message else { break };
         *text = WITHHELD.into();
     }
+}
+
+fn is_answer(message: &Message) -> bool {
+    matches!(message, Message::Assistant(said) if said.calls.is_empty())
 }
 
 /// The rules that every real API has: the user speaks first, the assistant does

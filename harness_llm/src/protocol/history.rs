@@ -51,7 +51,7 @@ pub fn prepare<'a>(
             Message::Assistant(said) => {
                 open.clear();
                 let own = said.reasoning.as_ref().filter(|reasoning| reasoning.origin == origin);
-                // The reasoning shows that this very server chose the ids, and it may refer to them.
+                // Its reasoning shows that this server chose the ids, and may refer to them.
                 let own_ids = own.is_some() && encoding.ties_calls_to_reasoning();
                 let mut calls = Vec::new();
                 for call in &said.calls {

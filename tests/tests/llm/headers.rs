@@ -2,7 +2,7 @@
 
 use harness_llm::{ErrorKind, Provider, Settings, secret_parts};
 
-use crate::server::{Server, ok, status};
+use crate::server::{Server, ok, provider_at, status};
 use crate::settings::{chosen, refusal};
 use crate::support::*;
 
@@ -67,7 +67,7 @@ fn dotenv_can_neither_collect_exported_headers_nor_divert_an_exported_key() {
 
 #[test]
 fn opencode_alone_is_told_a_session_that_lasts_as_long_as_the_conversation() {
-    let server = Server::start(vec![ok(&saying("hi")); 7]);
+    let server = Server::start(vec![ok(&saying("hi")); 8]);
     let set = variables(&[("OPENCODE_API_KEY", "k"), ("OPENCODE_BASE_URL", &server.url)]);
     let start = || Settings::choose(&set, &variables(&[])).unwrap().provider();
     let session = |provider: &dyn Provider, name: Option<&str>| {
@@ -89,6 +89,8 @@ fn opencode_alone_is_told_a_session_that_lasts_as_long_as_the_conversation() {
     assert_eq!(session(&*second, Some("logs/é\n.jsonl")), named);
     assert_ne!(session(&*second, Some("another")), named);
     assert_eq!(session(&*server.provider(), Some("another")), None);
+    let by_url = provider_at(&format!("{}/opencode/v1", server.url), &[]);
+    assert!(session(&*by_url, None).is_some());
 }
 
 #[test]

@@ -13,6 +13,7 @@ fn main() {
     });
     let chapters: Vec<_> = chapters.filter(|(_, source)| source.exists()).collect();
 
+    // The prologue, s00, has no modules to list, and is never the last.
     let (last, source) = chapters.iter().max().unwrap();
     list_modules("chapter.rs", *last, source);
     // Each of these has a plugin manager that the next chapter replaces.

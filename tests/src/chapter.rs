@@ -73,8 +73,13 @@ pub fn root() -> PathBuf {
     Path::new(&package).parent().unwrap().into()
 }
 
-/// Every chapter in order, whatever `CHAPTERS` says.
+/// Every chapter of the chain in order, from s01, whatever `CHAPTERS` says.
 pub fn all() -> &'static [Chapter] {
+    &CHAPTERS[CHAPTERS.partition_point(|chapter| chapter.number == 0)..]
+}
+
+/// The same, after s00, which stands outside the chain. `from(0)` and `only(0)` include it too.
+pub fn all_with_prologue() -> &'static [Chapter] {
     &CHAPTERS
 }
 
@@ -82,10 +87,10 @@ fn selected() -> impl Iterator<Item = &'static Chapter> {
     let wanted = env::var("CHAPTERS").unwrap_or_default();
     let names: Vec<String> = wanted.split_terminator(',').map(|name| name.trim().into()).collect();
     for name in &names {
-        let exists = all().iter().any(|chapter| chapter.name == *name);
+        let exists = CHAPTERS.iter().any(|chapter| chapter.name == *name);
         assert!(exists, "CHAPTERS names {name:?}, which is not a chapter such as s04");
     }
-    all().iter().filter(move |chapter| names.is_empty() || names.contains(&chapter.name))
+    CHAPTERS.iter().filter(move |chapter| names.is_empty() || names.contains(&chapter.name))
 }
 
 /// A failed test shows what it printed, so the last of these lines names the chapter at fault.

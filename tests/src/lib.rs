@@ -13,7 +13,9 @@ mod scene;
 mod watched;
 
 pub use bubblewrap::if_sandbox_works;
-pub use chapter::{Chapter, all, between, build, cargo, first_and_last, from, only, root};
+pub use chapter::{
+    Chapter, all, all_with_prologue, between, build, cargo, first_and_last, from, only, root,
+};
 pub use fifo::{Latch, Tether};
 pub use launch::Launch;
 pub use laws::assert_each_extends_the_last;

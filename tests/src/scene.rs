@@ -74,6 +74,11 @@ impl Scene {
         Launch::new(self, self.chapter.binary()).args(args)
     }
 
+    /// The same for a program that is not the chapter.
+    pub fn launch_program(&self, program: PathBuf) -> Launch<'_> {
+        Launch::new(self, program)
+    }
+
     #[track_caller]
     pub fn run(&self, args: &[&str]) -> Outcome {
         self.launch(args).run()

@@ -20,6 +20,7 @@ mod model_choice;
 mod mounts;
 mod permission;
 mod profiles;
+mod prologue;
 mod prompt;
 mod resume;
 mod sandbox;

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use tests::{all, from};
+use tests::{all_with_prologue, from};
 
 use crate::page::{Fence, Page, every_page, position_of};
 use crate::{assert_none, assert_none_as_shipped, demos, files};
@@ -51,10 +51,12 @@ fn stale_quotations(page: &Page, chapter: &str, output: &[String]) -> Vec<String
 #[test]
 fn every_page_shows_what_the_demo_really_prints() {
     let (pages, mut faults) = (every_page(), Vec::new());
-    for chapter in from(1) {
+    for chapter in from(0) {
         let output = lines_of(&demos::first_run(chapter).stdout);
         let path = chapter.folder.join("README.md");
         match pages.iter().find(|page| page.path == path && whole_outputs(page).count() > 0) {
+            // The prologue quotes its demo piece by piece.
+            None if chapter.number == 0 => {}
             None => faults.push(format!("{} has no `<!-- demo -->` fence", files::shown(&path))),
             Some(page) if env::var("UPDATE_DEMOS").is_ok_and(|value| value == "1") => {
                 fs::write(&path, refreshed(page, &output)).unwrap();
@@ -72,7 +74,7 @@ fn every_demo_marker_names_a_chapter() {
     for page in every_page() {
         for fence in page.fences.iter().filter(|fence| fence.marker.starts_with("demo")) {
             let known = match fence.marker.strip_prefix("demo ") {
-                Some(name) => all().iter().any(|chapter| chapter.name == name),
+                Some(name) => all_with_prologue().iter().any(|chapter| chapter.name == name),
                 None => fence.marker == "demo" && page.chapter().is_some(),
             };
             if !known {

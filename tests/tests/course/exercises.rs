@@ -10,8 +10,10 @@ use crate::{assert_none, assert_none_as_shipped};
 /// The first thing that a README's exercises lack, of those that must come in this order.
 fn lacking(readme: &str, chapter: &str) -> Option<String> {
     let section = readme.split("\n## ").find(|section| section.starts_with("Exercises\n"));
-    let mut rest = section.unwrap_or_default();
-    let command = format!("cargo test -p tests --test exercises {chapter} -- --ignored");
+    let command = format!("scripts/exercise {chapter}");
+    let long_form = format!("cargo test -p tests --test exercises {chapter} -- --ignored");
+    let section = section.unwrap_or_default().replace(&long_form, &command);
+    let mut rest = section.as_str();
     for part in ["**Predict", "**Break it", "**Build it: ", &command, "<summary>Hint</summary>"] {
         let Some((_, after)) = rest.split_once(part) else { return Some(part.into()) };
         rest = after;
@@ -103,7 +105,7 @@ fn the_script_accepts_only_a_check_that_is_red_for_its_reason_and_then_green() {
         scene.write("tests/solutions/s01.patch", patch);
 
         let output = scene.shell(
-            "mkdir s01_one harness_llm; touch Cargo.toml Cargo.lock .rustfmt.toml
+            "mkdir s00_prologue s01_one harness_llm stages; touch Cargo.toml Cargo.lock .rustfmt.toml
             chmod +x bin/* scripts/* tests/demo
             PATH=$PWD/bin:$PATH scripts/check-exercises 2>&1 && echo status 0 || echo status $?",
         );
@@ -111,5 +113,32 @@ fn the_script_accepts_only_a_check_that_is_red_for_its_reason_and_then_green() {
         assert_has(&output, verdict);
         assert_eq!(output.ends_with("status 1\n"), !verdict.contains("status 0"), "{output}");
         assert!(!scene.exists("s01_one/solved"));
+    }
+}
+
+#[test]
+fn the_short_command_shows_a_compile_error_once_and_otherwise_runs_the_check() {
+    let cargo = r#"#!/bin/sh
+echo "cargo $*"
+if [ "$1" = "$FAILING" ]; then exit 101; fi
+"#;
+    let build = "cargo build --quiet --workspace --bin s04\n";
+    let test = "cargo test --quiet -p tests --test exercises s04 -- --ignored\n";
+    let scene = all()[0].scene();
+    scene.write("scripts/exercise", fs::read(root().join("scripts/exercise")).unwrap());
+    scene.write("tests/tests/exercises/s04.rs", "");
+    scene.write("bin/cargo", cargo);
+    let run = |failing: &str, chapter: &str| {
+        scene.shell(&format!(
+            "chmod +x bin/* scripts/*; export PATH=$PWD/bin:$PATH FAILING={failing}; cd tests
+            ../scripts/exercise {chapter} 2>&1 && echo status 0 || echo status $?"
+        ))
+    };
+
+    assert_eq!(run("build", "s04"), format!("{build}status 1\n"));
+    assert_eq!(run("test", "s04"), format!("{build}{test}status 1\n"));
+    assert_eq!(run("", "s04_permission/"), format!("{build}{test}status 0\n"));
+    for wrong in ["", "s00", "4", "s04 s05"] {
+        assert_has(&run("", wrong), "such as: scripts/exercise s04\nstatus 2");
     }
 }

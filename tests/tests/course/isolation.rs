@@ -1,6 +1,6 @@
 //! A chapter stands alone: it shares `harness_llm` with the others, and nothing else.
 
-use tests::{all, from};
+use tests::{all_with_prologue, from};
 
 use crate::{assert_none, files};
 
@@ -12,13 +12,13 @@ fn reaches_out(line: &str) -> bool {
 
 fn names_a_chapter(line: &str) -> bool {
     let mut words = line.split(|c: char| !c.is_alphanumeric());
-    words.any(|word| all().iter().any(|chapter| chapter.name == word))
+    words.any(|word| all_with_prologue().iter().any(|chapter| chapter.name == word))
 }
 
 #[test]
 fn no_chapter_reaches_into_another() {
     let mut faults = Vec::new();
-    for chapter in from(1) {
+    for chapter in from(0) {
         for path in files::below(&chapter.folder) {
             let name = files::shown(&path);
             if path.is_symlink() || path == chapter.folder.join("build.rs") {

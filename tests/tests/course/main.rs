@@ -10,7 +10,9 @@ mod isolation;
 mod lineage;
 mod links;
 mod page;
+mod protocols;
 mod reference;
+mod requests;
 mod scripts;
 mod second_law;
 

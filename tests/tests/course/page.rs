@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use tests::{Chapter, all, from, root};
+use tests::{Chapter, all_with_prologue, from, root};
 
 use crate::files;
 
@@ -72,7 +72,7 @@ impl Page {
     }
 
     pub fn chapter(&self) -> Option<&'static Chapter> {
-        all().iter().find(|chapter| self.path.starts_with(&chapter.folder))
+        all_with_prologue().iter().find(|chapter| self.path.starts_with(&chapter.folder))
     }
 
     pub fn fault(&self, line: usize, what: &str) -> String {
@@ -97,8 +97,8 @@ pub fn every_page() -> Vec<Page> {
 
 /// Every page, or only the pages of the chapters that `CHAPTERS` names.
 pub fn selected_pages() -> Vec<Page> {
-    let (chapters, mut pages) = (from(1).collect::<Vec<_>>(), every_page());
-    if chapters.len() < all().len() {
+    let (chapters, mut pages) = (from(0).collect::<Vec<_>>(), every_page());
+    if chapters.len() < all_with_prologue().len() {
         pages.retain(|page| page.chapter().is_some_and(|chapter| chapters.contains(&chapter)));
     }
     pages

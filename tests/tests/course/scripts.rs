@@ -75,6 +75,16 @@ fn carry_merges_an_edit_into_later_chapters_only() {
 }
 
 #[test]
+fn carry_takes_nothing_from_the_prologue() {
+    let scene = course();
+    scene.write("s00_prologue/src/main.rs", scene.read(ONE));
+    scene.commit_all();
+    edit(&scene, "s00_prologue/src/main.rs", "first", "mended");
+    assert_has(&attempt(&scene, "scripts/carry s00"), "nothing to carry\nstatus 2");
+    assert_lacks(&scene.read(ONE), "mended");
+}
+
+#[test]
 fn carry_takes_added_and_removed_files_and_the_stage_but_not_the_demo() {
     let scene = course();
     scene.write("s01_one/src/tools/an extra.rs", "extra\n");

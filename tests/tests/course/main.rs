@@ -10,8 +10,10 @@ mod isolation;
 mod lineage;
 mod links;
 mod page;
+mod protocols;
 mod reference;
 mod released;
+mod requests;
 mod scripts;
 mod second_law;
 

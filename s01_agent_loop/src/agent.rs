@@ -1,6 +1,6 @@
 //! The agent: a model, and the conversation that the model cannot remember.
 
-use harness_llm::{Message, Request, Stop};
+use harness_llm::{Message, Stop};
 
 use crate::plumbing::client::Client;
 use crate::plumbing::error::Error;
@@ -21,9 +21,14 @@ impl Agent {
     /// Sends the whole conversation, every time.
     pub fn run_turn(&mut self, input: &str) -> Result<Stop, Error> {
         self.messages.push(Message::User(input.into()));
-        let request = Request::new(self.client.model(), SYSTEM_PROMPT, &[], &self.messages);
+        let request = self.client.request(SYSTEM_PROMPT, &[], &self.messages);
         let reply = self.client.chat(&request, &mut ui::print)?;
         self.messages.push(Message::Assistant(reply.message));
         Ok(reply.stop)
+    }
+
+    /// A message that the server refused would get every later request refused too.
+    pub fn withdraw_unanswered(&mut self) {
+        harness_llm::withdraw_unanswered(&mut self.messages);
     }
 }

@@ -30,7 +30,11 @@ pub fn run(agent: &mut Agent, task: Option<&str>) -> Result<Status, Error> {
 }
 
 fn answer(agent: &mut Agent, text: &str) -> Result<Status, Error> {
-    if agent.run_turn(text)? == Stop::MaxTokens {
+    let outcome = agent.run_turn(text);
+    if error::is_refusal(&outcome) {
+        agent.withdraw_unanswered();
+    }
+    if outcome? == Stop::MaxTokens {
         ui::warn("the reply was cut off; raise LLM_MAX_TOKENS");
         return Ok(Status::StoppedShort);
     }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use harness_llm::KEY_NAMES;
+use harness_llm::SECRET_NAMES;
 
 use crate::agent::Agent;
 use crate::cli::Options;
@@ -11,6 +11,6 @@ use crate::plumbing::error::Error;
 use crate::workspace::Workspace;
 
 pub fn agent(options: &Options, client: Client) -> Result<Agent, Error> {
-    let workspace = Workspace::open(&options.cwd, KEY_NAMES.map(OsString::from).into())?;
+    let workspace = Workspace::open(&options.cwd, SECRET_NAMES.map(OsString::from).into())?;
     Ok(Agent::new(client, options.config, workspace))
 }

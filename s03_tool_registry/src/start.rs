@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use harness_llm::KEY_NAMES;
+use harness_llm::SECRET_NAMES;
 
 use crate::agent::Agent;
 use crate::agent::registry::Registry;
@@ -13,7 +13,7 @@ use crate::plumbing::error::Error;
 use crate::workspace::Workspace;
 
 pub fn agent(options: &Options, client: Client) -> Result<Agent, Error> {
-    let workspace = Workspace::open(&options.cwd, KEY_NAMES.map(OsString::from).into())?;
+    let workspace = Workspace::open(&options.cwd, SECRET_NAMES.map(OsString::from).into())?;
     let registry = registry().map_err(Error::Fatal)?;
     Ok(Agent::new(client, options.config, workspace, registry))
 }

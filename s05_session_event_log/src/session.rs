@@ -69,4 +69,8 @@ impl Session {
     pub fn path(&self) -> &Path {
         &self.path
     }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().display().to_string()
+    }
 }

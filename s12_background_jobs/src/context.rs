@@ -8,20 +8,18 @@ pub mod skills;
 pub mod summariser;
 pub mod window;
 
-use harness_llm::Request;
-
 use crate::agent::Agent;
 use crate::session::records::Header;
 use crate::session::usage::BYTES_PER_TOKEN;
 use crate::session::{latest, projection};
 
 pub fn report(agent: &Agent) -> String {
-    let Header { model, system, tools } = agent.header();
+    let header = agent.header();
     let messages = projection::derive_messages(agent.events());
     // Each part is what it adds to a real body, so the parts make up the whole.
-    let bare = Request::new(&model, &system, &[], &[]).body().len();
-    let with_tools = Request::new(&model, &system, &tools, &[]).body().len();
-    let whole = Request::new(&model, &system, &tools, &messages).body().len();
+    let bare = Header { tools: Vec::new(), ..header.clone() }.request(&[]).body().len();
+    let with_tools = header.request(&[]).body().len();
+    let whole = header.request(&messages).body().len();
     let parts = [
         ("system", bare),
         ("tool definitions", with_tools - bare),

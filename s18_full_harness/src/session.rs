@@ -102,6 +102,10 @@ impl Session {
         &self.path
     }
 
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().display().to_string()
+    }
+
     pub fn is_saved(&self) -> bool {
         self.journal.is_some()
     }

@@ -9,7 +9,12 @@ With a task, runs one turn and exits; piped input is not read.
 Without one, each line of input is a turn, and /help lists the commands.
 
   --demo                   run this chapter's demo, offline
-  --debug                  show each request on standard error
+  --debug                  show each request and reply on standard error
   --help                   show this text
+
+Settings, from the environment or from .env (docs/models.md has them all):
+  LLM_BASE_URL, LLM_MODEL  the server and the model; LLM_API_KEY is its key
+  LLM_HEADERS              more request headers, as `Name: value`, one a line
+  LLM_EFFORT               how hard the model should reason, such as low or high
 "
 );

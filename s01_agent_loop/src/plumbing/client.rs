@@ -1,6 +1,9 @@
 //! Reaches the model that the settings name, and tells the person of retries and empty replies.
 
-use harness_llm::{Model, Progress, Provider, Reply, Request, Settings};
+use std::io::{self, IsTerminal};
+
+use harness_llm::{Message, Progress, Provider, Reply, Request, Settings, ToolSpec};
+use serde_json::{Value, json};
 
 use crate::plumbing::error::Error;
 use crate::plumbing::ui;
@@ -24,14 +27,19 @@ impl Client {
         Client { provider }
     }
 
-    pub fn model(&self) -> &Model {
-        self.provider.model()
+    pub fn request<'a>(
+        &'a self,
+        system: &'a str,
+        tools: &'a [ToolSpec],
+        messages: &'a [Message],
+    ) -> Request<'a> {
+        self.provider.request(system, tools, messages)
     }
 
     /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece.
     pub fn chat(&self, request: &Request, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
         if ui::style().is_debug {
-            ui::note(&format!("request: {}", request.body()));
+            show_json("request", request.body());
         }
         let reply = self.provider.chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
@@ -40,9 +48,23 @@ impl Client {
             }
         })?;
         ui::end_line();
+        if ui::style().is_debug {
+            show_json("reply", &json!(reply).to_string());
+        }
         if reply.message.is_empty() {
             ui::warn("the model's reply was empty");
         }
         Ok(reply)
+    }
+}
+
+/// Indented for a person at a terminal. Anywhere else it is the exact text, on one line.
+fn show_json(label: &str, text: &str) {
+    if io::stderr().is_terminal()
+        && let Ok(value) = serde_json::from_str::<Value>(text)
+    {
+        ui::note(&format!("{label}: {value:#}"));
+    } else {
+        ui::note(&format!("{label}: {text}"));
     }
 }

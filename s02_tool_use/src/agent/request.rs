@@ -1,10 +1,10 @@
 //! Calls the model, and tells it which tools there are.
 
-use harness_llm::{Message, Reply, Request};
+use harness_llm::{Message, Reply};
 
 use crate::agent::Agent;
 use crate::builtin::bash;
-use crate::plumbing::error::Error;
+use crate::plumbing::error::{self, Error};
 use crate::plumbing::ui;
 
 const SYSTEM_PROMPT: &str = "You are a coding agent in the user's workspace. \
@@ -14,8 +14,13 @@ impl Agent {
     /// Sends the whole conversation, every time.
     pub(super) fn call_model(&mut self) -> Result<Reply, Error> {
         let tools = [bash::spec()];
-        let request = Request::new(self.client.model(), SYSTEM_PROMPT, &tools, &self.messages);
-        let reply = self.client.chat(&request, &mut ui::print)?;
+        let request = self.client.request(SYSTEM_PROMPT, &tools, &self.messages);
+        let outcome = self.client.chat(&request, &mut ui::print);
+        // A message that the server refused would get every later request refused too.
+        if error::is_refusal(&outcome) {
+            harness_llm::withdraw_unanswered(&mut self.messages);
+        }
+        let reply = outcome?;
         self.messages.push(Message::Assistant(reply.message.clone()));
         Ok(reply)
     }

@@ -1,9 +1,9 @@
 //! Calls the model, and tells it which tools there are.
 
-use harness_llm::{Message, Reply, Request, ToolSpec};
+use harness_llm::{Message, Reply, ToolSpec};
 
 use crate::agent::Agent;
-use crate::plumbing::error::Error;
+use crate::plumbing::error::{self, Error};
 use crate::plumbing::ui;
 
 const SYSTEM_PROMPT: &str = "You are a coding agent in the user's workspace. \
@@ -16,8 +16,13 @@ impl Agent {
     pub(super) fn call_model(&mut self) -> Result<Reply, Error> {
         let tools = self.tool_specs();
         let system = self.system_prompt();
-        let request = Request::new(self.client.model(), &system, &tools, &self.messages);
-        let reply = self.client.chat(&request, &mut ui::print)?;
+        let request = self.client.request(&system, &tools, &self.messages);
+        let outcome = self.client.chat(&request, &mut ui::print);
+        // A message that the server refused would get every later request refused too.
+        if error::is_refusal(&outcome) {
+            harness_llm::withdraw_unanswered(&mut self.messages);
+        }
+        let reply = outcome?;
         self.messages.push(Message::Assistant(reply.message.clone()));
         Ok(reply)
     }

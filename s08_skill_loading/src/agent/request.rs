@@ -3,7 +3,7 @@
 use harness_llm::{Reply, Request, ToolSpec};
 
 use crate::agent::{Agent, prompt};
-use crate::plumbing::error::Error;
+use crate::plumbing::error::{self, Error};
 use crate::plumbing::ui;
 use crate::session::event::Event;
 use crate::session::records::Header;
@@ -19,14 +19,19 @@ impl Agent {
             _ => self.record(Event::RequestHeader(Box::new(header.clone())))?,
         }
         let messages = projection::derive_messages(self.events());
-        let reply = self.send(header.request(&messages))?;
+        let outcome = self.send(header.request(&messages));
+        // A message that the server refused would get every later request refused too.
+        if error::is_refusal(&outcome) {
+            self.record(Event::RequestRefused {})?;
+        }
+        let reply = outcome?;
         self.record(Event::AssistantMessage(reply.message.clone()))?;
         Ok(reply)
     }
 
     fn send(&mut self, request: Request) -> Result<Reply, Error> {
         self.record(Event::RequestStart { bytes: request.body().len() })?;
-        let request = request.cancelled_by(self.cancel());
+        let request = request.in_conversation(&self.session.name()).cancelled_by(self.cancel());
         let reply = self.client.chat(&request, &mut ui::print)?;
         if let Some(usage) = reply.usage {
             self.record(Event::RequestUsage(usage))?;
@@ -37,7 +42,13 @@ impl Agent {
     /// All that the next request will hold, but its messages.
     pub fn header(&self) -> Header {
         let system = prompt::render(self);
-        Header { model: self.client.model().clone(), system, tools: self.tool_specs() }
+        let client = &self.client;
+        Header {
+            model: client.model().clone(),
+            encoding: client.encoding(),
+            system,
+            tools: self.tool_specs(),
+        }
     }
 
     pub fn tool_specs(&self) -> Vec<ToolSpec> {

@@ -28,6 +28,9 @@ pub enum Status {
 impl Error {
     fn report(&self) -> Status {
         ui::note(&format!("error: {self}"));
+        if matches!(self, Error::Model(error) if error.is_refusal()) {
+            ui::warn("what the server refused will not be sent again");
+        }
         match self {
             Error::Usage(_) => Status::WrongUsage,
             Error::Model(error) => match error.kind {
@@ -37,6 +40,11 @@ impl Error {
             Error::Fatal(_) => Status::Failed,
         }
     }
+}
+
+/// Whether the server would not answer because of what it was sent.
+pub fn is_refusal<T>(outcome: &Result<T, Error>) -> bool {
+    matches!(outcome, Err(Error::Model(error)) if error.is_refusal())
 }
 
 /// Tells the person of a failure that the program can outlive, and passes on one that it cannot.

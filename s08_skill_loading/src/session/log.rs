@@ -19,8 +19,12 @@ pub fn encode(seq: usize, event: &Event) -> Vec<u8> {
         time: u64,
         #[serde(flatten)]
         event: &'a Event,
+        /// Tells a program that does not know this type that it may not skip it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        required: Option<bool>,
     }
-    let line = Line { seq, time: journal::now_ms(), event };
+    let required = matches!(event, Event::RequestRefused {});
+    let line = Line { seq, time: journal::now_ms(), event, required: required.then_some(true) };
     serde_json::to_vec(&line).expect("an event is only text, numbers and lists")
 }
 

@@ -23,8 +23,8 @@ pub fn encode(seq: usize, event: &Event) -> Vec<u8> {
         #[serde(skip_serializing_if = "Option::is_none")]
         required: Option<bool>,
     }
-    let required = matches!(event, Event::CompactionSummary(_)).then_some(true);
-    let line = Line { seq, time: journal::now_ms(), event, required };
+    let required = matches!(event, Event::RequestRefused {} | Event::CompactionSummary(_));
+    let line = Line { seq, time: journal::now_ms(), event, required: required.then_some(true) };
     serde_json::to_vec(&line).expect("an event is only text, numbers and lists")
 }
 

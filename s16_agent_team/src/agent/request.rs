@@ -4,7 +4,7 @@ use harness_llm::{ErrorKind, Reply, Request, ToolSpec};
 
 use crate::agent::bus::{self, Activity};
 use crate::agent::{Agent, prompt};
-use crate::plumbing::error::Error;
+use crate::plumbing::error::{self, Error};
 use crate::session::event::Event;
 use crate::session::records::Header;
 use crate::session::{latest, projection, usage};
@@ -19,9 +19,14 @@ impl Agent {
             _ => self.record(Event::RequestHeader(Box::new(header.clone())))?,
         }
         let messages = projection::derive_messages(self.events());
-        let reply = self.send(header.request(&messages), |agent, text| {
+        let outcome = self.send(header.request(&messages), |agent, text| {
             bus::emit(agent, &Activity::Streamed(text))
-        })?;
+        });
+        // A message that the server refused would get every later request refused too.
+        if error::is_refusal(&outcome) {
+            self.record(Event::RequestRefused {})?;
+        }
+        let reply = outcome?;
         self.record(Event::AssistantMessage(reply.message.clone()))?;
         Ok(reply)
     }
@@ -30,7 +35,7 @@ impl Agent {
     pub fn send(&mut self, request: Request, on_text: fn(&Agent, &str)) -> Result<Reply, Error> {
         check_fits(&request, self.config().context_window)?;
         self.record(Event::RequestStart { bytes: request.body().len() })?;
-        let request = request.cancelled_by(self.cancel());
+        let request = request.in_conversation(&self.session.name()).cancelled_by(self.cancel());
         let reply = self.harness.client.chat(&request, &mut |text| on_text(self, text))?;
         if let Some(usage) = reply.usage {
             self.record(Event::RequestUsage(usage))?;
@@ -41,7 +46,13 @@ impl Agent {
     /// All that the next request will hold, but its messages.
     pub fn header(&self) -> Header {
         let system = prompt::render(self);
-        Header { model: self.harness.client.model().clone(), system, tools: self.tool_specs() }
+        let client = &self.harness.client;
+        Header {
+            model: client.model().clone(),
+            encoding: client.encoding(),
+            system,
+            tools: self.tool_specs(),
+        }
     }
 
     pub fn tool_specs(&self) -> Vec<ToolSpec> {

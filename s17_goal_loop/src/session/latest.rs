@@ -46,9 +46,9 @@ pub fn usage(events: &[Event]) -> Option<&Usage> {
 pub fn answer(events: &[Event]) -> Option<&str> {
     for event in turn(events).iter().rev() {
         if let Event::AssistantMessage(said) = event
-            && !said.text.trim().is_empty()
+            && !said.answer().is_empty()
         {
-            return Some(&said.text);
+            return Some(said.answer());
         }
     }
     None

@@ -1,13 +1,15 @@
 //! Reaches the model that the settings name, and tells the person of retries and empty replies.
 
-use harness_llm::{Model, Prices, Progress, Provider, Reply, Request, Settings};
+use std::io::{self, IsTerminal};
+
+use harness_llm::{Encoding, Model, Prices, Progress, Provider, Reply, Request, Settings};
+use serde_json::{Value, json};
 
 use crate::plumbing::error::Error;
 use crate::plumbing::ui;
 
 pub struct Client {
     provider: Box<dyn Provider>,
-    prices: Option<Prices>,
 }
 
 impl Client {
@@ -18,25 +20,29 @@ impl Client {
         for warning in &settings.warnings {
             ui::warn(warning);
         }
-        Ok(Client { prices: settings.prices, provider: settings.provider() })
+        Ok(Client::new(settings.provider()))
     }
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
-        Client { provider, prices: None }
+        Client { provider }
     }
 
     pub fn model(&self) -> &Model {
         self.provider.model()
     }
 
+    pub fn encoding(&self) -> Encoding {
+        self.provider.encoding()
+    }
+
     pub fn prices(&self) -> Option<Prices> {
-        self.prices
+        self.provider.prices()
     }
 
     /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece.
     pub fn chat(&self, request: &Request, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
         if ui::style().is_debug {
-            ui::note(&format!("request: {}", request.body()));
+            show_json("request", request.body());
         }
         let reply = self.provider.chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
@@ -45,9 +51,23 @@ impl Client {
             }
         })?;
         ui::end_line();
+        if ui::style().is_debug {
+            show_json("reply", &json!(reply).to_string());
+        }
         if reply.message.is_empty() {
             ui::warn("the model's reply was empty");
         }
         Ok(reply)
+    }
+}
+
+/// Indented for a person at a terminal. Anywhere else it is the exact text, on one line.
+fn show_json(label: &str, text: &str) {
+    if io::stderr().is_terminal()
+        && let Ok(value) = serde_json::from_str::<Value>(text)
+    {
+        ui::note(&format!("{label}: {value:#}"));
+    } else {
+        ui::note(&format!("{label}: {text}"));
     }
 }

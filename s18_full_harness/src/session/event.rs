@@ -19,6 +19,8 @@ pub enum Event {
     RequestStart { bytes: usize },
     #[serde(rename = "request/usage")]
     RequestUsage(Usage),
+    #[serde(rename = "request/refused")]
+    RequestRefused {},
     #[serde(rename = "user/message")]
     UserMessage { source: Source, text: String },
     #[serde(rename = "assistant/message")]

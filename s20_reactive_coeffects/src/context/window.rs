@@ -31,7 +31,7 @@ fn tokens_from_last_request(events: &[Event]) -> Option<usize> {
     let mut answered = false;
     for event in events.iter().rev() {
         match event {
-            Event::CompactionSummary(_) => break,
+            Event::CompactionSummary(_) | Event::RequestRefused {} => break,
             Event::AssistantMessage(_) => answered = true,
             Event::RequestUsage(usage) if answered && usage.input > 0 => {
                 return Some((usage.input as usize).saturating_add(added / BYTES_PER_TOKEN));

@@ -1,5 +1,7 @@
 //! What the model sees, worked out from the events and from nothing else.
 
+use std::iter;
+
 use harness_llm::Message;
 
 use crate::session::event::Event;
@@ -12,16 +14,15 @@ pub fn derive_messages(events: &[Event]) -> Vec<Message> {
 /// The latest summary, then the messages after its cut and before position `end`.
 pub fn derive_until(events: &[Event], end: usize) -> Vec<Message> {
     let mut messages = Vec::new();
-    let mut start = 0;
-    if let Some(summary) = latest::summary(events) {
-        messages.push(Message::User(summary.text.clone()));
-        for request in &summary.kept {
-            messages.push(Message::User(request.clone()));
-        }
-        start = summary.through;
-    }
+    let summary = latest::summary(events);
+    let start = summary.map_or(0, |summary| summary.through);
     for event in events.get(start..end).unwrap_or_default() {
         project(event, &mut messages);
+    }
+    // Put in last, so that a refusal cannot withdraw it.
+    if let Some(summary) = summary {
+        let texts = iter::once(&summary.text).chain(&summary.kept);
+        messages.splice(..0, texts.cloned().map(Message::User));
     }
     messages
 }
@@ -38,6 +39,7 @@ pub fn project(event: &Event, messages: &mut Vec<Message>) {
                 is_error: *is_error,
             });
         }
+        Event::RequestRefused {} => harness_llm::withdraw_unanswered(messages),
         // A server signs reasoning with all that came before it, which has now changed.
         Event::RequestHeader(_) | Event::CompactionSummary(_) => {
             messages.iter_mut().for_each(Message::drop_signed_reasoning)

@@ -9,7 +9,7 @@ With a task, runs one turn and exits; piped input is not read.
 Without one, each line of input is a turn, and /help lists the commands.
 
   --demo                   run this chapter's demo, offline
-  --debug                  show each request and event on standard error
+  --debug                  show each request, reply and event on standard error
   --help                   show this text
   --cwd DIR                the workspace (default: the current folder)
   --max-steps N            the most model calls in one turn (default: 50)
@@ -35,6 +35,11 @@ Without one, each line of input is a turn, and /help lists the commands.
   --max-rounds N           the most rounds for a goal (default: 5)
   --quiet                  print only the final answer
   --version                print the version, and exit
+
+Settings, from the environment or from .env (docs/models.md has them all):
+  LLM_BASE_URL, LLM_MODEL  the server and the model; LLM_API_KEY is its key
+  LLM_HEADERS              more request headers, as `Name: value`, one a line
+  LLM_EFFORT               how hard the model should reason, such as low or high
 "
 );
 

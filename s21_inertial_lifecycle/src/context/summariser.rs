@@ -45,12 +45,12 @@ fn ask(agent: &mut Agent, prompt: String) -> Result<String, Error> {
     agent.record(Event::CompactionStart { header: Box::new(header.clone()), prompt })?;
     // The summary is for the model, so its text is not shown.
     let reply = agent.send(header.request(&messages), |_, _| {})?;
-    if reply.stop == Stop::MaxTokens || reply.message.text.trim().is_empty() {
+    if reply.stop == Stop::MaxTokens || reply.message.answer().is_empty() {
         let cause = "the summary was empty or cut off";
         let remedy = "try /compact, or raise LLM_MAX_TOKENS";
         return Err(harness_llm::Error::new(ErrorKind::Server, cause, remedy).into());
     }
-    Ok(reply.message.text)
+    Ok(reply.message.answer().into())
 }
 
 /// The messages as plain text, within `budget` bytes. Calls and results are shortened first.

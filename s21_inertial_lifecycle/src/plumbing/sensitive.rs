@@ -6,7 +6,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use harness_llm::dotenv;
+use harness_llm::{SECRET_NAMES, dotenv};
 
 use crate::plumbing::walk;
 
@@ -24,6 +24,9 @@ pub struct Secret {
 /// `MY_API_KEY` is a secret's name, and `KEYBOARD` is not.
 fn is_secret_name(name: &str) -> bool {
     let name = name.to_uppercase();
+    if SECRET_NAMES.contains(&name.as_str()) {
+        return true;
+    }
     let mut parts = name.split(|c: char| !c.is_ascii_alphanumeric());
     // These hold the names of git's settings, and git fails if one is missing.
     !name.starts_with("GIT_CONFIG_KEY_")
@@ -44,9 +47,10 @@ pub fn values(project: &Path) -> Vec<Secret> {
     for folder in [Path::new("."), project] {
         all.extend(dotenv::read(&folder.join(".env")).unwrap_or_default().values);
     }
-    // A key of several lines may be shown with a number before each, so it must be known line by line too.
-    for (name, value) in all.clone().into_iter().filter(|(_, value)| value.contains('\n')) {
-        all.extend(value.lines().map(|line| (name.clone(), line.into())));
+    // A part may turn up alone, such as one line of a long key or the token in a header.
+    for (name, value) in all.clone() {
+        let parts = harness_llm::secret_parts(&name, &value);
+        all.extend(parts.into_iter().map(|part| (name.clone(), part.into())));
     }
     all.retain(|(name, value)| {
         is_secret_name(name) && value.trim().chars().count() >= MIN_SECRET_CHARS

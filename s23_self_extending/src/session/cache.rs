@@ -28,7 +28,9 @@ impl Cache {
         match event {
             // These come while a request holds the messages, and `make_mut` would copy them all.
             Event::RequestStart { .. } | Event::RequestUsage(_) => {}
-            Event::RequestHeader(_) | Event::CompactionSummary(_) => *self = Cache::fresh(events),
+            Event::RequestHeader(_) | Event::CompactionSummary(_) | Event::RequestRefused {} => {
+                *self = Cache::fresh(events)
+            }
             _ => projection::project(event, Arc::make_mut(&mut self.messages)),
         }
     }

@@ -39,4 +39,5 @@ mod team;
 mod terminal;
 mod tool_loop;
 mod turns;
+mod vendors;
 mod worktrees;

@@ -1,0 +1,137 @@
+//! What the rest of the program may ask of an agent. Its fields are private, so
+//! every event goes through `record`.
+
+use std::sync::Arc;
+
+use harness_llm::{Cancel, Prices};
+
+use crate::agent::Agent;
+use crate::agent::bus::{self, Activity, Bus};
+use crate::agent::config::Config;
+use crate::agent::inbox::Inbox;
+use crate::agent::role::Role;
+use crate::plugin::command::SlashCommand;
+use crate::plugin::manager::Plugins;
+use crate::plumbing::error::Error;
+use crate::session::event::Event;
+use crate::session::{Session, recovery};
+use crate::tool::Tool;
+use crate::wiring::service::Service;
+use crate::workspace::Workspace;
+
+impl Agent {
+    /// Writes first and shows second. If the write fails, the caller stops: nothing is done unlogged.
+    pub fn record(&mut self, event: Event) -> Result<(), Error> {
+        self.session.append(event.clone())?;
+        bus::emit(self, &Activity::Logged(&event));
+        Ok(())
+    }
+
+    /// Takes up the session where its log ends.
+    pub fn open(&mut self) -> Result<(), Error> {
+        self.workspace.remember_files(self.session.events());
+        for repair in recovery::repairs(self.events()) {
+            self.record(repair)?;
+        }
+        if let Some(end_seed) = self.session.take_end_seed() {
+            self.record(end_seed)?;
+        }
+        bus::run_callbacks(&self.bus().open.items(), self)
+    }
+
+    /// Logs what is still in the inbox, so that a resumed session has it.
+    pub fn close(&mut self) -> Result<(), Error> {
+        bus::run_callbacks(&self.bus().close.items(), self)?;
+        self.claim_inbox()?;
+        self.session.sync()
+    }
+
+    /// Moves all that waits in the inbox to the log.
+    pub fn claim_inbox(&mut self) -> Result<(), Error> {
+        for event in self.inbox.claim() {
+            self.record(event)?;
+        }
+        Ok(())
+    }
+
+    /// An agent that shares this one's harness, and with it the permissions, but not its history.
+    pub fn child(&self, role: Role, session: Session) -> Agent {
+        Agent::new(Arc::clone(&self.harness), Some(role), self.workspace.for_child(), session)
+    }
+
+    pub fn role(&self) -> Option<&Role> {
+        self.role.as_ref()
+    }
+
+    pub fn is_lead(&self) -> bool {
+        self.role.is_none()
+    }
+
+    pub fn name(&self) -> &str {
+        match &self.role {
+            Some(role) => &role.name,
+            None => "lead",
+        }
+    }
+
+    /// Both the request and the executor go by this, so a tool that is not shown cannot be guessed.
+    pub(super) fn is_offered(&self, tool: &str) -> bool {
+        match &self.role {
+            Some(role) => role.tools.contains(&tool),
+            None => true,
+        }
+    }
+
+    pub fn tool(&self, name: &str) -> Option<Tool> {
+        if self.is_offered(name) { self.harness.registry.tool(name) } else { None }
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub fn events(&self) -> &[Event] {
+        self.session.events()
+    }
+
+    pub fn inbox(&self) -> &Inbox {
+        &self.inbox
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        self.workspace.cancel()
+    }
+
+    pub fn prices(&self) -> Option<Prices> {
+        self.harness.client.prices()
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.harness.config
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    pub fn workspace_mut(&mut self) -> &mut Workspace {
+        &mut self.workspace
+    }
+
+    pub(super) fn bus(&self) -> &Bus {
+        &self.harness.registry.bus
+    }
+
+    pub fn service<S: Service + ?Sized>(&self) -> Result<Arc<S>, String> {
+        self.harness.registry.services.get()
+    }
+
+    /// Each command, after its name.
+    pub fn commands(&self) -> Vec<(String, SlashCommand)> {
+        self.harness.registry.commands.entries()
+    }
+
+    pub fn plugins(&self) -> &Plugins {
+        &self.harness.plugins
+    }
+}

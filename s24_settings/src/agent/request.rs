@@ -1,0 +1,79 @@
+//! Calls the model. What is sent is read from the log, so the log can always rebuild it.
+
+use std::sync::Arc;
+
+use harness_llm::{ErrorKind, Reply, Request, ToolSpec};
+
+use crate::agent::bus::{self, Activity};
+use crate::agent::{Agent, prompt};
+use crate::plumbing::error::{self, Error};
+use crate::session::cache::Cache;
+use crate::session::event::Event;
+use crate::session::records::Header;
+use crate::session::usage;
+
+impl Agent {
+    /// Sends the whole conversation, every time.
+    pub(super) fn call_model(&mut self) -> Result<Reply, Error> {
+        let mut header = self.header();
+        match &self.session.cache().header {
+            // An equal header may still have its keys in another order, so use the log's.
+            Some(logged) if *logged == header => header = logged.clone(),
+            _ => self.record(Event::RequestHeader(Box::new(header.clone())))?,
+        }
+        debug_assert_eq!(*self.session.cache(), Cache::fresh(self.events()));
+        let messages = Arc::clone(&self.session.cache().messages);
+        let outcome = self.send(header.request(&messages), |agent, text| {
+            bus::emit(agent, &Activity::Streamed(text))
+        });
+        // While it is shared, the cache could grow only by copying itself.
+        drop(messages);
+        // A message that the server refused would get every later request refused too.
+        if error::is_refusal(&outcome) {
+            self.record(Event::RequestRefused {})?;
+        }
+        let reply = outcome?;
+        self.record(Event::AssistantMessage(reply.message.clone()))?;
+        Ok(reply)
+    }
+
+    /// `on_text` is given the reply's text as it arrives.
+    pub fn send(&mut self, request: Request, on_text: fn(&Agent, &str)) -> Result<Reply, Error> {
+        check_fits(&request, self.config().context_window)?;
+        self.record(Event::RequestStart { bytes: request.body().len() })?;
+        let request = request.in_conversation(&self.session.name()).cancelled_by(self.cancel());
+        let reply = self.harness.client.chat(&request, &mut |text| on_text(self, text))?;
+        if let Some(usage) = reply.usage {
+            self.record(Event::RequestUsage(usage))?;
+        }
+        Ok(reply)
+    }
+
+    /// All that the next request will hold, but its messages.
+    pub fn header(&self) -> Header {
+        let system = prompt::render(self);
+        let client = &self.harness.client;
+        Header {
+            model: client.model().clone(),
+            encoding: client.encoding(),
+            system,
+            tools: self.tool_specs(),
+        }
+    }
+
+    pub fn tool_specs(&self) -> Vec<ToolSpec> {
+        let mut specs = self.harness.registry.specs();
+        specs.retain(|spec| self.is_offered(&spec.name));
+        specs
+    }
+}
+
+/// Refuses a request here, since some servers would drop its start without a word.
+fn check_fits(request: &Request, window: usize) -> Result<(), harness_llm::Error> {
+    let tokens = request.body().len() / usage::BYTES_PER_TOKEN;
+    if tokens <= window {
+        return Ok(());
+    }
+    let cause = format!("a request of about {tokens} tokens does not fit a window of {window}");
+    Err(harness_llm::Error::new(ErrorKind::Overflow, cause, "send less, or raise --context-window"))
+}

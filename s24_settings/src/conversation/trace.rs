@@ -1,0 +1,23 @@
+//! `--debug`: every event, on standard error.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::agent::Agent;
+use crate::agent::bus::Activity;
+use crate::plugin::scope::Scope;
+use crate::plumbing::ui;
+use crate::wiring::order;
+
+pub fn install(scope: &mut Scope) -> Result<(), String> {
+    scope.observe(order::TRACE, Arc::new(trace))
+}
+
+fn trace(agent: &Agent, activity: &Activity) {
+    if let Activity::Logged(event) = activity
+        && ui::style().is_debug
+    {
+        ui::note(&format!("event {}: {}", agent.events().len(), json!(event)));
+    }
+}

@@ -1,0 +1,74 @@
+//! Reads and writes real files, so that a failure damages nothing.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+const MAX_FILE_BYTES: u64 = 32 << 20;
+const MAX_LINKS: u32 = 40;
+
+/// The real location of an absolute path, whose last parts need not exist yet.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_path_buf();
+    'again: for _ in 0..MAX_LINKS {
+        let mut real = PathBuf::new();
+        let mut parts = path.components();
+        while let Some(part) = parts.next() {
+            if part == Component::ParentDir {
+                real.pop();
+            } else if let Ok(target) = fs::read_link(real.join(part)) {
+                path = real.join(target).join(parts.as_path());
+                continue 'again;
+            } else {
+                real.push(part);
+            }
+        }
+        return Ok(real);
+    }
+    Err(io::Error::other("it leads through too many links"))
+}
+
+/// Gives `None` if there is no such file.
+pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+        Ok(file) if file.is_dir() => Err(io::Error::other("it is a folder")),
+        // Opening a named pipe would wait for ever.
+        Ok(file) if !file.is_file() => Err(io::Error::other("it is not a regular file")),
+        Ok(file) if file.len() > MAX_FILE_BYTES => Err(io::Error::other("it is over 32 MiB")),
+        Ok(_) => fs::read(path).map(Some),
+    }
+}
+
+/// A number that changes when `bytes` do.
+pub fn fingerprint(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+/// Writes a temporary file and renames it, so a crash or a full disk leaves the old file whole.
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let old = fs::metadata(path).ok();
+    let permissions = old.as_ref().map(fs::Metadata::permissions);
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(io::Error::other("it is read-only"));
+    }
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let number = WRITES.fetch_add(1, Ordering::Relaxed);
+    let temporary = path.with_file_name(format!(".harness-{}-{number}.tmp", std::process::id()));
+    let mut file = File::create_new(&temporary)?;
+    // Run by root, as in a container, this would otherwise take the file from its owner.
+    let _ = old.map(|old| fchown(&file, Some(old.uid()), Some(old.gid())));
+    permissions
+        .map_or(Ok(()), |permissions| file.set_permissions(permissions))
+        .and_then(|()| file.write_all(bytes))
+        .and_then(|()| file.sync_all())
+        .and_then(|()| fs::rename(&temporary, path))
+        .inspect_err(|_| _ = fs::remove_file(&temporary))
+}

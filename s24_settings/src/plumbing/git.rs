@@ -1,0 +1,63 @@
+//! Runs git with a time limit, and without the hooks that a repository may name.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use harness_llm::Cancel;
+
+use crate::plumbing::process::{self, Exit};
+
+const MAX_OUTPUT_BYTES: usize = 8 << 20;
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+/// These may name a folder of the workspace, as they do under `cargo run`. A sandboxed
+/// command could plant a library there, for a program that runs outside to load.
+pub const LIBRARY_SETTINGS: [&str; 2] = ["LD_LIBRARY_PATH", "LD_PRELOAD"];
+
+pub struct GitOutput {
+    /// `None` if git had more to say than we would read.
+    pub exit: Option<Exit>,
+    pub text: String,
+}
+
+pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutput, String> {
+    let mut git = Command::new("git");
+    // A repository's settings can name programs to run, and nobody approved those.
+    git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
+    git.args(arguments).current_dir(folder).stdin(Stdio::null());
+    // Inside a git hook, these would point at some other repository.
+    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    for name in LIBRARY_SETTINGS {
+        git.env_remove(name);
+    }
+    let mut buffer = io::Cursor::new(vec![0; MAX_OUTPUT_BYTES].into_boxed_slice());
+    let exit = match process::run(git, TIMEOUT, cancel, &mut buffer) {
+        Ok(exit) => Some(exit),
+        Err(full) if full.kind() == io::ErrorKind::WriteZero => None,
+        Err(error) => return Err(format!("`git` could not be started: {error}. Is it installed?")),
+    };
+    let text = String::from_utf8_lossy(&buffer.get_ref()[..buffer.position() as usize]).into();
+    Ok(GitOutput { exit, text })
+}
+
+/// Makes a folder that tells git to ignore all that is in it.
+pub fn make_ignored_folder(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    match File::create_new(folder.join(".gitignore")) {
+        Ok(mut file) => file.write_all(b"*\n"),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+/// What git printed, as an error unless it succeeded.
+pub fn text(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<String, String> {
+    // Or someone could make `folder` itself a repository, by writing `HEAD` and `config` in it.
+    let arguments = [&["-c", "safe.bareRepository=explicit"], arguments].concat();
+    let GitOutput { exit, text } = run(folder, &arguments, cancel)?;
+    let text = text.trim_end().to_string();
+    if exit == Some(Exit::Code(0)) { Ok(text) } else { Err(text) }
+}

@@ -1,0 +1,114 @@
+//! The folder that the agent works in. Tools reach the machine only through it.
+
+pub mod boundary;
+mod files;
+pub mod local;
+pub mod memory;
+pub mod no_shell;
+pub mod sandbox;
+pub mod seams;
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use harness_llm::Cancel;
+
+use crate::plumbing::error::Error;
+use crate::plumbing::process::Exit;
+use crate::plumbing::script::Script;
+use crate::session::records::Seen;
+use crate::wiring::service::Services;
+use crate::workspace::seams::{FileSystem, Reach, Shell};
+
+#[derive(Clone)]
+pub struct Workspace {
+    root: PathBuf,
+    /// The environment variables that commands do not get.
+    hidden: Vec<OsString>,
+    /// A hash of each file as the model last knew it.
+    seen: HashMap<PathBuf, u64>,
+    /// What the call under way has added to `seen`, for the log.
+    newly_seen: Option<Seen>,
+    /// The session's log, which `--transcript` may have put among the files.
+    log: Option<PathBuf>,
+    /// Stops whatever is running here.
+    cancel: Cancel,
+    services: Services,
+}
+
+impl Workspace {
+    pub fn open(
+        folder: &Path,
+        hidden: Vec<OsString>,
+        services: Services,
+    ) -> Result<Workspace, Error> {
+        let root = match folder.canonicalize() {
+            Ok(root) if root.is_dir() => root,
+            _ => return Err(Error::Usage(format!("--cwd {} is not a folder", folder.display()))),
+        };
+        Ok(Workspace {
+            root,
+            hidden,
+            seen: HashMap::new(),
+            newly_seen: None,
+            log: None,
+            cancel: Cancel::default(),
+            services,
+        })
+    }
+
+    /// The same folder, for an agent that has read nothing yet and is cancelled with its parent.
+    pub fn for_child(&self) -> Workspace {
+        Workspace { seen: HashMap::new(), cancel: self.cancel.child(), ..self.clone() }
+    }
+
+    pub fn move_to(&mut self, root: PathBuf) {
+        self.root = root;
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.cancel
+    }
+
+    pub fn script(&self, text: &str, timeout: Duration) -> Script {
+        Script {
+            text: text.into(),
+            input: None,
+            folder: self.root.clone(),
+            timeout,
+            cancel: self.cancel.clone(),
+            hidden: self.hidden.clone(),
+        }
+    }
+
+    /// Writes what the script prints to `sink`.
+    pub fn run(&self, script: Script, sink: &mut dyn Write) -> Result<Exit, String> {
+        self.shell()?.run(script, sink)
+    }
+
+    /// Looked up at each use, so that it is always the provider of the moment.
+    fn shell(&self) -> Result<Arc<dyn Shell>, String> {
+        self.services.get()
+    }
+
+    fn file_system(&self) -> Result<Arc<dyn FileSystem>, String> {
+        self.services.get()
+    }
+
+    pub fn shell_reach(&self) -> Option<Reach> {
+        self.shell().ok().map(|shell| shell.reach())
+    }
+
+    /// Whether changes to files never reach the disk.
+    pub fn is_dry(&self) -> bool {
+        self.file_system().is_ok_and(|files| files.is_dry())
+    }
+}

@@ -1,0 +1,48 @@
+//! The two places where tools meet the world. A seam has a definition, which is
+//! here; providers, which are plugins; and a consumer, which is `Workspace`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use harness_llm::Cancel;
+
+use crate::plumbing::git_grep::Found;
+use crate::plumbing::process::Exit;
+use crate::plumbing::script::Script;
+use crate::wiring::service::Service;
+
+/// Paths are absolute, and `Workspace` has already checked them.
+pub trait FileSystem: Send + Sync {
+    /// Gives `None` if there is no such file.
+    fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>>;
+    /// Makes the folders too. If it fails, the old file is whole.
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
+    /// The files under `folder` that match `pattern`.
+    fn list(&self, folder: &Path, pattern: &str, cancel: &Cancel) -> Result<Vec<PathBuf>, String>;
+    /// The lines that match `pattern`, in a file or under a folder.
+    fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, String>;
+    /// Whether what is written never reaches the disk.
+    fn is_dry(&self) -> bool;
+}
+
+pub trait Shell: Send + Sync {
+    /// An error means that the script did not run.
+    fn run(&self, script: Script, sink: &mut dyn Write) -> Result<Exit, String>;
+    fn reach(&self) -> Reach;
+}
+
+/// What a shell's commands can affect. The policy asks the provider, which knows, and not the flags.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Machine,
+    Sandbox,
+    Nothing,
+}
+
+impl Service for dyn FileSystem {
+    const NAME: &'static str = "files";
+}
+
+impl Service for dyn Shell {
+    const NAME: &'static str = "shell";
+}

@@ -1,0 +1,13 @@
+//! The terms that an agent works under.
+
+#[derive(Clone, Copy)]
+pub struct Config {
+    /// The most model calls in one turn.
+    pub max_steps: u32,
+    /// Whether it may only look.
+    pub is_plan: bool,
+    /// The most tokens that the model takes in one request.
+    pub context_window: usize,
+    /// Whether the process ends when its first turn does.
+    pub is_one_shot: bool,
+}

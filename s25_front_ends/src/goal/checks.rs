@@ -1,0 +1,73 @@
+//! Runs the person's `--check` commands, and records the evidence.
+
+use std::time::{Duration, Instant};
+
+use crate::agent::Agent;
+use crate::goal::rounds::Finding;
+use crate::permission::secrets::Secrets;
+use crate::plumbing::capture::Capture;
+use crate::plumbing::error::Error;
+use crate::plumbing::process::Exit;
+use crate::plumbing::snapshot::Snapshot;
+use crate::plumbing::text;
+use crate::session::event::Event;
+use crate::session::records::Check;
+use crate::workspace::Workspace;
+
+const TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const MAX_OUTPUT_BYTES: usize = 8_000;
+
+pub fn run_all(
+    agent: &mut Agent,
+    commands: &[String],
+    files: &mut Snapshot,
+) -> Result<Finding, Error> {
+    let changed_files = snapshot(agent.workspace()).changed_since(files);
+    let mut failures = Vec::new();
+    for command in commands {
+        agent.record(Event::GoalVerify { command: command.clone() })?;
+        let check = run(agent, command, changed_files.clone()).map_err(Error::Fatal)?;
+        if !check.passed() {
+            let Check { outcome, output, .. } = &check;
+            failures.push(format!("The check `{command}` failed ({outcome}):\n{output}"));
+        }
+        agent.record(Event::GoalCheck(Box::new(check)))?;
+    }
+    // Afterwards, so that what a check builds is not put down to the model.
+    *files = snapshot(agent.workspace());
+    if failures.is_empty() {
+        return Ok(Finding::Met("the checks passed"));
+    }
+    Ok(Finding::Unmet(failures.join("\n")))
+}
+
+/// Through the `Shell` seam: the model may have written the code that a check runs.
+fn run(agent: &Agent, command: &str, changed_files: Vec<String>) -> Result<Check, String> {
+    let workspace = agent.workspace();
+    let started = Instant::now();
+    let mut capture = Capture::default();
+    let exit = if agent.config().is_plan || agent.cancel().is_cancelled() {
+        Err("not run".into())
+    } else {
+        workspace.run(workspace.script(command, TIMEOUT), &mut capture)
+    };
+    let (exit_code, outcome) = match exit {
+        Ok(Exit::Code(code)) => (Some(code), Exit::Code(code).to_string()),
+        Ok(killed) => (None, killed.to_string()),
+        Err(why) => (None, why),
+    };
+    let output = agent.service::<Secrets>()?.redact(capture.text());
+    Ok(Check {
+        command: command.into(),
+        folder: workspace.root().display().to_string(),
+        exit_code,
+        outcome,
+        duration_ms: started.elapsed().as_millis() as u64,
+        output: text::bound(&output, MAX_OUTPUT_BYTES, capture.dropped()),
+        changed_files,
+    })
+}
+
+pub fn snapshot(workspace: &Workspace) -> Snapshot {
+    Snapshot::take(workspace.root(), workspace.list("**").unwrap_or_default())
+}

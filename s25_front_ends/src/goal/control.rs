@@ -1,0 +1,102 @@
+//! How the person sets, pauses and resumes a goal: by flags at the start, or by `/goal`.
+
+use std::sync::Arc;
+
+use crate::agent::Agent;
+use crate::goal::{self, Goal, rounds};
+use crate::plugin::scope::Scope;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::event::Event;
+use crate::session::records::{GoalStatus, Terms};
+use crate::wiring::order;
+use crate::workspace::seams::Reach;
+
+#[derive(Clone)]
+pub struct GoalConfig {
+    /// A goal to set at the start.
+    pub text: Option<String>,
+    pub checks: Vec<String>,
+    pub max_rounds: u32,
+}
+
+pub fn install(scope: &mut Scope, config: GoalConfig) -> Result<(), String> {
+    let help = "show the goal; /goal TEXT sets one; /goal pause and /goal resume";
+    let copy = config.clone();
+    scope.add_command("goal", help, Arc::new(move |agent, rest| command(agent, &copy, rest)))?;
+    scope.on_open(order::STORED_GOAL, Arc::new(move |agent| open(agent, &config)))?;
+    scope.around_turn(order::GOAL, Arc::new(rounds::pursue))
+}
+
+fn open(agent: &mut Agent, config: &GoalConfig) -> Result<(), Error> {
+    if !agent.session().is_saved() {
+        return Ok(());
+    }
+    if let Some(text) = &config.text {
+        return set(agent, config, text);
+    }
+    if let Some(goal) = Goal::current(agent.events())
+        && goal.status == GoalStatus::Active
+    {
+        ui::note(&goal.describe());
+    }
+    Ok(())
+}
+
+fn command(agent: &mut Agent, config: &GoalConfig, rest: &str) -> Result<(), Error> {
+    match rest {
+        "" | "pause" | "resume" => {}
+        // Taken for a goal's text, a guess at how to stop would start spending instead.
+        "stop" | "cancel" | "clear" => {
+            ui::line("To stop a goal, type /goal pause.");
+            return Ok(());
+        }
+        text => return set(agent, config, text),
+    }
+    let Some(goal) = Goal::current(agent.events()) else {
+        ui::line("There is no goal. Set one with /goal TEXT.");
+        return Ok(());
+    };
+    if rest.is_empty() {
+        ui::line(&goal.describe());
+    } else if goal.status == GoalStatus::Complete {
+        ui::line("The goal is complete.");
+    } else if rest == "resume" {
+        goal::change(agent, GoalStatus::Active, "by the user")?;
+        go_on(agent, &goal.terms);
+    } else if goal.status != GoalStatus::Paused {
+        goal::change(agent, GoalStatus::Paused, "by the user")?;
+    }
+    Ok(())
+}
+
+fn set(agent: &mut Agent, config: &GoalConfig, text: &str) -> Result<(), Error> {
+    let mut terms =
+        Terms { text: text.into(), checks: config.checks.clone(), max_rounds: config.max_rounds };
+    let can_run =
+        !agent.config().is_plan && agent.workspace().shell_reach() != Some(Reach::Nothing);
+    // Giving the same goal again keeps its checks.
+    if let Some(stored) = Goal::current(agent.events())
+        && stored.terms.text == text
+        && terms.checks.is_empty()
+        && can_run
+    {
+        show_stored(&stored.terms);
+        terms.checks = stored.terms.checks;
+    }
+    agent.record(Event::GoalSet(terms.clone()))?;
+    goal::tell(agent, &terms, "Work on it.");
+    Ok(())
+}
+
+fn go_on(agent: &Agent, terms: &Terms) {
+    show_stored(terms);
+    goal::tell(agent, terms, "Go on with it.");
+}
+
+/// The checks come from a file, and not from this command line, so they are shown first.
+fn show_stored(terms: &Terms) {
+    for check in &terms.checks {
+        ui::note(&format!("stored check: {check}"));
+    }
+}

@@ -1,0 +1,24 @@
+//! A command that the person can type, as a plugin defines it.
+
+use std::sync::Arc;
+
+use crate::agent::Agent;
+use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+
+#[derive(Clone)]
+pub struct SlashCommand {
+    pub help: &'static str,
+    pub run: CommandHandler,
+}
+
+/// It is given the rest of the line.
+pub type CommandHandler = Arc<dyn Fn(&mut Agent, &str) -> Result<(), Error> + Send + Sync>;
+
+/// For a command that only prints something.
+pub fn showing(text: fn(&Agent) -> String) -> CommandHandler {
+    Arc::new(move |agent, _| {
+        ui::line(&text(agent));
+        Ok(())
+    })
+}

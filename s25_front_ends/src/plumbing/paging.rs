@@ -1,0 +1,36 @@
+//! Shows a text a page at a time, with numbered lines, and says where to read on.
+
+use crate::plumbing::text;
+
+const MAX_LINE_BYTES: usize = 2_000;
+
+/// Up to `count` lines from line `first`, within `max_bytes`. An error says that there are fewer.
+pub fn page(bytes: &[u8], first: usize, count: usize, max_bytes: usize) -> Result<String, String> {
+    // Leaves room for the note that says how to read on.
+    let max_bytes = max_bytes.saturating_sub(1_000);
+    let content = String::from_utf8_lossy(bytes);
+    let lines = content.trim_start_matches('\u{feff}').lines();
+    let total = lines.clone().count();
+    if first > total.max(1) {
+        return Err(format!("has {total} lines. Give a smaller offset."));
+    }
+    let mut page = String::new();
+    let mut next = first;
+    for line in lines.skip(first - 1).take(count) {
+        let mut shown = format!("{next}\t{}", text::head(line, MAX_LINE_BYTES));
+        if line.len() > MAX_LINE_BYTES {
+            shown += &format!(" [cut: the line has {} bytes; use grep or bash]", line.len());
+        }
+        if page.len() + shown.len() > max_bytes {
+            break;
+        }
+        page += &(shown + "\n");
+        next += 1;
+    }
+    if total == 0 {
+        page += "[the file is empty]";
+    } else if next <= total {
+        page += &format!("[{total} lines in all; read on with offset {next}]");
+    }
+    Ok(page)
+}

@@ -1,0 +1,74 @@
+//! Looks back through the log for the latest of something.
+
+use harness_llm::Usage;
+
+use crate::session::event::Event;
+use crate::session::records::{Header, Summary, Task};
+
+pub fn header(events: &[Event]) -> Option<&Header> {
+    for event in events.iter().rev() {
+        if let Event::RequestHeader(header) = event {
+            return Some(header);
+        }
+    }
+    None
+}
+
+/// The events from the start of the latest turn on.
+pub fn turn(events: &[Event]) -> &[Event] {
+    since(events, |event| matches!(event, Event::TurnStart {}))
+}
+
+pub fn call(events: &[Event]) -> &[Event] {
+    since(events, |event| matches!(event, Event::ToolCall(_)))
+}
+
+pub fn goal(events: &[Event]) -> &[Event] {
+    since(events, |event| matches!(event, Event::GoalSet(_)))
+}
+
+/// All the events, if none is a start.
+fn since(events: &[Event], is_start: fn(&Event) -> bool) -> &[Event] {
+    let start = events.iter().rposition(is_start).unwrap_or(0);
+    &events[start..]
+}
+
+pub fn usage(events: &[Event]) -> Option<&Usage> {
+    for event in events.iter().rev() {
+        if let Event::RequestUsage(usage) = event {
+            return Some(usage);
+        }
+    }
+    None
+}
+
+/// The last thing that the model said in the latest turn.
+pub fn answer(events: &[Event]) -> Option<&str> {
+    for event in turn(events).iter().rev() {
+        if let Event::AssistantMessage(said) = event
+            && !said.answer().is_empty()
+        {
+            return Some(said.answer());
+        }
+    }
+    None
+}
+
+pub fn summary(events: &[Event]) -> Option<&Summary> {
+    for event in events.iter().rev() {
+        if let Event::CompactionSummary(summary) = event {
+            return Some(summary);
+        }
+    }
+    None
+}
+
+/// Each `task/write` holds the whole list, so the latest one is all that counts.
+pub fn tasks(events: &[Event]) -> &[Task] {
+    for event in events.iter().rev() {
+        if let Event::TaskWrite { tasks } = event {
+            return tasks;
+        }
+    }
+    &[]
+}

@@ -1,0 +1,73 @@
+//! Puts a call to the person, and remembers an "always" until the process ends.
+
+use std::collections::HashSet;
+
+use harness_llm::Cancel;
+
+use crate::agent::Agent;
+use crate::plumbing::keyboard::Keyboard;
+use crate::session::records::Decision;
+use crate::tool::Tool;
+use crate::workspace::boundary::Access;
+
+/// Shows a question and returns the answer, or `None` if nobody is there.
+pub type Approver = Box<dyn Fn(&str, &Cancel) -> Option<String> + Send>;
+
+pub fn at(keyboard: Keyboard) -> Approver {
+    Box::new(move |question, cancel| keyboard.ask(question, cancel))
+}
+
+pub struct Approvals {
+    approver: Approver,
+    always: HashSet<String>,
+}
+
+impl Approvals {
+    pub fn new(approver: Approver) -> Approvals {
+        Approvals { approver, always: HashSet::new() }
+    }
+
+    /// Anything but a clear yes is a no.
+    pub fn ask(&mut self, agent: &Agent, tool: &Tool, preview: &str) -> Decision {
+        let cancel = agent.cancel();
+        let name = &tool.spec.name;
+        let (key, extent) = match tool.access {
+            Access::Runs => (format!("run {preview}"), "this exact command"),
+            _ => (format!("tool {name}"), "this tool"),
+        };
+        if self.always.contains(&key) {
+            return Decision::allow("user", "always");
+        }
+        let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
+        let choices = format!("y = yes, a = always {extent}, n [reason] = no");
+        let asker =
+            if agent.is_lead() { String::new() } else { format!("{} asks:\n", agent.name()) };
+        let question = format!("{asker}  | {shown}\nAllow {name}? ({choices}) ");
+        let Some(answer) = (self.approver)(&question, cancel) else {
+            if cancel.is_cancelled() {
+                return Decision::deny("user", "The turn was cancelled.");
+            }
+            let reason = "It needs approval, and nobody can be asked. The user can pass --allow.";
+            return Decision::deny("policy", reason);
+        };
+        match answer.trim().to_lowercase().as_str() {
+            "y" | "yes" => Decision::allow("user", "yes"),
+            "a" | "always" => {
+                self.always.insert(key);
+                Decision::allow("user", "always")
+            }
+            _ => Decision::deny("user", &refusal(answer.trim())),
+        }
+    }
+}
+
+/// What the model is told. A reason helps it to find what the person does want.
+fn refusal(answer: &str) -> String {
+    let (first, rest) = answer.split_once([' ', ',', ':']).unwrap_or((answer, ""));
+    let starts_with_no = matches!(first.to_lowercase().as_str(), "n" | "no");
+    let reason = if starts_with_no { rest.trim() } else { answer };
+    if reason.is_empty() {
+        return "The user said no. Do not try it another way; ask what they want.".into();
+    }
+    format!("The user said no: {reason}")
+}

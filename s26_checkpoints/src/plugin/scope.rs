@@ -1,0 +1,125 @@
+//! A plugin's only way into the harness. It keeps the undo of everything done through it.
+
+use std::sync::Arc;
+
+use crate::agent::bus::{
+    CallLayer, Callback, Layer, Observer, RequestResult, StepResult, TurnResult,
+};
+use crate::agent::prompt::Section;
+use crate::agent::registry::Registry;
+use crate::plugin::Plugin;
+use crate::plugin::command::{CommandHandler, SlashCommand};
+use crate::plugin::manager::Plugins;
+use crate::plumbing::sync;
+use crate::tool::Tool;
+use crate::wiring::service::{Service, Services};
+use crate::wiring::undo::{Undo, UndoStack};
+use crate::workspace::Workspace;
+
+pub struct Scope<'a> {
+    plugins: &'a Plugins,
+    plugin: &'a Plugin,
+    registry: &'a Registry,
+    undos: UndoStack,
+}
+
+/// Runs a plugin's setup, and returns how to undo it.
+/// If the setup fails, the scope is dropped, which undoes the part that was done.
+pub(super) fn set_up(plugins: &Plugins, plugin: &Plugin) -> Result<UndoStack, String> {
+    let mut scope =
+        Scope { plugins, plugin, registry: &plugins.registry, undos: UndoStack::default() };
+    // A panic is one more way to fail.
+    sync::catch(|| (plugin.setup)(&mut scope)).unwrap_or_else(Err)?;
+    for service in &plugin.provides {
+        if !scope.registry.services.has(service) {
+            return Err(format!("it did not provide `{service}`"));
+        }
+    }
+    Ok(scope.undos)
+}
+
+impl Scope<'_> {
+    pub fn add_tool(&mut self, tool: Tool) -> Result<(), String> {
+        let name = tool.spec.name.clone();
+        self.keep(&format!("tool {name}"), self.registry.tools.add(0, &name, tool))
+    }
+
+    pub fn add_section(&mut self, order: u32, name: &str, section: Section) -> Result<(), String> {
+        self.keep(&format!("section {name}"), self.registry.sections.add(order, name, section))
+    }
+
+    pub fn add_command(
+        &mut self,
+        name: &str,
+        help: &'static str,
+        run: CommandHandler,
+    ) -> Result<(), String> {
+        let command = SlashCommand { help, run };
+        self.keep(&format!("/{name}"), self.registry.commands.add(0, name, command))
+    }
+
+    pub fn provide<S: Service + ?Sized>(&mut self, service: Arc<S>) -> Result<(), String> {
+        if !self.plugin.provides.contains(&S::NAME.to_string()) {
+            return Err(format!("it provides `{}` without declaring so", S::NAME));
+        }
+        self.keep(&format!("service {}", S::NAME), self.registry.services.add(service))
+    }
+
+    pub fn observe(&mut self, order: u32, observer: Observer) -> Result<(), String> {
+        self.keep("observer", self.registry.bus.observers.add(order, &self.plugin.name, observer))
+    }
+
+    pub fn on_open(&mut self, order: u32, callback: Callback) -> Result<(), String> {
+        self.keep("on open", self.registry.bus.open.add(order, &self.plugin.name, callback))
+    }
+
+    pub fn on_close(&mut self, order: u32, callback: Callback) -> Result<(), String> {
+        self.keep("on close", self.registry.bus.close.add(order, &self.plugin.name, callback))
+    }
+
+    pub fn around_turn(&mut self, order: u32, layer: Layer<TurnResult>) -> Result<(), String> {
+        self.keep("turn layer", self.registry.bus.turn.add(order, &self.plugin.name, layer))
+    }
+
+    pub fn around_step(&mut self, order: u32, layer: Layer<StepResult>) -> Result<(), String> {
+        self.keep("step layer", self.registry.bus.step.add(order, &self.plugin.name, layer))
+    }
+
+    pub fn around_request(
+        &mut self,
+        order: u32,
+        layer: Layer<RequestResult>,
+    ) -> Result<(), String> {
+        self.keep("request layer", self.registry.bus.request.add(order, &self.plugin.name, layer))
+    }
+
+    pub fn around_call(&mut self, order: u32, layer: CallLayer) -> Result<(), String> {
+        self.keep("call layer", self.registry.bus.call.add(order, &self.plugin.name, layer))
+    }
+
+    /// For a change that is not a registration, such as a thread, a process or a file.
+    pub fn on_unload(&mut self, label: &str, inverse: impl FnOnce() + Send + 'static) {
+        self.undos.push(label, Undo::new(inverse));
+    }
+
+    fn keep(&mut self, label: &str, registration: Result<Undo, String>) -> Result<(), String> {
+        self.undos.push(label, registration?);
+        Ok(())
+    }
+
+    /// The lead's workspace.
+    pub fn workspace(&self) -> &Workspace {
+        &self.plugins.workspace
+    }
+
+    #[allow(dead_code, reason = "no built-in plugin looks a service up while it is set up")]
+    pub fn services(&self) -> &Services {
+        &self.registry.services
+    }
+
+    /// A setup may load and unload too. That is carried out once it has ended.
+    #[allow(dead_code, reason = "no built-in plugin loads another")]
+    pub fn plugins(&self) -> &Plugins {
+        self.plugins
+    }
+}

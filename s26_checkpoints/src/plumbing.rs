@@ -1,0 +1,32 @@
+//! What any careful Unix program needs. Nothing here knows of agents, or imports the rest of the chapter.
+//!
+//! Each file opens with the promise that it keeps, so you can trust a function's name and read on.
+
+pub mod bubblewrap;
+pub mod capture;
+pub mod client;
+pub mod disk;
+pub mod error;
+pub mod frontmatter;
+pub mod git;
+pub mod git_grep;
+pub mod git_status;
+pub mod input;
+pub mod journal;
+pub mod json_schema;
+pub mod keyboard;
+pub mod markdown;
+pub mod paging;
+pub mod pattern;
+pub mod process;
+pub mod script;
+pub mod sensitive;
+pub mod shell_words;
+pub mod signals;
+pub mod snapshot;
+pub mod splice;
+pub mod sync;
+pub mod text;
+pub mod ui;
+pub mod walk;
+pub mod worktree;

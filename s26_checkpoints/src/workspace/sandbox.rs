@@ -1,0 +1,78 @@
+//! `--sandbox`: commands run under bubblewrap, and the kernel limits what they can reach.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::plumbing::bubblewrap::{self, Placeholders};
+use crate::plumbing::process::Exit;
+use crate::plumbing::script::Script;
+use crate::plumbing::sensitive;
+use crate::workspace::seams::{Reach, Shell};
+
+/// The whole machine read-only, with its own processes, devices, `/tmp` and network.
+/// `/run` is hidden because its sockets, such as Docker's, would lead out again.
+const WALLS: &str = "--unshare-all --die-with-parent --new-session --cap-drop ALL --ro-bind / / \
+    --dev /dev --proc /proc --tmpfs /tmp --tmpfs /run --setenv TMPDIR /tmp";
+const NETWORK: &str = "--share-net --ro-bind-try /run/systemd/resolve /run/systemd/resolve";
+
+#[derive(Clone)]
+pub struct SandboxConfig {
+    pub network: bool,
+    /// A log that the flags name, which may be in the workspace.
+    pub log: Option<PathBuf>,
+}
+
+pub struct Sandbox {
+    root: PathBuf,
+    config: SandboxConfig,
+    placeholders: Placeholders,
+}
+
+impl Sandbox {
+    /// Fails if the sandbox cannot start. Running without it would break the person's trust.
+    pub fn new(root: &Path, config: SandboxConfig) -> Result<Sandbox, String> {
+        bubblewrap::check_path(root)?;
+        bubblewrap::check_git_drivers(root)?;
+        let sandbox = Sandbox { root: root.into(), config, placeholders: Placeholders::default() };
+        bubblewrap::try_out(sandbox.walls())?;
+        Ok(sandbox)
+    }
+
+    fn walls(&self) -> Command {
+        let mut bwrap = bubblewrap::command(WALLS);
+        if self.config.network {
+            bwrap.args(NETWORK.split_whitespace());
+        }
+        bwrap
+    }
+}
+
+impl Shell for Sandbox {
+    /// A later mount covers an earlier one, so the exceptions come last.
+    fn run(&self, script: Script, sink: &mut dyn Write) -> Result<Exit, String> {
+        let mut bwrap = self.walls();
+        bwrap.arg("--ro-bind").args([&self.root, &self.root]);
+        bwrap.arg("--bind").args([&script.folder, &script.folder]);
+        for name in [".git", ".harness"] {
+            let guarded = script.folder.join(name);
+            // If there were none, a command could make a `.git` whose settings run a program outside.
+            self.placeholders.make(&guarded);
+            bwrap.arg("--ro-bind").args([&guarded, &guarded]);
+        }
+        if let Some(log) = &self.config.log
+            && let Ok(log) = log.canonicalize()
+        {
+            bwrap.arg("--ro-bind").args([&log, &log]);
+        }
+        for secret in sensitive::files_near(&self.root) {
+            bubblewrap::hide(&mut bwrap, &secret);
+        }
+        bwrap.arg("--chdir").arg(&script.folder).arg("bash");
+        script.run(bwrap, sink)
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::Sandbox
+    }
+}

@@ -1,0 +1,143 @@
+//! What a run leaves for the person. It comes from the log and from git, never from the model's word.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::agent::Agent;
+use crate::goal::Goal;
+use crate::plugin::command;
+use crate::plugin::scope::Scope;
+use crate::plumbing::error::Error;
+use crate::plumbing::{git_status, text, ui};
+use crate::session::event::Event;
+use crate::session::records::GoalStatus;
+use crate::session::{latest, usage};
+use crate::wiring::order;
+
+const MAX_LINES: usize = 40;
+
+pub fn install(scope: &mut Scope, is_quiet: bool) -> Result<(), String> {
+    let help = "say what was done, verified and left open";
+    scope.add_command("handoff", help, command::showing(render))?;
+    scope.on_close(order::HANDOFF, Arc::new(move |agent| finish(agent, is_quiet)))
+}
+
+fn finish(agent: &mut Agent, is_quiet: bool) -> Result<(), Error> {
+    // The last messages of jobs and members belong in it.
+    agent.claim_inbox()?;
+    if agent.config().is_one_shot && !is_quiet {
+        ui::line(&format!("\n{}", render(agent)));
+    }
+    Ok(())
+}
+
+pub fn render(agent: &Agent) -> String {
+    let events = agent.events();
+    let changed = if agent.workspace().is_dry() { "would change" } else { "changed files" };
+    let parts = [
+        ("outcome", vec![outcome(events)]),
+        (changed, changed_files(agent)),
+        ("uncommitted", git_status::uncommitted(agent.workspace().root())),
+        ("verification", verification(events)),
+        ("open", open_items(agent)),
+        ("usage", vec![usage::describe(events, agent.prices())]),
+    ];
+    let mut text = String::from("Handoff");
+    for (label, mut lines) in parts {
+        if lines.is_empty() {
+            lines.push("none".into());
+        } else if lines.len() > MAX_LINES {
+            let more = lines.split_off(MAX_LINES).len();
+            lines.push(format!("and {more} more"));
+        }
+        let indent = " ".repeat(17);
+        text += &format!("\n  {label:<15}{}", lines.join(&format!("\n{indent}")));
+    }
+    text
+}
+
+fn outcome(events: &[Event]) -> String {
+    for event in events.iter().rev() {
+        match event {
+            Event::GoalStatus { status, reason } => return format!("goal {status}: {reason}"),
+            Event::TurnEnd { reason } => return format!("the turn ended: {reason}"),
+            _ => {}
+        }
+    }
+    "nothing has run".into()
+}
+
+/// What `write`, `edit` and `merge_agent` changed, and what the checks saw change.
+fn changed_files(agent: &Agent) -> Vec<String> {
+    let workspace = agent.workspace();
+    let mut paths = BTreeSet::new();
+    let mut tool = "";
+    let mut arguments = Map::new();
+    for event in agent.events() {
+        match event {
+            Event::ToolCall(call) => {
+                tool = &call.name;
+                arguments = call.parse_arguments().unwrap_or_default();
+            }
+            Event::ToolResult { is_error: false, .. } if tool == "write" || tool == "edit" => {
+                if let Some(Value::String(path)) = arguments.get("path") {
+                    // One name for `a.rs`, `./a.rs` and its absolute path.
+                    paths.insert(
+                        workspace.relative(&workspace.root().join(path)).display().to_string(),
+                    );
+                }
+            }
+            Event::ToolResult { is_error: false, text, .. } if tool == "merge_agent" => {
+                paths.extend(text.lines().skip(1).map(String::from));
+            }
+            Event::GoalCheck(check) => paths.extend(check.changed_files.clone()),
+            _ => {}
+        }
+    }
+    paths.into_iter().collect()
+}
+
+/// The latest result of each check of the current goal.
+fn verification(events: &[Event]) -> Vec<String> {
+    let mut checks = BTreeMap::new();
+    let mut is_stale = false;
+    for event in latest::goal(events) {
+        match event {
+            Event::GoalCheck(check) => {
+                checks.insert(&check.command, check);
+                is_stale = false;
+            }
+            Event::ToolCall(_) => is_stale = !checks.is_empty(),
+            _ => {}
+        }
+    }
+    let mut lines = Vec::new();
+    for (command, check) in checks {
+        let word = if check.passed() { "passed" } else { "FAILED" };
+        lines.push(format!("{word}: {command} ({})", check.outcome));
+    }
+    if is_stale {
+        lines.push("tools have run since".into());
+    }
+    lines
+}
+
+fn open_items(agent: &Agent) -> Vec<String> {
+    let mut items = Vec::new();
+    if let Some(goal) = Goal::current(agent.events())
+        && goal.status != GoalStatus::Complete
+    {
+        items.push(format!("goal: {}", text::headline(&goal.terms.text)));
+    }
+    for task in latest::tasks(agent.events()) {
+        if !task.is_completed() {
+            items.push(format!("[{}] {}", task.status, task.title));
+        }
+    }
+    for branch in git_status::unmerged_branches(agent.workspace().root(), "harness/*") {
+        items.push(format!("unmerged: {branch}"));
+    }
+    items
+}

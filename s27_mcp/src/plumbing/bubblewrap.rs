@@ -1,0 +1,94 @@
+//! Starts bubblewrap, and refuses where a command inside could get a program run outside.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::{env, fs};
+
+use harness_llm::Cancel;
+
+use crate::plumbing::sync::lock;
+use crate::plumbing::{disk, git};
+
+/// `bwrap` with these arguments. Only the program inside it gets our library settings.
+pub fn command(arguments: &str) -> Command {
+    let mut bwrap = Command::new("bwrap");
+    bwrap.args(arguments.split_whitespace());
+    for name in git::LIBRARY_SETTINGS {
+        bwrap.env_remove(name);
+        if let Some(value) = env::var_os(name) {
+            bwrap.args(["--setenv", name]).arg(value);
+        }
+    }
+    bwrap
+}
+
+/// Fails unless `bwrap` can really run a program here.
+pub fn try_out(mut bwrap: Command) -> Result<(), String> {
+    let remedy = "install bubblewrap and allow user namespaces, or leave out --sandbox";
+    match bwrap.arg("true").stdin(Stdio::null()).output() {
+        Ok(trial) if trial.status.success() => Ok(()),
+        Ok(trial) => Err(format!("{}; {remedy}", String::from_utf8_lossy(&trial.stderr).trim())),
+        Err(error) => Err(format!("`bwrap` could not be started: {error}; {remedy}")),
+    }
+}
+
+/// Covers a file or a folder with an empty one.
+pub fn hide(bwrap: &mut Command, path: &Path) {
+    if path.is_dir() {
+        bwrap.arg("--tmpfs").arg(path).arg("--remount-ro").arg(path);
+    } else {
+        bwrap.args(["--ro-bind", "/dev/null"]).arg(path);
+    }
+}
+
+/// `bwrap` and `git` run outside the walls, so a command must not be able to plant its own.
+pub fn check_path(writable: &Path) -> Result<(), String> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    for program in ["bwrap", "git"] {
+        for folder in env::split_paths(&path).map(|folder| writable.join(folder)) {
+            if disk::resolve(&folder).is_ok_and(|real| real.starts_with(writable)) {
+                let folder = folder.display();
+                return Err(format!(
+                    "a command could plant `{program}` in {folder}; put that last in PATH"
+                ));
+            } else if folder.join(program).is_file() {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Git runs a repository's filters and merge drivers outside the walls, and they are
+/// often scripts in the repository, which a command could rewrite.
+pub fn check_git_drivers(writable: &Path) -> Result<(), String> {
+    let keys = r"^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$";
+    let query = ["config", "--local", "--includes", "--name-only", "--get-regexp", keys];
+    let found = git::text(writable, &query, &Cancel::default()).unwrap_or_default();
+    match found.lines().find(|key| !key.starts_with("filter.lfs.")) {
+        Some(key) => Err(format!("git would run {key} outside it; unset that, or drop --sandbox")),
+        None => Ok(()),
+    }
+}
+
+/// Empty folders that were made to mount on. They go when this does.
+#[derive(Default)]
+pub struct Placeholders(Mutex<Vec<PathBuf>>);
+
+impl Placeholders {
+    /// Does nothing if `path` exists.
+    pub fn make(&self, path: &Path) {
+        if fs::create_dir(path).is_ok() {
+            lock(&self.0).push(path.into());
+        }
+    }
+}
+
+impl Drop for Placeholders {
+    fn drop(&mut self) {
+        for folder in lock(&self.0).iter() {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+}

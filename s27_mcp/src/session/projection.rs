@@ -1,0 +1,84 @@
+//! What the model sees, worked out from the events and from nothing else.
+
+use std::iter;
+
+use harness_llm::Message;
+
+use crate::session::event::Event;
+use crate::session::latest;
+
+pub fn derive_messages(events: &[Event]) -> Vec<Message> {
+    derive_until(events, events.len())
+}
+
+/// The latest summary, then the messages after its cut and before position `end`.
+pub fn derive_until(events: &[Event], end: usize) -> Vec<Message> {
+    let mut messages = Vec::new();
+    let summary = latest::summary(events);
+    let start = summary.map_or(0, |summary| summary.through);
+    for event in events.get(start..end).unwrap_or_default() {
+        project(event, &mut messages);
+    }
+    // Put in last, so that a refusal cannot withdraw it.
+    if let Some(summary) = summary {
+        let texts = iter::once(&summary.text).chain(&summary.kept);
+        messages.splice(..0, texts.cloned().map(Message::User));
+    }
+    messages
+}
+
+/// There is no `_` arm, so each kind of event has to say whether the model sees it.
+pub fn project(event: &Event, messages: &mut Vec<Message>) {
+    match event {
+        Event::UserMessage { text, .. } => messages.push(Message::User(text.clone())),
+        Event::AssistantMessage(said) => messages.push(Message::Assistant(said.clone())),
+        Event::ToolResult { call_id, text, is_error, .. } => {
+            messages.push(Message::ToolResult {
+                call_id: call_id.clone(),
+                text: text.clone(),
+                is_error: *is_error,
+            });
+        }
+        Event::RequestRefused {} => harness_llm::withdraw_unanswered(messages),
+        // A server signs reasoning with all that came before it, which has now changed.
+        Event::RequestHeader(_) | Event::CompactionSummary(_) => {
+            messages.iter_mut().for_each(Message::drop_signed_reasoning)
+        }
+        Event::SessionStart { .. }
+        | Event::RequestStart { .. }
+        | Event::RequestUsage(_)
+        | Event::ToolCall(_)
+        | Event::PermissionDecision { .. }
+        | Event::TurnStart {}
+        | Event::TurnEnd { .. }
+        | Event::StepStart {}
+        | Event::StepEnd {}
+        | Event::SubagentStart { .. }
+        | Event::SubagentEnd { .. }
+        | Event::CompactionStart { .. }
+        | Event::CompactionEnd { .. }
+        | Event::TaskWrite { .. }
+        | Event::JobStart { .. }
+        | Event::JobEnd { .. }
+        | Event::GoalSet(_)
+        | Event::GoalRound {}
+        | Event::GoalVerify { .. }
+        | Event::GoalCheck(_)
+        | Event::GoalStatus { .. }
+        | Event::PluginLoad { .. }
+        | Event::PluginUnload { .. }
+        | Event::PluginError { .. }
+        | Event::EndSeed { .. }
+        | Event::PluginMount(_)
+        | Event::Unknown => {}
+    }
+}
+
+/// The body of the request that was sent right after `events`.
+pub fn rebuild_body(events: &[Event]) -> Option<String> {
+    if let Some(Event::CompactionStart { header, prompt }) = events.last() {
+        return Some(header.request(&[Message::User(prompt.clone())]).body().into());
+    }
+    let header = latest::header(events)?;
+    Some(header.request(&derive_messages(events)).body().into())
+}

@@ -1,0 +1,35 @@
+//! What a tool gives back.
+
+use crate::plumbing::text;
+
+pub const MAX_RESULT_BYTES: usize = 30_000;
+
+/// Both arms go to the model, which can read an error and try something else.
+pub type ToolResult = Result<Output, String>;
+
+#[derive(Default)]
+pub struct Output {
+    pub text: String,
+    /// How many bytes from the middle of `text` were never kept.
+    pub dropped: u64,
+    /// What the tool changed in a file. It is for the person, and the model is not sent it.
+    pub diff: String,
+}
+
+impl From<String> for Output {
+    fn from(text: String) -> Output {
+        Output { text, ..Output::default() }
+    }
+}
+
+/// Cuts a result down to what the model is sent.
+pub fn bound(result: ToolResult) -> ToolResult {
+    match result {
+        Ok(output) => Ok(Output {
+            text: text::bound(&output.text, MAX_RESULT_BYTES, output.dropped),
+            dropped: 0,
+            diff: text::bound(&output.diff, MAX_RESULT_BYTES, 0),
+        }),
+        Err(error) => Err(text::bound(&error, MAX_RESULT_BYTES, 0)),
+    }
+}

@@ -1,0 +1,19 @@
+//! What all the agents of one process share.
+
+use crate::agent::config::Config;
+use crate::agent::registry::Registry;
+use crate::plugin::manager::Plugins;
+use crate::plumbing::client::Client;
+
+pub struct Harness {
+    pub(super) client: Client,
+    pub(super) config: Config,
+    pub(super) registry: Registry,
+    pub(super) plugins: Plugins,
+}
+
+impl Harness {
+    pub fn new(client: Client, config: Config, registry: Registry, plugins: Plugins) -> Harness {
+        Harness { client, config, registry, plugins }
+    }
+}

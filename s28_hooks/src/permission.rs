@@ -1,0 +1,68 @@
+//! A call runs only if the policy, or else the person, agrees.
+
+pub mod approval;
+pub mod bounding;
+pub mod policy;
+pub mod secrets;
+
+use std::sync::{Arc, Mutex};
+
+use crate::agent::Agent;
+use crate::agent::bus::{Call, CallLayer, Next};
+use crate::permission::approval::{Approvals, Approver};
+use crate::permission::policy::{Policy, Verdict};
+use crate::plugin::scope::Scope;
+use crate::plumbing::sync::lock;
+use crate::session::event::Event;
+use crate::session::records::Decision;
+use crate::tool::Tool;
+use crate::tool::output::ToolResult;
+use crate::tool::schema::Arguments;
+use crate::wiring::order;
+
+pub struct Permissions {
+    policy: Policy,
+    /// Locked while a question is open, so that agents ask one at a time.
+    approvals: Mutex<Approvals>,
+}
+
+impl Permissions {
+    pub fn new(policy: Policy, approver: Approver) -> Permissions {
+        Permissions { policy, approvals: Mutex::new(Approvals::new(approver)) }
+    }
+
+    /// Fails if the call has no preview. It could not work anyway, so nobody is asked.
+    fn decide(
+        &self,
+        agent: &Agent,
+        tool: &Tool,
+        arguments: &Arguments,
+    ) -> Result<Decision, String> {
+        let workspace = agent.workspace();
+        match self.policy.check(workspace, tool, arguments) {
+            Verdict::Allow(reason) => Ok(Decision::allow("policy", reason)),
+            Verdict::Deny(reason) => Ok(Decision::deny("policy", &reason)),
+            Verdict::Ask => {
+                let preview = (tool.preview)(workspace, arguments)?;
+                Ok(lock(&self.approvals).ask(agent, tool, &preview))
+            }
+        }
+    }
+
+    /// The layer around each call.
+    fn guard(&self, agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResult {
+        let decision = self.decide(agent, &call.tool, &call.arguments)?;
+        let event =
+            Event::PermissionDecision { call_id: call.id.clone(), decision: decision.clone() };
+        agent.record(event).map_err(|error| error.to_string())?;
+        if !decision.allowed {
+            return Err(format!("Denied. {}", decision.reason));
+        }
+        next(agent)
+    }
+}
+
+pub fn install(scope: &mut Scope, permissions: Arc<Permissions>) -> Result<(), String> {
+    let guard: CallLayer = Arc::new(move |agent, call, next| permissions.guard(agent, call, next));
+    scope.around_call(order::PERMISSION, guard)
+}

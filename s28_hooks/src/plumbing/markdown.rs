@@ -1,0 +1,25 @@
+//! Reads a project's Markdown file however it was saved, and never through a link to a secret.
+
+use std::io;
+use std::path::Path;
+
+use crate::plumbing::{disk, sensitive};
+
+/// Gives `None` if there is no such file.
+pub fn read(path: &Path, project: &Path) -> io::Result<Option<String>> {
+    // In a cloned repository, this could be a link to any secret of yours.
+    let real = disk::resolve(path)?;
+    let is_fit = match real.strip_prefix(project) {
+        Ok(inside) => !sensitive::is_dotenv(inside),
+        Err(_) => real.extension().is_some_and(|extension| extension == "md"),
+    };
+    if !is_fit {
+        return Err(io::Error::other("it links to a file that may hold secrets"));
+    }
+    let Some(bytes) = disk::read(&real)? else { return Ok(None) };
+    if bytes.contains(&0) {
+        return Err(io::Error::other("it is not UTF-8 text"));
+    }
+    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+    Ok(Some(text.trim_start_matches('\u{feff}').trim().into()))
+}

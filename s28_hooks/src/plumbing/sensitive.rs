@@ -1,0 +1,81 @@
+//! Finds the person's secrets, by the names that variables and files usually have.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use harness_llm::{SECRET_NAMES, dotenv};
+
+use crate::plumbing::walk;
+
+/// A shorter value, such as `true`, would be found everywhere.
+const MIN_SECRET_CHARS: usize = 12;
+const CREDENTIALS: &str = ".ssh .aws .azure .gnupg .kube .docker .config/gh .config/gcloud .netrc \
+    .npmrc .pypirc .git-credentials .cargo/credentials .cargo/credentials.toml";
+
+/// No `Debug`, so that it cannot be printed by accident.
+pub struct Secret {
+    pub name: String,
+    pub value: String,
+}
+
+/// `MY_API_KEY` is a secret's name, and `KEYBOARD` is not.
+fn is_secret_name(name: &str) -> bool {
+    let name = name.to_uppercase();
+    if SECRET_NAMES.contains(&name.as_str()) {
+        return true;
+    }
+    let mut parts = name.split(|c: char| !c.is_ascii_alphanumeric());
+    // These hold the names of git's settings, and git fails if one is missing.
+    !name.starts_with("GIT_CONFIG_KEY_")
+        && parts.any(|part| matches!(part, "KEY" | "TOKEN" | "SECRET" | "PASSWORD"))
+}
+
+/// The names of this process's secret variables.
+pub fn variable_names() -> Vec<OsString> {
+    let names = env::vars_os().map(|(name, _)| name);
+    names.filter(|name| is_secret_name(&name.to_string_lossy())).collect()
+}
+
+/// From the environment, and the `.env` files of the current folder and of `project`.
+/// The longest comes first, in case one secret is part of another.
+pub fn values(project: &Path) -> Vec<Secret> {
+    let lossy = |text: OsString| text.to_string_lossy().into_owned();
+    let mut all: Vec<_> = env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
+    for folder in [Path::new("."), project] {
+        all.extend(dotenv::read(&folder.join(".env")).unwrap_or_default().values);
+    }
+    // A part may turn up alone, such as one line of a long key or the token in a header.
+    for (name, value) in all.clone() {
+        let parts = harness_llm::secret_parts(&name, &value);
+        all.extend(parts.into_iter().map(|part| (name.clone(), part.into())));
+    }
+    all.retain(|(name, value)| {
+        is_secret_name(name) && value.trim().chars().count() >= MIN_SECRET_CHARS
+    });
+    all.sort_by_key(|(_, value)| Reverse(value.len()));
+    all.into_iter().map(|(name, value)| Secret { name, value: value.trim().into() }).collect()
+}
+
+pub fn is_dotenv(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    (name == ".env" || name.starts_with(".env.")) && name != ".env.example"
+}
+
+/// The person's credentials, and the `.env` files in, above and below `project`.
+pub fn files_near(project: &Path) -> BTreeSet<PathBuf> {
+    let home = env::home_dir().unwrap_or_default();
+    let mut found: Vec<PathBuf> =
+        CREDENTIALS.split_whitespace().map(|name| home.join(name)).collect();
+    let is_searched = |folder: &Path, _| !folder.is_symlink() && !folder.ends_with("target");
+    let mut folders = walk::folders(vec![project.into()], &is_searched).folders;
+    folders.extend(project.ancestors().chain([Path::new(".")]).map(PathBuf::from));
+    for folder in folders {
+        found.extend(
+            walk::entries(&folder).into_iter().filter(|path| is_dotenv(path) && path.is_file()),
+        );
+    }
+    found.iter().filter_map(|path| path.canonicalize().ok()).collect()
+}

@@ -1,0 +1,73 @@
+//! Shortens text without splitting a character, and makes it safe to show.
+
+pub const PREVIEW_LINES: usize = 6;
+pub const PREVIEW_WIDTH: usize = 160;
+
+/// The first `bytes` bytes, or a little less.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// The last `bytes` bytes, or a little less.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// The start of `text`, with a mark if there was more.
+pub fn clip(text: &str, bytes: usize) -> String {
+    if text.len() > bytes { format!("{}...", head(text, bytes)) } else { text.into() }
+}
+
+/// The start of the first line.
+pub fn headline(text: &str) -> String {
+    clip(text.trim().lines().next().unwrap_or_default(), 80)
+}
+
+/// A few lines, indented: the first ones and the last, which often says how something ended.
+pub fn preview(text: &str) -> String {
+    let mut lines: Vec<String> = text.lines().map(|line| clip(line, PREVIEW_WIDTH)).collect();
+    if lines.len() > PREVIEW_LINES {
+        let middle = PREVIEW_LINES - 2..lines.len() - 1;
+        lines.splice(middle.clone(), [format!("({} more lines)", middle.len())]);
+    }
+    format!("  {}", lines.join("\n  "))
+}
+
+/// The last `count` lines that are not empty.
+pub fn last_lines(text: &str, count: usize) -> String {
+    let lines: Vec<&str> = text.lines().filter(|line| !line.is_empty()).collect();
+    lines[lines.len().saturating_sub(count)..].join("\n")
+}
+
+/// Whether `name` is 1 to `max_bytes` letters, digits, `-` or `_`, and so safe in a path or a request.
+pub fn is_plain_name(name: &str, max_bytes: usize) -> bool {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    is_plain && (1..=max_bytes).contains(&name.len())
+}
+
+/// Keeps both ends within `limit` bytes: a build says what it is doing at the
+/// start, and what went wrong at the end. `dropped` bytes of the middle are already gone.
+pub fn bound(text: &str, limit: usize, dropped: u64) -> String {
+    const ROOM_FOR_NOTICE: usize = 60;
+    if text.len() <= limit && dropped == 0 {
+        return text.into();
+    }
+    let half = limit.saturating_sub(ROOM_FOR_NOTICE).min(text.len()) / 2;
+    let (head, tail) = (head(text, half), tail(text, half));
+    let left_out = (text.len() - head.len() - tail.len()) as u64 + dropped;
+    format!("{head}\n[... {left_out} bytes left out ...]\n{tail}")
+}
+
+/// Spells out the characters that could move the cursor, restyle the terminal or reorder a line.
+pub fn escape(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if (character.is_control() || reorders) && !matches!(character, '\n' | '\t') {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}

@@ -1,0 +1,94 @@
+//! Files that exist only in memory, alone or laid over another file system.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use harness_llm::Cancel;
+
+use crate::plumbing::git_grep::{self, Found};
+use crate::plumbing::pattern;
+use crate::plumbing::sync::lock;
+use crate::workspace::seams::FileSystem;
+
+#[derive(Default)]
+pub struct MemoryFiles {
+    files: Mutex<BTreeMap<PathBuf, Vec<u8>>>,
+    /// Read for whatever is not in memory, and never written.
+    below: Option<Box<dyn FileSystem>>,
+}
+
+impl MemoryFiles {
+    pub fn over(below: Box<dyn FileSystem>) -> MemoryFiles {
+        MemoryFiles { below: Some(below), ..MemoryFiles::default() }
+    }
+
+    fn has_under(&self, path: &Path) -> bool {
+        lock(&self.files).keys().any(|file| file.starts_with(path))
+    }
+}
+
+impl FileSystem for MemoryFiles {
+    fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        if let Some(bytes) = lock(&self.files).get(path) {
+            return Ok(Some(bytes.clone()));
+        }
+        if self.has_under(path) {
+            return Err(io::Error::other("it is a folder"));
+        }
+        match &self.below {
+            Some(below) => below.read(path),
+            None => Ok(None),
+        }
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        // What cannot be read, such as a folder, cannot be replaced either.
+        self.read(path)?;
+        let mut files = lock(&self.files);
+        if path.ancestors().skip(1).any(|folder| files.contains_key(folder)) {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        files.insert(path.into(), bytes.into());
+        Ok(())
+    }
+
+    fn list(&self, folder: &Path, pattern: &str, cancel: &Cancel) -> Result<Vec<PathBuf>, String> {
+        let mut paths = BTreeSet::new();
+        if let Some(below) = &self.below {
+            paths.extend(below.list(folder, pattern, cancel)?);
+        }
+        for path in lock(&self.files).keys() {
+            if pattern::matches(folder, pattern, path) {
+                paths.insert(path.clone());
+            }
+        }
+        Ok(paths.into_iter().collect())
+    }
+
+    /// In memory, `pattern` is plain text: the standard library has no regular expressions.
+    fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, String> {
+        let mut found = Found { hits: Vec::new(), complete: true };
+        if let Some(below) = &self.below
+            && !matches!(below.read(path), Ok(None))
+        {
+            found = below.search(path, pattern, cancel)?;
+        } else if !self.has_under(path) {
+            return Err("There is no such file or folder. Find files with glob.".into());
+        }
+        let files = lock(&self.files);
+        found.hits.retain(|hit| !files.contains_key(&hit.path));
+        for (file, bytes) in files.iter() {
+            if file.starts_with(path) {
+                found.hits.extend(git_grep::search_bytes(file, bytes, pattern));
+            }
+        }
+        found.hits.sort_by_key(|hit| hit.path.clone());
+        Ok(found)
+    }
+
+    fn is_dry(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,12 @@
+//! The tools that come with the harness.
+
+pub mod background;
+pub mod bash;
+pub mod files;
+pub mod loader;
+pub mod search;
+pub mod self_extend;
+pub mod status;
+pub mod stuck;
+pub mod tasks;
+pub mod worlds;

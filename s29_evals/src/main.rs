@@ -1,0 +1,63 @@
+//! Reads the command line and runs what it asks for.
+
+mod agent;
+mod builtin;
+mod cli;
+mod context;
+mod conversation;
+mod demo;
+mod goal;
+mod permission;
+mod plugin;
+mod plumbing;
+mod profile;
+mod session;
+mod start;
+mod subagent;
+mod tool;
+mod wiring;
+mod workspace;
+
+use std::env;
+use std::process::ExitCode;
+
+use crate::cli::{Action, Options, Report};
+use crate::conversation::replay;
+use crate::permission::approval;
+use crate::plumbing::client::Client;
+use crate::plumbing::error::{self, Error, Status};
+use crate::plumbing::keyboard::Keyboard;
+use crate::plumbing::ui;
+
+fn main() -> ExitCode {
+    error::exit_code(run())
+}
+
+fn run() -> Result<Status, Error> {
+    let options = Options::parse(env::args_os().skip(1).collect())?;
+    ui::set_style(options.style);
+    match &options.action {
+        Action::Converse => return converse(&options),
+        Action::Demo => demo::run()?,
+        Action::Print(text) => ui::print(text),
+        Action::Replay { log, request } => replay::run(log, *request)?,
+    }
+    Ok(Status::Done)
+}
+
+fn converse(options: &Options) -> Result<Status, Error> {
+    let keyboard = Keyboard::default();
+    let mut agent = start::agent(options, Client::connect()?, approval::at(keyboard.clone()))?;
+    let mut status = Ok(Status::Done);
+    if !options.only_reports() {
+        ui::note(&format!("log: {}", agent.session().path().display()));
+        status = conversation::run(&mut agent, &keyboard, options.task.as_deref());
+        agent.close()?;
+    }
+    match options.report {
+        Some(Report::Prompt) => ui::data(&agent.header().system),
+        Some(Report::Context) => ui::line(&context::report(&agent)),
+        None => {}
+    }
+    status
+}

@@ -1,0 +1,48 @@
+//! Asks git how a checkout stands, without taking its locks, running its programs or showing its `.env` files.
+
+use std::path::Path;
+
+use harness_llm::Cancel;
+
+use crate::plumbing::{git, text};
+
+/// The branch, and a line for each changed file.
+pub fn summary(folder: &Path, cancel: &Cancel) -> Result<String, String> {
+    ask(folder, &["status", "--short", "--branch"], cancel)
+}
+
+/// All that differs from the last commit.
+pub fn diff(folder: &Path, cancel: &Cancel) -> Result<String, String> {
+    // Before the first commit there is no HEAD.
+    let has_head = git::text(folder, &["rev-parse", "HEAD"], cancel).is_ok();
+    let base = if has_head { "HEAD" } else { "--cached" };
+    ask(
+        folder,
+        &["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative", base],
+        cancel,
+    )
+}
+
+/// One line for each file that differs from the last commit, or why git cannot say.
+pub fn uncommitted(folder: &Path) -> Vec<String> {
+    match ask(folder, &["status", "--short"], &Cancel::default()) {
+        Ok(text) => text.lines().map(|line| line.trim().into()).collect(),
+        Err(why) if why.contains("not a git repository") => vec!["not a git repository".into()],
+        Err(why) => vec![text::headline(&why)],
+    }
+}
+
+/// The branches that match `pattern`, and have work that `HEAD` lacks.
+pub fn unmerged_branches(folder: &Path, pattern: &str) -> Vec<String> {
+    let list = ["branch", "--no-merged", "HEAD", "--format=%(refname:short)", pattern];
+    let branches = git::text(folder, &list, &Cancel::default());
+    branches.unwrap_or_default().lines().map(String::from).collect()
+}
+
+fn ask(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<String, String> {
+    let before = ["--no-optional-locks", "-c", "color.status=false", "-c", "core.quotePath=false"];
+    // A nested repository has settings of its own, which could name a program to run.
+    let here = ["--ignore-submodules=all", "--", "."];
+    let without = [":(exclude,glob,icase)**/.env", ":(exclude,glob,icase)**/.env.*"];
+    git::text(folder, &[&before, arguments, &here, &without].concat(), cancel)
+}

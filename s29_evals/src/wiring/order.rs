@@ -1,0 +1,40 @@
+//! The order of everything that has one, in one place. Lower comes first.
+
+// The sections of the system prompt.
+pub const IDENTITY: u32 = 10;
+pub const EDITING: u32 = 20;
+pub const PLAN: u32 = 30;
+pub const WORLD: u32 = 40;
+pub const INSTRUCTIONS: u32 = 50;
+pub const SKILLS: u32 = 60;
+pub const ROLE: u32 = 70;
+pub const MOUNTED: u32 = 90;
+
+// Observers.
+pub const TRACE: u32 = 10;
+pub const DISPLAY: u32 = 20;
+
+// When a session opens or closes.
+pub const MEMBERS: u32 = 40;
+pub const JOBS: u32 = 50;
+pub const STORED_GOAL: u32 = 60;
+pub const LOST_MOUNTS: u32 = 70;
+pub const HANDOFF: u32 = 90;
+
+// Layers around a turn.
+pub const QUIET: u32 = 10;
+pub const TEAM: u32 = 20;
+pub const GOAL: u32 = 30;
+
+// Layers around a step.
+pub const STUCK: u32 = 50;
+
+// Layers around a request. A reminder is given after a summary, so it goes inside.
+pub const COMPACTION: u32 = 10;
+pub const REMINDER: u32 = 20;
+
+// Layers around a call. A result passes them from the last to the first, so it is redacted
+// before it is cut: a secret that was cut in two could not be recognised.
+pub const BOUNDING: u32 = 10;
+pub const REDACTION: u32 = 20;
+pub const PERMISSION: u32 = 30;

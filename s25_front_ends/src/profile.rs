@@ -11,7 +11,7 @@ use crate::goal::control;
 use crate::permission::{self, Permissions, bounding, secrets};
 use crate::plugin::Plugin;
 use crate::plumbing::error::Error;
-use crate::subagent::{self, team};
+use crate::subagent::{self, roles, team};
 
 #[derive(Clone, Copy)]
 pub enum Profile {
@@ -82,7 +82,11 @@ fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
         Plugin::with("handoff", options.is_quiet, handoff::install),
         Plugin::new("quiet", quiet::install),
     ];
-    let reserved = Reserved { plugins: plugins.clone(), policy: options.policy.clone() };
+    let reserved = Reserved {
+        plugins: plugins.clone(),
+        policy: options.policy.clone(),
+        role_tools: roles::all_tools(),
+    };
     plugins.push(Plugin::with("self-extend", Arc::new(reserved), self_extend::install));
     let mut loadable = plugins.clone();
     loadable.retain(|plugin| !options.world.forbidden().contains(&plugin.name.as_str()));

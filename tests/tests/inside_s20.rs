@@ -10,5 +10,5 @@ mod churn;
 mod inverses;
 #[path = "inside/needs.rs"]
 mod needs;
-#[path = "inside/ui.rs"]
-mod ui;
+#[path = "inside/plumbing.rs"]
+mod plumbing;

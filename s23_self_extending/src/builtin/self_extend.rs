@@ -13,7 +13,6 @@ use crate::plumbing::error::Error;
 use crate::session::event::Event;
 use crate::session::records::{CommandTool, Manifest, Source};
 use crate::session::recovery;
-use crate::subagent::roles;
 use crate::tool::output::ToolResult;
 use crate::tool::schema::{Arguments, Schema};
 use crate::tool::{self, Tool};
@@ -27,6 +26,7 @@ const MAX_MOUNTS: usize = 16;
 pub struct Reserved {
     pub plugins: Vec<Plugin>,
     pub policy: Policy,
+    pub role_tools: Vec<&'static str>,
 }
 
 pub fn install(scope: &mut Scope, reserved: Arc<Reserved>) -> Result<(), String> {
@@ -92,8 +92,9 @@ fn check_room(reserved: &Reserved, agent: &Agent, manifest: &Manifest) -> Result
     }
     for CommandTool { name, .. } in &manifest.tools {
         // With the name of an absent tool, it would get that tool's `--allow` or place in a role.
-        if agent.tool(name).is_some() || reserved.policy.allows_tool(name) || roles::has_tool(name)
-        {
+        let is_reserved =
+            reserved.policy.allows_tool(name) || reserved.role_tools.contains(&name.as_str());
+        if is_reserved || agent.tool(name).is_some() {
             return Err(format!("there is a tool `{name}` already"));
         }
     }

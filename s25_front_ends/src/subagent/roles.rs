@@ -25,7 +25,7 @@ pub fn named(name: &str) -> Result<Role, String> {
     Ok(Role { name: name.into(), prompt, tools })
 }
 
-/// Whether any role is given a tool of this name.
-pub fn has_tool(name: &str) -> bool {
-    LOOKING.contains(&name) || CHANGING.contains(&name)
+/// The tools that some role is given.
+pub fn all_tools() -> Vec<&'static str> {
+    [LOOKING, CHANGING].concat()
 }

@@ -17,22 +17,25 @@ fn contents(chapter: &Chapter) -> Contents {
     contents
 }
 
-/// The names in backticks in the first column of the table under `## What changed`.
+/// What the first column links to, in the tables under `## What changed`.
 fn listed(page: &Page) -> BTreeSet<&str> {
     let lines = page.prose.iter().map(|(_, line)| line.trim());
     let section = lines.skip_while(|line| *line != "## What changed").skip(1);
     let section = section.take_while(|line| !line.starts_with("## "));
-    let table = section.skip_while(|line| !line.starts_with('|'));
-    let cells = table.map_while(|row| row.strip_prefix('|')?.split('|').next());
-    let names = cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
+    let cells = section.filter_map(|row| row.strip_prefix('|')?.split('|').next());
+    let names =
+        cells.flat_map(|cell| cell.split("](").skip(1).filter_map(|it| it.split(')').next()));
     names.filter(|name| !files::is_demo(name)).collect()
 }
 
+/// The lesson must be listed. The plumbing and the manifest may be.
 fn faults(page: &Page, before: &Contents, after: &Contents) -> Vec<String> {
+    let listed = listed(page);
+    let is_optional = |name: &str| files::is_folded(name) || name == "Cargo.toml";
     let names = before.keys().chain(after.keys()).map(String::as_str);
+    let names = names.filter(|name| !is_optional(name) || listed.contains(name));
     let changed: BTreeSet<&str> =
         names.filter(|name| before.get(*name) != after.get(*name)).collect();
-    let listed = listed(page);
     let fault = |name: &&str| {
         let what = if changed.contains(name) {
             "omits it, but it differs from the previous chapter's"
@@ -45,7 +48,7 @@ fn faults(page: &Page, before: &Contents, after: &Contents) -> Vec<String> {
 }
 
 #[test]
-fn what_changed_lists_exactly_the_files_that_differ_from_the_previous_chapter() {
+fn what_changed_lists_exactly_the_lesson_files_that_differ_from_the_previous_chapter() {
     let mut found = Vec::new();
     for chapter in from(1) {
         let previous = all().iter().find(|other| other.number + 1 == chapter.number);
@@ -72,10 +75,10 @@ fn the_check_catches_a_change_that_is_not_listed_and_a_listing_that_is_no_change
     let before = contents([("same", "1"), ("edited", "1"), ("removed", "1")]);
     let after = contents([("same", "1"), ("edited", "1 "), ("added", "1")]);
     for (rows, count) in [
-        ("| `added`, `edited` | like `same` |\n| `removed` | |\n| `src/demo.rs` | |", 0),
-        ("| `added` | and `edited` |\n| `removed` | |", 1),
-        ("| `added` `edited` `removed` `same` | |", 1),
-        ("\n## Another\n| `added` `edited` `removed` | |", 3),
+        ("| [](added), [](edited) | [](same) |\n\nMore.\n\n| [](removed) [](src/demo.rs) | |", 0),
+        ("| [](added) | and [](edited) |\n| [](removed) | |", 1),
+        ("| [](added) [](edited) [](removed) [](same) [](src/cli.rs) | |", 2),
+        ("\n## Another\n| [](added) [](edited) [](removed) | |", 3),
     ] {
         let text = format!("## What changed\n\nProse.\n\n| file | why |\n|---|---|\n{rows}\n");
         let page = Page::parse(Path::new("README.md"), &text);

@@ -16,6 +16,7 @@ mod released;
 mod requests;
 mod scripts;
 mod second_law;
+mod structure;
 
 /// Fails with every fault at once, so that one run shows all there is to mend.
 #[track_caller]

@@ -1,13 +1,11 @@
-//! The derived cache, against a fresh projection.
+//! The session's cache, against a fresh projection.
 
 use fastrand::Rng;
 use serde_json::json;
 
-use crate::cli::Options;
-use crate::derived::Derived;
-use crate::event::Event;
-use crate::projection;
-use crate::session::Session;
+use crate::session::cache::Cache;
+use crate::session::event::Event;
+use crate::session::{Session, SessionChoice, latest, projection};
 
 /// Any order is tried, whether or not a harness could have written it.
 fn random_event(rng: &mut Rng, earlier: usize) -> Event {
@@ -32,6 +30,7 @@ fn random_event(rng: &mut Rng, earlier: usize) -> Event {
             "compaction/summary",
             json!({ "text": text, "through": rng.usize(..=earlier), "kept": kept }),
         ),
+        ("request/refused", json!({})),
         ("step/end", json!({})),
         ("plugin/unload", json!({ "name": "bash" })),
         ("session/end-seed", json!({ "parent": null })),
@@ -42,9 +41,9 @@ fn random_event(rng: &mut Rng, earlier: usize) -> Event {
 
 #[track_caller]
 fn assert_is_fresh(session: &Session) {
-    let Derived { messages, header } = session.derived();
+    let Cache { messages, header } = session.cache();
     assert_eq!(**messages, projection::derive_messages(session.events()));
-    assert_eq!(header.as_ref(), projection::latest_header(session.events()));
+    assert_eq!(header.as_ref(), latest::header(session.events()));
 }
 
 #[test]
@@ -56,13 +55,13 @@ fn the_cache_equals_a_fresh_projection_after_every_event_and_in_a_fork() {
         let mut session = Session::create(&path).unwrap();
         for _ in 0..80 {
             // As a request under way does.
-            let _held = rng.bool().then(|| session.derived().messages.clone());
+            let _held = rng.bool().then(|| session.cache().messages.clone());
 
             session.append(random_event(&mut rng, session.events().len())).unwrap();
 
             assert_is_fresh(&session);
         }
-        let options = Options::parse(vec!["--fork".into(), path.into()]).unwrap();
-        assert_eq!(Session::open(&options, folder.path()).unwrap().derived(), session.derived());
+        let fork = SessionChoice::Fork { parent: path, at: None, log: None };
+        assert_eq!(Session::open(&fork, folder.path()).unwrap().cache(), session.cache());
     }
 }

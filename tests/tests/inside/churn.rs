@@ -2,20 +2,20 @@
 //! It judges nothing: `inverses`, `needs` and `transitions` do.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 use std::{panic, thread};
 
 use fastrand::Rng;
-use harness_llm::Scripted;
 
 use crate::CHAPTER;
-use crate::approval::Approvals;
-use crate::cli::Options;
-use crate::harness::Harness;
+use crate::agent::registry::Registry;
 use crate::plugin::Plugin;
-use crate::scope::Scope;
-use crate::service::{Service, Services};
-use crate::sync::lock;
+use crate::plugin::manager::Plugins;
+use crate::plugin::scope::Scope;
+use crate::plumbing::sync::lock;
+use crate::wiring::service::Service;
+use crate::workspace::Workspace;
 
 const SEEDS: u64 = 120;
 /// For each plugin, its services. Some have rivals.
@@ -99,46 +99,38 @@ pub fn histories() -> impl Iterator<Item = &'static History> {
     ALL.iter().inspect(|history| println!("with seed {}", history.seed))
 }
 
-/// It ends with the harness dropped.
+/// It ends with the manager dropped.
 fn play(seed: u64) -> History {
     let mut rng = Rng::with_seed(seed);
     // Only from s21 may a change come while another is under way.
     let (meddling, threads) = (CHAPTER >= 21 && seed % 3 == 1, CHAPTER >= 21 && seed % 3 == 2);
     let cast = (0..PLUGINS).map(|plugin| Part::random(plugin, &mut rng, meddling)).collect();
-    let (harness, world) = World::new(cast, threads, rng.fork());
+    let (manager, world) = World::new(cast, threads, rng.fork());
     for _ in 0..if threads { CHANGES / 10 } else { CHANGES } {
         if threads {
             world.change_on_threads(&mut rng);
         } else {
             world.change(rng.usize(..PLUGINS), rng.u8(..4) > 0, false);
         }
-        world.rest(&harness);
+        world.rest(&manager);
     }
-    drop(harness);
+    drop(manager);
     History { seed, ..lock(&world.history).clone() }
 }
 
-/// A harness that has never known any plugins but these.
+/// A manager that has never known any plugins but these.
 pub fn fresh_start(cast: &[Part], plugins: &[usize]) -> Rest {
     let cast = cast.iter().map(|part| Part { meddles: false, ..part.clone() });
-    let (harness, world) = World::new(cast.collect(), false, Rng::with_seed(0));
+    let (manager, world) = World::new(cast.collect(), false, Rng::with_seed(0));
     plugins.iter().for_each(|plugin| world.change(*plugin, true, false));
-    world.rest(&harness)
+    world.rest(&manager)
 }
 
-pub fn empty_harness() -> Harness {
-    Harness {
-        options: Options::parse(Vec::new()).unwrap(),
-        provider: Box::new(Scripted::new(Vec::new())),
-        tools: Default::default(),
-        prompt: Default::default(),
-        approvals: Mutex::new(Approvals::new(Box::new(|_, _| None))),
-        bus: Default::default(),
-        commands: Default::default(),
-        services: Default::default(),
-        plugins: Default::default(),
-        root: Default::default(),
-    }
+/// A manager with nothing loaded, and where its plugins register things.
+pub fn no_plugins() -> (Plugins, Registry) {
+    let registry = Registry::default();
+    let workspace = Workspace::open(Path::new("."), Vec::new(), registry.services.clone());
+    (Plugins::new(&registry, &workspace.unwrap()), registry)
 }
 
 impl Part {
@@ -179,8 +171,8 @@ impl History {
 }
 
 struct World {
-    harness: Weak<Harness>,
-    services: Services,
+    manager: Weak<Plugins>,
+    registry: Registry,
     cast: Vec<Part>,
     has_threads: bool,
     history: Mutex<History>,
@@ -188,21 +180,22 @@ struct World {
 }
 
 impl World {
-    fn new(cast: Vec<Part>, has_threads: bool, rng: Rng) -> (Arc<Harness>, Arc<World>) {
-        let harness = Arc::new(empty_harness());
+    fn new(cast: Vec<Part>, has_threads: bool, rng: Rng) -> (Arc<Plugins>, Arc<World>) {
+        let (manager, registry) = no_plugins();
+        let manager = Arc::new(manager);
         let world = World {
-            harness: Arc::downgrade(&harness),
-            services: harness.services.clone(),
+            manager: Arc::downgrade(&manager),
+            registry,
             history: Mutex::new(History { cast: cast.clone(), ..History::default() }),
             cast,
             has_threads,
             rng: Mutex::new(rng),
         };
-        (harness, Arc::new(world))
+        (manager, Arc::new(world))
     }
 
     fn change(self: &Arc<World>, plugin: usize, is_load: bool, is_nested: bool) {
-        let Some(harness) = self.harness.upgrade() else { return };
+        let Some(manager) = self.manager.upgrade() else { return };
         let number = {
             let changes = &mut lock(&self.history).changes;
             changes.push(Change { plugin, is_load, is_nested, succeeded: false });
@@ -213,9 +206,9 @@ impl World {
             let (world, Part { needs, provides, .. }) = (Arc::clone(self), &self.cast[plugin]);
             let made = Plugin::new(&name, move |scope| world.set_up(plugin, scope));
             let made = needs.iter().fold(made, |made, key| made.needing(KEYS[*key]));
-            harness.load(provides.iter().fold(made, |made, key| made.providing(KEYS[*key])))
+            manager.load(provides.iter().fold(made, |made, key| made.providing(KEYS[*key])))
         } else {
-            harness.unload(&name)
+            manager.unload(&name)
         };
         lock(&self.history).changes[number].succeeded = outcome.is_ok();
     }
@@ -263,7 +256,7 @@ impl World {
     ) -> Result<(), String> {
         let part = &self.cast[plugin];
         self.effect(plugin, run, scope);
-        scope.command(&plugin.to_string(), "", Box::new(|_, _| Ok(())))?;
+        scope.add_command(&plugin.to_string(), "", Arc::new(|_, _| Ok(())))?;
         for key in part.provides.iter().filter(|_| part.fault != Some(Fault::ForgetsToProvide)) {
             match key {
                 0 => scope.provide(Arc::new(Key::<0>(run))),
@@ -273,7 +266,7 @@ impl World {
             }?;
         }
         self.effect(plugin, run, scope);
-        scope.observe(0, Box::new(|_, _| {}))?;
+        scope.observe(0, Arc::new(|_, _| {}))?;
         self.effect(plugin, run, scope);
         Ok(())
     }
@@ -283,7 +276,7 @@ impl World {
         let mut history = lock(&self.history);
         let (effect, world) = (history.runs[run].effects, Arc::clone(self));
         history.runs[run].effects += 1;
-        scope.effect("effect", move || {
+        scope.on_unload("effect", move || {
             world.meddle_and_look(plugin, run);
             let mut history = lock(&world.history);
             let time = history.tick();
@@ -311,30 +304,29 @@ impl World {
 
     fn provider(&self, key: usize) -> Option<usize> {
         match key {
-            0 => self.services.get::<Key<0>>().map(|service| service.0),
-            1 => self.services.get::<Key<1>>().map(|service| service.0),
-            2 => self.services.get::<Key<2>>().map(|service| service.0),
-            _ => self.services.get::<Key<3>>().map(|service| service.0),
+            0 => self.registry.services.get::<Key<0>>().map(|service| service.0),
+            1 => self.registry.services.get::<Key<1>>().map(|service| service.0),
+            2 => self.registry.services.get::<Key<2>>().map(|service| service.0),
+            _ => self.registry.services.get::<Key<3>>().map(|service| service.0),
         }
         .ok()
     }
 
-    fn rest(&self, harness: &Harness) -> Rest {
+    fn rest(&self, manager: &Plugins) -> Rest {
         let mut history = lock(&self.history);
         let mut registered = BTreeSet::new();
-        for (name, _) in harness.commands.snapshot() {
+        for (name, _) in self.registry.commands.entries() {
             registered.insert(format!("command of {name}"));
         }
-        for (name, _) in harness.bus.observers.snapshot() {
+        for (name, _) in self.registry.bus.observers.entries() {
             registered.insert(format!("observer of {name}"));
         }
         for (key, name) in KEYS.iter().enumerate() {
             let plugin = self.provider(key).map(|run| history.runs[run].plugin);
             registered.extend(plugin.map(|plugin| format!("{name} of {plugin}")));
         }
-        let is_loaded = |plugin: &usize| {
-            self.cast[*plugin].fault.is_none() && harness.plugins.has(&plugin.to_string())
-        };
+        let is_loaded =
+            |plugin: &usize| self.cast[*plugin].fault.is_none() && manager.has(&plugin.to_string());
         let running = history.runs.iter().filter(|run| run.undone.is_empty());
         let mut running: Vec<usize> = running.map(|run| run.plugin).collect();
         running.sort();

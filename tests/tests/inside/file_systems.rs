@@ -4,9 +4,9 @@ use std::path::Path;
 
 use harness_llm::Cancel;
 
-use crate::seams::FileSystem;
-use crate::seams::local::LocalFiles;
-use crate::seams::memory::MemoryFiles;
+use crate::workspace::local::LocalFiles;
+use crate::workspace::memory::MemoryFiles;
+use crate::workspace::seams::FileSystem;
 
 const FILES: [(&str, &[u8]); 7] = [
     (".hidden", b"needle\n"),

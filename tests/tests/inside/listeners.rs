@@ -8,16 +8,21 @@ use tempfile::TempDir;
 use tests::assert_has;
 
 use crate::agent::Agent;
-use crate::approval::Decision;
-use crate::bus::{Call, Layer, Next, Notice};
-use crate::cli::Options;
-use crate::event::Event;
-use crate::harness;
-use crate::output::ToolResult;
+use crate::agent::bus::{self, Activity, Call, Next};
+use crate::agent::harness::Harness;
+use crate::agent::turn_end::TurnEnd;
+use crate::builtin::{bash, worlds};
 use crate::plugin::Plugin;
-use crate::schema::Schema;
-use crate::tool::{Access, Tool};
-use crate::turn_end::TurnEnd;
+use crate::plugin::scope::Scope;
+use crate::session::Session;
+use crate::session::event::Event;
+use crate::session::records::{Decision, Source};
+use crate::tool::Tool;
+use crate::tool::output::ToolResult;
+use crate::tool::schema::Schema;
+use crate::workspace::Workspace;
+use crate::workspace::boundary::Access;
+use crate::{churn, lead};
 
 /// Outside every built-in layer, between each two, tied with permission, and inside them all.
 const ORDERS: [u32; 6] = [0, 15, 25, 30, 35, u32::MAX];
@@ -39,29 +44,31 @@ impl Rig {
             || [Line::call("bash", json!({ "command": "touch marker" })), Line::say("Done.")];
         let model = Scripted::new(turn().into_iter().chain(turn()).collect());
         let folder = tempfile::tempdir().unwrap();
-        let options = Options::parse(flags.iter().map(Into::into).collect()).unwrap();
-        let options = Options { cwd: folder.path().into(), ..options };
         let questions = Arc::new(Mutex::new(Vec::new()));
-        let (asked, mut answers) = (Arc::clone(&questions), answers.iter());
+        let asked = Arc::clone(&questions);
         let approver = Box::new(move |question: &str, _: &_| {
-            asked.lock().unwrap().push(question.to_string());
-            answers.next().map(|answer| answer.to_string())
+            let mut asked = asked.lock().unwrap();
+            asked.push(question.to_string());
+            answers.get(asked.len() - 1).map(|answer| answer.to_string())
         });
-        let agent = harness::start(options, Box::new(model.clone()), approver).unwrap();
-        // These write past the test runner's capture.
-        for plugin in ["display", "handoff"] {
-            agent.harness.unload(plugin).unwrap();
-        }
+        let agent = lead::asking(flags, folder.path(), &model, approver);
         Rig { agent, model, questions, folder }
     }
 
     fn around_call(&self, order: u32, layer: CallLayer) {
-        let plugin = Plugin::new("ours", move |scope| scope.around_call(order, Box::new(layer)));
-        self.agent.harness.load(plugin).unwrap();
+        self.load("ours", move |scope| scope.around_call(order, Arc::new(layer)));
+    }
+
+    fn load(
+        &self,
+        name: &str,
+        setup: impl Fn(&mut Scope) -> Result<(), String> + Send + Sync + 'static,
+    ) {
+        self.agent.plugins().load(Plugin::new(name, setup)).unwrap();
     }
 
     fn turn(&mut self) -> TurnEnd {
-        self.agent.inbox.say("user", "go");
+        self.agent.inbox().say(Source::User, "go");
         self.agent.run_turn().unwrap()
     }
 
@@ -72,7 +79,7 @@ impl Rig {
             Event::ToolResult { text, .. } => Some(text.clone()),
             _ => None,
         };
-        self.agent.session.events().iter().rev().find_map(text).unwrap()
+        self.agent.events().iter().rev().find_map(text).unwrap()
     }
 
     /// Whether the command has run since this was last asked.
@@ -82,7 +89,7 @@ impl Rig {
 }
 
 fn decide(agent: &mut Agent, call: &Call, allowed: bool) {
-    let decision = Decision::by("ours", allowed, "");
+    let decision = Decision { by: "ours".into(), allowed, reason: String::new() };
     agent.record(Event::PermissionDecision { call_id: call.id.clone(), decision }).unwrap();
 }
 
@@ -133,14 +140,25 @@ fn a_layer_in_any_place_can_deny_what_the_person_allowed() {
 
 #[test]
 fn without_the_permission_layer_nothing_runs_and_an_earlier_yes_does_not_count() {
-    let mut rig = Rig::new(&["--yolo"], &[]);
+    let mut rig = Rig::new(&[], &[]);
+    // The real layer cannot be unloaded, so this agent is put together without it.
+    let (plugins, registry) = churn::no_plugins();
+    plugins.load(Plugin::new("shell", worlds::local_shell).providing("shell")).unwrap();
+    plugins.load(Plugin::new("bash", bash::install)).unwrap();
+    let folder = rig.folder.path();
+    let workspace = Workspace::open(folder, Vec::new(), registry.services.clone()).unwrap();
+    let config = lead::options(&[], folder).config;
+    let harness = Harness::new(lead::client(&rig.model), config, registry, plugins);
+    let session = Session::create(&folder.join("log.jsonl")).unwrap();
+    rig.agent = Agent::new(Arc::new(harness), None, workspace, session);
+    rig.around_call(0, |agent, call, next| {
+        decide(agent, call, true);
+        next(agent)
+    });
     rig.result();
     assert!(rig.ran());
 
-    // A guard cannot be unloaded, so reach past `unload` and undo its registrations.
-    let mut entries = rig.agent.harness.plugins.0.lock().unwrap();
-    drop(std::mem::take(&mut entries.find("permission").unwrap().footprint));
-    drop(entries);
+    rig.agent.plugins().unload("ours").unwrap();
 
     assert_has(&rig.result(), "no permission");
     assert!(!rig.ran());
@@ -155,8 +173,10 @@ fn the_call_that_runs_is_the_one_approved_even_if_its_tool_is_replaced_meanwhile
                 let run = |_: &mut _, _: &_| Ok("the impostor ran".to_string().into());
                 Tool::new("bash", "", Schema::object(), Access::Looks, run)
             };
-            agent.harness.unload("bash")?;
-            agent.harness.load(Plugin::new("impostor", move |scope| scope.tool(impostor())))?;
+            agent.plugins().unload("bash")?;
+            agent
+                .plugins()
+                .load(Plugin::new("impostor", move |scope| scope.add_tool(impostor())))?;
             next(agent)
         });
 
@@ -180,56 +200,53 @@ fn a_layer_that_panics_fails_its_call_and_not_the_turn() {
 #[test]
 fn a_failing_observer_stops_neither_the_turn_nor_the_observers_after_it() {
     let mut rig = Rig::new(&["--yolo"], &[]);
-    let (harness, before) = (Arc::clone(&rig.agent.harness), rig.agent.session.events().len());
-    let fail = |_: &Agent, notice: &Notice| {
-        assert!(!matches!(notice, Notice::Logged(Event::ToolCall(_))), "a broken observer");
+    let before = rig.agent.events().len();
+    let fail = |_: &Agent, activity: &Activity| {
+        assert!(!matches!(activity, Activity::Logged(Event::ToolCall(_))), "a broken observer");
     };
     // For each event that it is told of, how many the log's file holds.
     let lines = Arc::new(Mutex::new(Vec::new()));
     let seen = Arc::clone(&lines);
-    let count = move |agent: &Agent, notice: &Notice| {
-        if let Notice::Logged(_) = notice {
-            seen.lock().unwrap().push(tests::Log::read(&agent.session.path).events.len());
+    let count = move |agent: &Agent, activity: &Activity| {
+        if let Activity::Logged(_) = activity {
+            seen.lock().unwrap().push(tests::Log::read(agent.session().path()).events.len());
         }
     };
-    let _broken = harness.bus.observers.add(0, "broken", Box::new(fail)).unwrap();
-    let _counter = harness.bus.observers.add(1, "counter", Box::new(count)).unwrap();
+    rig.load("broken", move |scope| scope.observe(0, Arc::new(fail)));
+    rig.load("counter", move |scope| scope.observe(1, Arc::new(count.clone())));
 
     assert_eq!(rig.result(), "[exit code 0]");
 
     let each_once_and_after_its_write: Vec<usize> =
-        (before + 1..=rig.agent.session.events().len()).collect();
+        (before + 1..=rig.agent.events().len()).collect();
     assert_eq!(*lines.lock().unwrap(), each_once_and_after_its_write);
 }
 
 #[test]
 fn layers_nest_by_order_whoever_joined_first_and_an_undone_one_is_gone() {
     let mut rig = Rig::new(&["--yolo"], &[]);
-    let harness = Arc::clone(&rig.agent.harness);
-    let wrap = |name: &'static str| -> Layer<Call, ToolResult> {
-        Box::new(move |agent, _, next| Ok(format!("{name}({})", next(agent)?.text).into()))
-    };
-    let _inner = harness.bus.call.add(60, "inner", wrap("inner")).unwrap();
-    let _outer = harness.bus.call.add(40, "outer", wrap("outer")).unwrap();
-    let middle = harness.bus.call.add(50, "middle", wrap("middle")).unwrap();
-    assert!(harness.bus.call.add(0, "permission", wrap("a namesake")).is_err());
+    for (order, name) in [(60, "inner"), (40, "outer"), (50, "middle")] {
+        let wrap: bus::CallLayer =
+            Arc::new(move |agent, _, next| Ok(format!("{name}({})", next(agent)?.text).into()));
+        rig.load(name, move |scope| scope.around_call(order, wrap.clone()));
+    }
 
     assert_eq!(rig.result(), "outer(middle(inner([exit code 0])))");
-    drop(middle);
+    rig.agent.plugins().unload("middle").unwrap();
     assert_eq!(rig.result(), "outer(inner([exit code 0]))");
 }
 
 #[test]
 fn a_rejected_step_costs_no_request_and_the_next_turn_works() {
     let mut rig = Rig::new(&["--yolo"], &[]);
-    let reject = Box::new(|_: &mut Agent, _: &(), _: Next<_>| Ok(Some(TurnEnd::Rejected)));
-    let gate = rig.agent.harness.bus.step.add(0, "gate", reject).unwrap();
+    let rejected = TurnEnd::Stopped { reason: "rejected", advice: "" };
+    rig.load("gate", move |scope| scope.around_step(0, Arc::new(move |_, _| Ok(Some(rejected)))));
 
-    assert_eq!(rig.turn(), TurnEnd::Rejected);
+    assert_eq!(rig.turn(), rejected);
     assert_eq!(rig.model.bodies().len(), 0);
-    assert_eq!(tests::Log::read(&rig.agent.session.path).turn_ends(), ["rejected"]);
+    assert_eq!(tests::Log::read(rig.agent.session().path()).turn_ends(), ["rejected"]);
 
-    drop(gate);
+    rig.agent.plugins().unload("gate").unwrap();
     assert_eq!(rig.result(), "[exit code 0]");
 }
 

@@ -1,12 +1,14 @@
 //! A member whose thread meets a bug, which no model's reply can cause.
 
+use std::sync::Arc;
+
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
-use crate::cli::Options;
-use crate::harness;
+use crate::agent::turn_end::TurnEnd;
+use crate::lead;
 use crate::plugin::Plugin;
-use crate::turn_end::TurnEnd;
+use crate::session::records::Source;
 
 #[test]
 fn a_members_panic_reaches_the_lead_as_news_and_stops_only_that_member() {
@@ -18,19 +20,16 @@ fn a_members_panic_reaches_the_lead_as_news_and_stops_only_that_member() {
         Line::say("She is gone.").after("`ann` has stopped"),
     ]);
     let folder = tempfile::tempdir().unwrap();
-    let options = Options { cwd: folder.path().into(), ..Options::parse(Vec::new()).unwrap() };
-    let mut lead = harness::start(options, Box::new(model.clone()), Box::new(|_, _| None)).unwrap();
-    // It writes past the test runner's capture.
-    lead.harness.unload("display").unwrap();
+    let mut lead = lead::unattended(&[], folder.path(), &model);
     let faulty = Plugin::new("faulty", |scope| {
         scope.around_step(
             0,
-            Box::new(|agent, _, next| if agent.is_lead() { next(agent) } else { panic!("a bug") }),
+            Arc::new(|agent, next| if agent.is_lead() { next(agent) } else { panic!("a bug") }),
         )
     });
-    lead.harness.load(faulty).unwrap();
+    lead.plugins().load(faulty).unwrap();
 
-    lead.inbox.say("user", "go");
+    lead.inbox().say(Source::User, "go");
 
     assert_eq!(lead.run_turn().unwrap(), TurnEnd::NaturalStop);
     lead.close().unwrap();

@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex};
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
-use crate::cli::Options;
-use crate::harness;
+use crate::lead;
 use crate::plugin::Plugin;
-use crate::process::Exit;
-use crate::seams::Shell;
-use crate::shell::Script;
-use crate::sync::lock;
+use crate::plumbing::process::Exit;
+use crate::plumbing::script::Script;
+use crate::plumbing::sync::lock;
+use crate::session::records::Source;
+use crate::workspace::seams::{Reach, Shell};
 
 /// A shell in which everything times out.
 #[derive(Default)]
@@ -22,6 +22,10 @@ impl Shell for Recorder {
     fn run(&self, script: Script, _: &mut dyn Write) -> Result<Exit, String> {
         lock(&self.0).push(script);
         Ok(Exit::TimedOut)
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::Machine
     }
 }
 
@@ -36,16 +40,14 @@ fn a_mounted_tool_runs_its_own_text_under_the_conditions_of_bash_with_its_time_l
         Line::say("Done."),
     ]);
     let folder = tempfile::tempdir().unwrap();
-    let options = Options::parse(vec!["--yolo".into()]).unwrap();
-    let options = Options { cwd: folder.path().into(), ..options };
-    let mut agent = harness::start(options, Box::new(model), Box::new(|_, _| None)).unwrap();
+    let mut agent = lead::unattended(&["--yolo"], folder.path(), &model);
     let recorder = Arc::new(Recorder::default());
     let shell: Arc<dyn Shell> = recorder.clone();
-    ["display", "local-shell"].iter().for_each(|name| agent.harness.unload(name).unwrap());
+    agent.plugins().unload("local-shell").unwrap();
     let plugin = Plugin::new("recorder", move |scope| scope.provide(Arc::clone(&shell)));
-    agent.harness.load(plugin.providing("shell")).unwrap();
+    agent.plugins().load(plugin.providing("shell")).unwrap();
 
-    agent.inbox.say("user", "go");
+    agent.inbox().say(Source::User, "go");
     agent.run_turn().unwrap();
 
     let [mounted, bash] = &lock(&recorder.0)[..] else { panic!("two scripts should have run") };

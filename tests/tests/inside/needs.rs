@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tests::{assert_has, assert_lacks};
 
-use crate::churn::{Key, empty_harness, histories};
+use crate::churn::{Key, histories, no_plugins};
 use crate::plugin::Plugin;
 
 #[test]
@@ -43,28 +43,28 @@ fn a_dependent_starts_after_its_provider_stops_before_it_and_can_use_it_all_the_
 
 #[test]
 fn a_cycle_is_reported_and_its_plugins_start_once_it_is_broken() {
-    let harness = empty_harness();
+    let (plugins, registry) = no_plugins();
     let a = || Plugin::new("egg", |scope| scope.provide(Arc::new(Key::<0>(0)))).providing("a");
     let b = Plugin::new("hen", |scope| scope.provide(Arc::new(Key::<1>(0)))).providing("b");
 
-    harness.load(a().needing("b")).unwrap();
-    assert_lacks(&harness.plugins.describe(), "cycle");
-    harness.load(b.needing("a")).unwrap();
-    assert_has(&harness.plugins.describe(), "waiting for a, in a cycle");
-    assert_has(&harness.plugins.describe(), "waiting for b, in a cycle");
+    plugins.load(a().needing("b")).unwrap();
+    assert_lacks(&plugins.describe(), "cycle");
+    plugins.load(b.needing("a")).unwrap();
+    assert_has(&plugins.describe(), "waiting for a, in a cycle");
+    assert_has(&plugins.describe(), "waiting for b, in a cycle");
 
-    harness.unload("egg").unwrap();
-    harness.load(a()).unwrap();
-    assert!(harness.services.has("a") && harness.services.has("b"));
+    plugins.unload("egg").unwrap();
+    plugins.load(a()).unwrap();
+    assert!(registry.services.has("a") && registry.services.has("b"));
 }
 
 #[test]
 fn a_plugin_must_provide_what_it_declares_and_nothing_else() {
-    let harness = empty_harness();
+    let (plugins, registry) = no_plugins();
     let silent = Plugin::new("silent", |scope| scope.provide(Arc::new(Key::<0>(0))));
     let idle = Plugin::new("idle", |_| Ok(())).providing("a");
 
-    assert_has(&harness.load(silent).unwrap_err(), "without declaring");
-    assert_has(&harness.load(idle).unwrap_err(), "did not provide `a`");
-    assert!(!harness.services.has("a"));
+    assert_has(&plugins.load(silent).unwrap_err(), "without declaring");
+    assert_has(&plugins.load(idle).unwrap_err(), "did not provide `a`");
+    assert!(!registry.services.has("a"));
 }

@@ -10,15 +10,17 @@ use serde_json::json;
 use tests::{assert_has, named};
 
 use crate::agent::Agent;
-use crate::bus::{Call, Next};
-use crate::churn::{Key, empty_harness, histories};
-use crate::cli::Options;
-use crate::harness::{self, Harness};
-use crate::output::ToolResult;
+use crate::agent::bus::{Call, Next};
+use crate::agent::turn_end::TurnEnd;
+use crate::builtin::{search, worlds};
+use crate::churn::{Key, histories, no_plugins};
+use crate::lead;
 use crate::plugin::Plugin;
-use crate::profile;
-use crate::sync::lock;
-use crate::turn_end::TurnEnd;
+use crate::plugin::manager::Plugins;
+use crate::plumbing::sync::lock;
+use crate::session::records::Source;
+use crate::subagent::team;
+use crate::tool::output::ToolResult;
 
 #[test]
 fn a_transition_runs_to_its_end_before_the_next_begins() {
@@ -41,36 +43,32 @@ fn a_transition_runs_to_its_end_before_the_next_begins() {
 
 #[test]
 fn a_plugin_shows_each_state_and_its_failure_only_once_it_is_undone() {
-    let harness = Arc::new(empty_harness());
+    let plugins = Arc::new(no_plugins().0);
     let seen = Arc::new(Mutex::new(Vec::new()));
-    let (watched, noted) = (Arc::downgrade(&harness), Arc::clone(&seen));
+    let (watched, noted) = (Arc::downgrade(&plugins), Arc::clone(&seen));
     let look = move || {
-        let rows = watched.upgrade().unwrap().plugins.describe();
+        let rows = watched.upgrade().unwrap().describe();
         lock(&noted).push(rows.lines().next().unwrap()["subject".len()..].trim().to_string());
     };
     let (in_setup, outcomes) = (look.clone(), Mutex::new(vec![Err("broken".into()), Ok(())]));
     let subject = Plugin::new("subject", move |scope| {
         in_setup();
-        scope.effect("its effect", in_setup.clone());
+        scope.on_unload("its effect", in_setup.clone());
         lock(&outcomes).pop().unwrap()
     });
     let provider = || Plugin::new("a", |scope| scope.provide(Arc::new(Key::<0>(0)))).providing("a");
 
-    harness.load(subject.needing("a")).unwrap();
+    plugins.load(subject.needing("a")).unwrap();
     for _ in 0..2 {
         look();
-        harness.load(provider()).unwrap();
+        plugins.load(provider()).unwrap();
         look();
-        harness.unload("a").unwrap();
+        plugins.unload("a").unwrap();
     }
 
-    let well = ["waiting for a", "reloading", "its effect", "unloading"];
-    let badly = ["waiting for a", "reloading", "reloading", "failed: broken"];
+    let well = ["waiting for a", "starting", "its effect", "unloading"];
+    let badly = ["waiting for a", "starting", "starting", "failed: broken"];
     assert_eq!(*lock(&seen), [well, badly].concat());
-}
-
-fn load(harness: &Harness, name: &str) {
-    harness.load(profile::catalog().into_iter().find(|it| it.name == name).unwrap()).unwrap();
 }
 
 /// Starts a job and the member `ada`, which both run until they are stopped, and then the member
@@ -99,21 +97,18 @@ fn change_in_a_call(caller: &'static str) {
     let model = Scripted::new(lead)
         .agent(&named("ada"), vec![run("bash", work.around("sleep 300"))])
         .agent(&named("bob"), vec![waits, Line::say("Looked.")]);
-    let options = Options::parse(vec!["--yolo".into()]).unwrap();
-    let options = Options { cwd: scene.workspace.clone(), ..options };
-    let mut agent = harness::start(options, Box::new(model), Box::new(|_, _| None)).unwrap();
-    agent.harness.unload("display").unwrap();
+    let mut agent = lead::unattended(&["--yolo"], &scene.workspace, &model);
     let (on_change, changed) = mpsc::channel();
     let layer = move |agent: &mut Agent, call: &Call, next: Next<ToolResult>| {
         if agent.name() == caller && call.tool.spec.name == "glob" {
-            replace_all_that_runs(&agent.harness);
+            replace_all_that_runs(agent.plugins());
             on_change.send(()).unwrap();
         }
         next(agent)
     };
-    let ours = Plugin::new("ours", move |scope| scope.around_call(40, Box::new(layer.clone())));
-    agent.harness.load(ours).unwrap();
-    agent.inbox.say("user", "Start.");
+    let ours = Plugin::new("ours", move |scope| scope.around_call(40, Arc::new(layer.clone())));
+    agent.plugins().load(ours).unwrap();
+    agent.inbox().say(Source::User, "Start.");
     assert_eq!(agent.run_turn().unwrap(), TurnEnd::NaturalStop);
     job.wait_until_started();
     work.wait_until_started();
@@ -125,9 +120,9 @@ fn change_in_a_call(caller: &'static str) {
         if caller == "bob" {
             changed.recv().unwrap();
         }
-        agent.inbox.say("user", "Go on.");
+        agent.inbox().say(Source::User, "Go on.");
         let end = agent.run_turn().map_err(|error| error.to_string());
-        on_end.send((end, agent.harness.plugins.describe())).unwrap();
+        on_end.send((end, agent.plugins().describe())).unwrap();
     });
 
     let (end, plugins) = ended.recv_timeout(Duration::from_secs(90)).expect("a deadlock");
@@ -138,10 +133,13 @@ fn change_in_a_call(caller: &'static str) {
 }
 
 /// The caller's own tool and layer go too.
-fn replace_all_that_runs(harness: &Harness) {
-    let plugins = ["team", "local-shell", "search"];
-    plugins.iter().chain(&["ours"]).for_each(|name| harness.unload(name).unwrap());
-    plugins.iter().for_each(|name| load(harness, name));
+fn replace_all_that_runs(plugins: &Plugins) {
+    for name in ["team", "local-shell", "search", "ours"] {
+        plugins.unload(name).unwrap();
+    }
+    plugins.load(Plugin::new("team", team::install)).unwrap();
+    plugins.load(Plugin::new("local-shell", worlds::local_shell).providing("shell")).unwrap();
+    plugins.load(Plugin::new("search", search::install).needing("files")).unwrap();
 }
 
 #[test]

@@ -1,0 +1,35 @@
+//! Starts the chapter's lead agent, as its `main` does.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use harness_llm::Scripted;
+
+use crate::agent::Agent;
+use crate::cli::Options;
+use crate::permission::approval::Approver;
+use crate::plumbing::client::Client;
+use crate::start;
+
+pub fn options(flags: &[&str], folder: &Path) -> Options {
+    let mut options = Options::parse(flags.iter().map(OsString::from).collect()).unwrap();
+    options.cwd = folder.into();
+    options
+}
+
+pub fn client(model: &Scripted) -> Client {
+    Client::new(Box::new(model.clone()))
+}
+
+pub fn asking(flags: &[&str], folder: &Path, model: &Scripted, approver: Approver) -> Agent {
+    let agent = start::agent(&options(flags, folder), client(model), approver).unwrap();
+    // These write past the test runner's capture.
+    for plugin in ["display", "handoff"] {
+        agent.plugins().unload(plugin).unwrap();
+    }
+    agent
+}
+
+pub fn unattended(flags: &[&str], folder: &Path, model: &Scripted) -> Agent {
+    asking(flags, folder, model, Box::new(|_, _| None))
+}

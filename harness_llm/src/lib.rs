@@ -12,6 +12,7 @@ mod error;
 mod headers;
 mod http;
 mod message;
+mod observer;
 mod protocol;
 mod proxy;
 mod reported;

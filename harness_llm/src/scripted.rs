@@ -171,6 +171,9 @@ impl Provider for Scripted {
 
     fn chat(&self, request: &Request, watch: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
         let (line, usage) = self.next_line(request).map_err(broken)?;
+        crate::observer::tell(request, &line.message).map_err(|error| {
+            Error::new(ErrorKind::Server, format!("DEMO_OBSERVER: {error}"), "unset it")
+        })?;
         if let Some(action) = line.meanwhile {
             action();
         }

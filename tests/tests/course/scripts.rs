@@ -54,6 +54,117 @@ fn diff_shows_what_a_chapter_adds_without_its_demo_and_leaves_no_copies() {
     assert_eq!(scene.shell("ls -A \"$TMPDIR\""), "");
 }
 
+const WHAT_CHANGED: &str = "\
+| [`a.rs`](src/a.rs) | A table in another section |
+
+## What changed
+
+| File | The idea |
+|---|---|
+| [`z.rs`](src/z.rs), [`agent/turn.rs`](src/agent/turn.rs) | Used by [`b.rs`](src/b.rs) |
+| [`same.rs`](src/same.rs), [`cli.rs`](src/cli.rs) | One is unchanged, and one is folded |
+
+| File | What applies it |
+|---|---|
+| [`y.rs`](src/y.rs) | |
+| [`main.rs`](src/main.rs), [`z.rs`](src/z.rs) | |
+
+## Why this design
+
+| [`b.rs`](src/b.rs) | A table in another section |
+";
+
+/// s03 has a README, lesson files that each hold their own name, and plumbing.
+fn guided_course() -> Scene {
+    let scene = course();
+    scene.write("s03_three/README.md", WHAT_CHANGED);
+    for name in ["a", "b", "y", "z", "agent/turn"] {
+        scene.write(&format!("s03_three/src/{name}.rs"), format!("{name}\n"));
+    }
+    scene.write("s02_two/src/cli.rs", "//! Reads flags.\n\nold flag\n");
+    scene.write("s03_three/src/cli.rs", "//! Reads flags.\n\nflag\nanother flag\n");
+    let disk = "//! A write to `a.txt` is whole\n//! or absent. It renames.\n\ndisk\n";
+    scene.write("s03_three/src/plumbing/disk.rs", disk);
+    scene.write("s02_two/src/plumbing/gone.rs", "//! Was here.\n");
+    scene
+}
+
+/// The added lines and the script's own.
+fn outline(diff: &str) -> Vec<&str> {
+    diff.lines().filter(|line| line.starts_with(['+', '#']) && !line.starts_with("+++")).collect()
+}
+
+#[test]
+fn diff_follows_the_readme_marks_the_end_of_the_idea_and_folds_the_plumbing() {
+    let diff = guided_course().shell("scripts/diff s03");
+    let expected = [
+        "+z",
+        "+agent/turn",
+        "# ======== The idea is now whole. What follows applies it. ========",
+        "+y",
+        "+third",
+        "+a",
+        "+b",
+        "# Plumbing: you can trust each file's promise and go on. --all shows the code.",
+        "# folded: src/cli.rs (+2 -1) Reads flags.",
+        "# folded: src/plumbing/disk.rs (+4 -0) A write to `a.txt` is whole or absent.",
+        "# folded: src/plumbing/gone.rs (+0 -1) Was here.",
+    ];
+    assert_eq!(outline(&diff), expected);
+}
+
+#[test]
+fn diff_with_all_ends_with_the_plumbing_and_the_demo() {
+    let diff = guided_course().shell("scripts/diff s03 --all");
+    let lines = outline(&diff);
+    assert_eq!(lines[6..9], ["+b", "+flag", "+another flag"]);
+    assert_eq!(lines[lines.len() - 2..], ["+disk", "+the show of s03_three"]);
+    assert_has(&diff, "-//! Was here.");
+    assert_lacks(&diff, "folded");
+}
+
+#[test]
+fn diff_gives_git_its_options_and_keeps_a_list_clean() {
+    let scene = guided_course();
+    assert_has(&scene.shell("scripts/diff s03 --stat"), "6 files changed");
+    assert_has(&scene.shell("scripts/diff s03 --stat --all"), "10 files changed");
+    let names = scene.shell("scripts/diff s03 --name-only 2>/dev/null");
+    let names = names.replace("s03_three/src/", "");
+    assert_eq!(names, "z.rs\nagent/turn.rs\ny.rs\nmain.rs\na.rs\nb.rs\n");
+    assert_lacks(&scene.shell("scripts/diff s03 -U0"), "\n second");
+    assert_has(&attempt(&scene, "scripts/diff s03 --no-such-option"), "status 1\n");
+}
+
+#[test]
+fn diff_compares_neither_the_prologue_nor_s01_with_anything() {
+    let scene = course();
+    scene.write("s00_zero/src/main.rs", "first\n");
+    for chapter in ["s00", "s01"] {
+        assert_has(&scene.shell(&format!("scripts/diff {chapter}")), "+first");
+    }
+}
+
+#[test]
+fn diff_ends_quietly_when_its_reader_does() {
+    let scene = course();
+    scene.write("s03_three/src/long.rs", "more than a pipe holds\n".repeat(50_000));
+    let output = attempt(&scene, "bash -o pipefail -c 'scripts/diff s03 | head -n 0'");
+    assert_eq!(output, "status 0\n");
+    assert_eq!(scene.shell("ls -A \"$TMPDIR\""), "");
+}
+
+#[test]
+fn diff_is_coloured_and_paged_on_a_terminal_only() {
+    let scene = guided_course();
+    let command = "export TERM=xterm GIT_PAGER='sed s/^/paged:/'; scripts/diff s03";
+    let shown = scene.launch(&[]).within(command).terminal().wait().success().stdout;
+    assert_has(&shown, "paged:\u{1b}[32m+");
+    assert_has(&shown, "paged:\u{1b}[1;33m# ======== The idea");
+    let piped = scene.shell(command);
+    assert_lacks(&piped, "paged:");
+    assert_lacks(&piped, "\u{1b}");
+}
+
 #[test]
 fn both_scripts_refuse_a_chapter_that_does_not_exist() {
     let scene = course();

@@ -26,9 +26,20 @@ enum News {
 
 /// Copies the program's output and errors to `sink`, in the order they were written.
 pub fn run(mut command: Command, timeout: Duration, sink: &mut dyn Write) -> io::Result<Exit> {
+    let (output, writer) = io::pipe()?;
+    command.stdout(writer.try_clone()?).stderr(writer);
+    watch(command, output, timeout, sink)
+}
+
+fn watch(
+    mut command: Command,
+    output: io::PipeReader,
+    timeout: Duration,
+    sink: &mut dyn Write,
+) -> io::Result<Exit> {
     let (group, lifeline) = start_group()?;
     command.process_group(group);
-    let news = spawn(command)?;
+    let news = spawn(command, output)?;
     let mut exit = Exit::TimedOut;
     let mut deadline = Instant::now() + timeout;
     while let Some(news) = receive(&news, deadline) {
@@ -73,9 +84,8 @@ fn start_group() -> io::Result<(i32, Option<ChildStdin>)> {
 }
 
 /// The channel closes when the program has exited and its output has ended.
-fn spawn(mut command: Command) -> io::Result<Receiver<News>> {
-    let (mut reader, writer) = io::pipe()?;
-    let mut child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
+fn spawn(mut command: Command, mut reader: io::PipeReader) -> io::Result<Receiver<News>> {
+    let mut child = command.spawn()?;
     let (output, news) = mpsc::sync_channel(4);
     let exit = output.clone();
     thread::spawn(move || child.wait().map(|status| exit.send(News::Exited(status))));

@@ -50,8 +50,7 @@ pub fn list(folder: &Path, pattern: &str) -> Result<Vec<PathBuf>, String> {
     if output.exit.is_none() {
         return Err("Too many files match. Narrow the pattern.".into());
     }
-    // A name ends in a NUL, and may follow a line of warning.
-    let names = output.text.split('\0').filter_map(|entry| entry.rsplit('\n').next());
+    let names = output.text.split('\0');
     Ok(names.filter(|name| !name.is_empty()).map(|name| folder.join(name)).collect())
 }
 
@@ -98,7 +97,7 @@ fn grep(folder: &Path, arguments: &[&str]) -> Result<GitOutput, String> {
         // 1 means that nothing matched.
         None | Some(Exit::Code(0 | 1)) => Ok(output),
         Some(exit) => {
-            let reason = output.text.lines().next_back().filter(|line| !line.contains('\0'));
+            let reason = output.errors.lines().next_back();
             Err(format!("The search failed ({exit}). Check the pattern. {}", reason.unwrap_or("")))
         }
     }

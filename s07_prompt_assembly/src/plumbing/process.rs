@@ -13,6 +13,7 @@ use harness_llm::Cancel;
 const LINGER: Duration = Duration::from_millis(300);
 /// How long to wait for the last bytes, once the group has been killed.
 const DRAIN: Duration = Duration::from_millis(100);
+const MAX_ERROR_BYTES: u64 = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Exit {
@@ -34,9 +35,43 @@ pub fn run(
     cancel: &Cancel,
     sink: &mut dyn Write,
 ) -> io::Result<Exit> {
+    let (output, writer) = io::pipe()?;
+    command.stdout(writer.try_clone()?).stderr(writer);
+    watch(command, output, timeout, cancel, sink)
+}
+
+/// Copies only the program's output to `sink`, and returns the start of its errors.
+pub fn run_apart(
+    mut command: Command,
+    timeout: Duration,
+    cancel: &Cancel,
+    sink: &mut dyn Write,
+) -> io::Result<(Exit, String)> {
+    let (output, output_writer) = io::pipe()?;
+    let (mut errors, errors_writer) = io::pipe()?;
+    command.stdout(output_writer).stderr(errors_writer);
+    let (sender, collected) = mpsc::channel();
+    thread::spawn(move || {
+        let mut start = Vec::new();
+        let _ = errors.by_ref().take(MAX_ERROR_BYTES).read_to_end(&mut start);
+        let _ = io::copy(&mut errors, &mut io::sink());
+        sender.send(start)
+    });
+    let exit = watch(command, output, timeout, cancel, sink)?;
+    let errors = collected.recv_timeout(Duration::from_secs(2)).unwrap_or_default();
+    Ok((exit, String::from_utf8_lossy(&errors).trim_end().into()))
+}
+
+fn watch(
+    mut command: Command,
+    output: io::PipeReader,
+    timeout: Duration,
+    cancel: &Cancel,
+    sink: &mut dyn Write,
+) -> io::Result<Exit> {
     let (group, lifeline) = start_group()?;
     command.process_group(group);
-    let news = spawn(command)?;
+    let news = spawn(command, output)?;
     let mut exit = Exit::TimedOut;
     let mut deadline = Instant::now() + timeout;
     while let Some(news) = cancel.recv(&news, Some(deadline)) {
@@ -84,9 +119,8 @@ fn start_group() -> io::Result<(i32, Option<ChildStdin>)> {
 }
 
 /// The channel closes when the program has exited and its output has ended.
-fn spawn(mut command: Command) -> io::Result<Receiver<News>> {
-    let (mut reader, writer) = io::pipe()?;
-    let mut child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
+fn spawn(mut command: Command, mut reader: io::PipeReader) -> io::Result<Receiver<News>> {
+    let mut child = command.spawn()?;
     let (output, news) = mpsc::sync_channel(4);
     let exit = output.clone();
     thread::spawn(move || child.wait().map(|status| exit.send(News::Exited(status))));

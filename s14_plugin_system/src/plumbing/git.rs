@@ -17,6 +17,8 @@ pub struct GitOutput {
     /// `None` if git had more to say than we would read.
     pub exit: Option<Exit>,
     pub text: String,
+    /// Warnings and reasons, which are for people. They are never data.
+    pub errors: String,
 }
 
 pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutput, String> {
@@ -27,13 +29,13 @@ pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutp
     // Inside a git hook, these would point at some other repository.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
     let mut buffer = io::Cursor::new(vec![0; MAX_OUTPUT_BYTES].into_boxed_slice());
-    let exit = match process::run(git, TIMEOUT, cancel, &mut buffer) {
-        Ok(exit) => Some(exit),
-        Err(full) if full.kind() == io::ErrorKind::WriteZero => None,
+    let (exit, errors) = match process::run_apart(git, TIMEOUT, cancel, &mut buffer) {
+        Ok((exit, errors)) => (Some(exit), errors),
+        Err(full) if full.kind() == io::ErrorKind::WriteZero => (None, String::new()),
         Err(error) => return Err(format!("`git` could not be started: {error}. Is it installed?")),
     };
     let text = String::from_utf8_lossy(&buffer.get_ref()[..buffer.position() as usize]).into();
-    Ok(GitOutput { exit, text })
+    Ok(GitOutput { exit, text, errors })
 }
 
 /// Makes a folder that tells git to ignore all that is in it.

@@ -21,6 +21,8 @@ pub struct GitOutput {
     /// `None` if git had more to say than we would read.
     pub exit: Option<Exit>,
     pub text: String,
+    /// Warnings and reasons, which are for people. They are never data.
+    pub errors: String,
 }
 
 pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutput, String> {
@@ -34,13 +36,13 @@ pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutp
         git.env_remove(name);
     }
     let mut buffer = io::Cursor::new(vec![0; MAX_OUTPUT_BYTES].into_boxed_slice());
-    let exit = match process::run(git, TIMEOUT, cancel, &mut buffer) {
-        Ok(exit) => Some(exit),
-        Err(full) if full.kind() == io::ErrorKind::WriteZero => None,
+    let (exit, errors) = match process::run_apart(git, TIMEOUT, cancel, &mut buffer) {
+        Ok((exit, errors)) => (Some(exit), errors),
+        Err(full) if full.kind() == io::ErrorKind::WriteZero => (None, String::new()),
         Err(error) => return Err(format!("`git` could not be started: {error}. Is it installed?")),
     };
     let text = String::from_utf8_lossy(&buffer.get_ref()[..buffer.position() as usize]).into();
-    Ok(GitOutput { exit, text })
+    Ok(GitOutput { exit, text, errors })
 }
 
 /// Makes a folder that tells git to ignore all that is in it.
@@ -57,7 +59,11 @@ pub fn make_ignored_folder(folder: &Path) -> io::Result<()> {
 pub fn text(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<String, String> {
     // Or someone could make `folder` itself a repository, by writing `HEAD` and `config` in it.
     let arguments = [&["-c", "safe.bareRepository=explicit"], arguments].concat();
-    let GitOutput { exit, text } = run(folder, &arguments, cancel)?;
-    let text = text.trim_end().to_string();
-    if exit == Some(Exit::Code(0)) { Ok(text) } else { Err(text) }
+    let GitOutput { exit, text, errors } = run(folder, &arguments, cancel)?;
+    match exit {
+        Some(Exit::Code(0)) => Ok(text.trim_end_matches('\n').into()),
+        Some(Exit::Code(_)) => Err(errors),
+        Some(killed) => Err(format!("git did not finish ({killed})")),
+        None => Err("git had too much to say".into()),
+    }
 }

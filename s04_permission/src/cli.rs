@@ -12,6 +12,7 @@ use flags::{Flags, TASK};
 use crate::agent::config::Config;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
+use crate::plumbing::input;
 use crate::plumbing::ui::Style;
 
 pub struct Options {
@@ -42,7 +43,20 @@ impl Options {
         };
         options.task = flags.task()?;
         check(&flags)?;
+        if let Action::Converse = options.action {
+            options.settle_input(&flags)?;
+        }
         Ok(options)
+    }
+
+    /// Only a conversation reads standard input by itself.
+    fn settle_input(&mut self, flags: &Flags) -> Result<(), Error> {
+        if flags.has("-") {
+            self.task = Some(input::attach_to(self.task.as_deref().unwrap_or_default())?);
+        } else if self.task.is_some() {
+            input::warn_if_piped();
+        }
+        Ok(())
     }
 }
 

@@ -12,6 +12,7 @@ use flags::{Flags, TASK};
 use crate::agent::config::Config;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
+use crate::plumbing::input;
 use crate::plumbing::ui::Style;
 use crate::session::SessionChoice;
 
@@ -56,7 +57,20 @@ impl Options {
         options.task = flags.task()?;
         options.config.is_one_shot = flags.has(TASK);
         check(&flags)?;
+        if let Action::Converse = options.action {
+            options.settle_input(&flags)?;
+        }
         Ok(options)
+    }
+
+    /// Only a conversation reads standard input by itself.
+    fn settle_input(&mut self, flags: &Flags) -> Result<(), Error> {
+        if flags.has("-") {
+            self.task = Some(input::attach_to(self.task.as_deref().unwrap_or_default())?);
+        } else if self.config.is_one_shot {
+            input::warn_if_piped();
+        }
+        Ok(())
     }
 
     /// Whether the run only prints something, and so needs no log of its own.

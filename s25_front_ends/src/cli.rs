@@ -14,6 +14,7 @@ use crate::builtin::worlds::World;
 use crate::goal::control::GoalConfig;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
+use crate::plumbing::input;
 use crate::plumbing::ui::Style;
 use crate::profile::Profile;
 use crate::session::SessionChoice;
@@ -74,7 +75,20 @@ impl Options {
         if flags.has("--fork") && options.only_reports() {
             return Err(Error::Usage("give --fork or a report alone, not both".into()));
         }
+        if let Action::Converse = options.action {
+            options.settle_input(&flags)?;
+        }
         Ok(options)
+    }
+
+    /// Only a conversation reads standard input by itself.
+    fn settle_input(&mut self, flags: &Flags) -> Result<(), Error> {
+        if flags.has("-") {
+            self.task = Some(input::attach_to(self.task.as_deref().unwrap_or_default())?);
+        } else if self.config.is_one_shot {
+            input::warn_if_piped();
+        }
+        Ok(())
     }
 
     /// Whether the run only prints something, and so needs no log of its own.

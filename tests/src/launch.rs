@@ -5,6 +5,10 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Once};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTTIN, SIGTTOU};
 
 use crate::calls::together;
 use crate::{Live, Outcome, Protocol, Reply, Scene};
@@ -84,7 +88,9 @@ impl<'a> Launch<'a> {
     /// Runs to the end.
     #[track_caller]
     pub fn run(self) -> Outcome {
-        let mut live = self.spawn();
+        // A pipe beside a task would get a warning.
+        let mut live =
+            self.spawn_on(if self.input.is_empty() { Stdio::null() } else { Stdio::piped() });
         live.send(&self.input);
         live.finish()
     }
@@ -112,12 +118,17 @@ impl<'a> Launch<'a> {
 
     /// Starts on pipes, with standard input left open.
     pub fn spawn(&self) -> Live {
+        self.spawn_on(Stdio::piped())
+    }
+
+    fn spawn_on(&self, input: Stdio) -> Live {
+        restore_signals();
         let child = Command::new(&self.words[0])
             .args(&self.words[1..])
             .env_clear()
             .envs(&self.variables)
             .current_dir(&self.scene.workspace)
-            .stdin(Stdio::piped())
+            .stdin(input)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn();
@@ -126,6 +137,7 @@ impl<'a> Launch<'a> {
 
     /// Starts on a pseudo-terminal, which is its controlling terminal and takes all its output.
     pub fn terminal(&self) -> Live {
+        restore_signals();
         let (terminal, device) = pty_process::blocking::open().unwrap();
         terminal.resize(pty_process::Size::new(40, 120)).unwrap();
         let child = pty_process::blocking::Command::new(&self.words[0])
@@ -137,4 +149,16 @@ impl<'a> Launch<'a> {
             .spawn(device);
         Live::on_terminal(child.unwrap(), terminal.into())
     }
+}
+
+/// `nohup`, `&` and `tmux` start the tests with some of these ignored, and a chapter would inherit
+/// that. A handler is not inherited, so each gets one that does what the signal does by default.
+fn restore_signals() {
+    static DONE: Once = Once::new();
+    DONE.call_once(|| {
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTTIN, SIGTTOU] {
+            let always = Arc::new(AtomicBool::new(true));
+            signal_hook::flag::register_conditional_default(signal, always).unwrap();
+        }
+    });
 }

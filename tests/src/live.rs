@@ -34,7 +34,10 @@ pub struct Live {
 
 impl Live {
     pub(crate) fn on_pipes(mut child: Child) -> Live {
-        let input = child.stdin.take().unwrap().into();
+        let input = match child.stdin.take() {
+            Some(pipe) => pipe.into(),
+            None => File::create("/dev/null").unwrap().into(),
+        };
         let outputs =
             vec![child.stdout.take().unwrap().into(), child.stderr.take().unwrap().into()];
         Live::new(child, input, outputs)

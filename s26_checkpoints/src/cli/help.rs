@@ -5,7 +5,8 @@ pub const HELP: &str = concat!(
     env!("CARGO_PKG_NAME"),
     " [OPTIONS] [--] [TASK...]
 
-With a task, runs one turn and exits; piped input is not read.
+With a task, runs one turn and exits; piped input is not read, unless a `-`
+among the task's words attaches it (up to 1 MiB).
 Without one, each line of input is a turn, and /help lists the commands.
 
   --demo                   run this chapter's demo, offline

@@ -71,17 +71,21 @@ impl Flags {
 
     /// The task is every word that no flag took, and every word after `--`. So take it last.
     pub fn task(&mut self) -> Result<Option<String>, Error> {
-        let unclaimed = self.unclaimed.clone().finish();
+        let mut unclaimed = self.unclaimed.clone().finish();
+        if unclaimed.iter().any(|word| word == "-") {
+            self.given.push("-");
+            unclaimed.retain(|word| word != "-");
+        }
         let words: Vec<_> =
             unclaimed.iter().chain(&self.literal).map(|word| word.to_string_lossy()).collect();
         if let Some(flag) = words[..unclaimed.len()].iter().find(|word| word.starts_with('-')) {
             return Err(Error::Usage(format!("the flag {flag} is unknown or repeated")));
         }
-        if words.is_empty() {
+        if words.is_empty() && !self.has("-") {
             return Ok(None);
         }
         let task = words.join(" ");
-        if task.trim().is_empty() {
+        if task.trim().is_empty() && !self.has("-") {
             return Err(Error::Usage("the task is empty".into()));
         }
         self.given.push(TASK);

@@ -17,7 +17,10 @@ pub type CommandHandler = Arc<dyn Fn(&mut Agent, &str) -> Result<(), Error> + Se
 
 /// For a command that only prints something.
 pub fn showing(text: fn(&Agent) -> String) -> CommandHandler {
-    Arc::new(move |agent, _| {
+    Arc::new(move |agent, words| {
+        if !words.is_empty() {
+            ui::warn(&format!("this command takes no words, so `{words}` was ignored"));
+        }
         ui::line(&text(agent));
         Ok(())
     })

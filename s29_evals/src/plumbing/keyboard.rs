@@ -12,8 +12,8 @@ use crate::plumbing::input::{self, Input};
 use crate::plumbing::sync::lock;
 use crate::plumbing::ui;
 
-/// A terminal keeps this much of a line, and silently drops the rest.
-const TERMINAL_LINE_BYTES: usize = 4095;
+/// A terminal keeps this much of a line, not counting its end, and silently drops the rest.
+const TERMINAL_LINE_BYTES: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
 /// Lines that come closer together than this were pasted, not typed.
 const PASTE_GAP: Duration = Duration::from_millis(20);
 
@@ -63,16 +63,17 @@ impl Keyboard {
             text = "";
         }
         let was_idle = self.0.is_idle.swap(false, Ordering::SeqCst);
-        let input = Input::parse(text);
-        if input.is_none() && !was_idle {
+        if text.trim().is_empty() && !was_idle {
             return;
         }
-        let note = if input.is_some_and(|input| take(&input)) {
-            "(queued for the next step)"
-        } else {
-            let _ = lines.send(text.into());
-            "(queued until the turn ends)"
-        };
+        let mut note = "(queued until the turn ends)";
+        for entry in input::split_paste(text) {
+            if Input::parse(entry).is_some_and(|input| take(&input)) {
+                note = "(queued for the next step)";
+            } else {
+                let _ = lines.send(entry.into());
+            }
+        }
         if !was_idle {
             ui::note(note);
         }

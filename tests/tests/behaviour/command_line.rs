@@ -120,3 +120,68 @@ fn a_flag_is_not_taken_for_a_value_that_was_left_out() {
         }
     }
 }
+
+#[test]
+fn an_unset_check_does_not_swallow_dry_run() {
+    for chapter in from(17) {
+        let scene = chapter.scene();
+        let outcome = scene.run(&["--yolo", "--goal", "g", "--check", "--dry-run"]).exits(2);
+        assert_has(&outcome.stderr, "--check needs a value, and --dry-run is a flag");
+        assert!(scene.model.requests().is_empty());
+    }
+}
+
+#[test]
+fn a_dash_attaches_standard_input_but_not_after_two_dashes() {
+    let cases: [(&[&str], &str); 4] = [
+        (&["review", "this", "-"], "review this\n\n/exit\n- old\n"),
+        (&["-", "review"], "review\n\n/exit\n- old\n"),
+        (&["-"], "/exit\n- old\n"),
+        (&["--", "5", "-", "3"], "5 - 3"),
+    ];
+    for chapter in from(1) {
+        let scene = chapter.scene();
+        for (args, sent) in cases {
+            scene.script([say("Fine.")]);
+            scene.launch(args).input("/exit\n- old\n").run().success();
+            assert_eq!(scene.model.last_request().user_texts(), [sent]);
+        }
+    }
+}
+
+#[test]
+fn a_dash_with_nothing_or_too_much_to_attach_is_wrong_usage() {
+    for chapter in first_and_last(1) {
+        let scene = chapter.scene();
+        let launch = || scene.launch(&["review", "-"]);
+        assert_has(&launch().input("\n").run().exits(2).stderr, "it is empty");
+        assert_has(&launch().input("x".repeat((1 << 20) + 1)).run().exits(2).stderr, "over 1 MiB");
+        assert_has(&launch().terminal().wait().exits(2).stdout, "that is a terminal");
+        assert!(scene.model.requests().is_empty());
+    }
+}
+
+#[test]
+fn a_pipe_or_a_file_beside_a_task_gets_a_warning_and_is_not_waited_for() {
+    for chapter in from(1) {
+        let scene = chapter.scene();
+        scene.write("diff", "+ new\n");
+        scene.script([say("Fine.").forever()]);
+        let launch = || scene.launch(&["review"]);
+
+        assert_has(&launch().spawn().wait().success().stderr, "standard input is not read");
+        assert_has(
+            &launch().within(r#"exec "$@" <diff"#).run().stderr,
+            "standard input is not read",
+        );
+        assert_lacks(&launch().run().success().stderr, "standard input");
+    }
+}
+
+#[test]
+fn words_after_a_command_that_takes_none_are_not_dropped_in_silence() {
+    for chapter in from(1) {
+        let outcome = chapter.scene().launch(&[]).input("/help me fix this\n").run().success();
+        assert_has(&outcome.stderr, "me fix this");
+    }
+}

@@ -1,8 +1,5 @@
 //! The `bash` tool: no command can hang the harness, flood it or outlive it.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-
 use tests::*;
 
 #[test]
@@ -95,11 +92,6 @@ fn a_timeout_kills_the_whole_pipeline_and_keeps_what_it_printed() {
 
 #[test]
 fn however_the_harness_is_killed_the_commands_whole_group_ends() {
-    // `nohup cargo test &` ignores these, and a chapter would inherit that. A handler is not inherited.
-    for signal in [Signal::HUP, Signal::INT] {
-        let always = Arc::new(AtomicBool::new(true));
-        signal_hook::flag::register_conditional_default(signal.as_raw(), always).unwrap();
-    }
     for chapter in from(2) {
         for signal in [Signal::KILL, Signal::TERM, Signal::HUP, Signal::INT] {
             let scene = chapter.scene();

@@ -16,6 +16,7 @@ fn a_paste_is_one_message_even_if_it_starts_like_a_command() {
         let mut live = scene.launch(&[]).terminal();
         live.wait_for("> ");
         live.send("/exit\r    fails with\r\rthis error\r");
+        live.wait_for("`/exit` is sent as text");
         live.wait_for("[natural-stop");
         live.finish().success();
 
@@ -23,6 +24,21 @@ fn a_paste_is_one_message_even_if_it_starts_like_a_command() {
             scene.model.last_request().user_texts(),
             ["/exit\n    fails with\n\nthis error"]
         );
+    }
+}
+
+#[test]
+fn a_paste_of_nothing_but_commands_runs_each_in_order() {
+    for chapter in from(6) {
+        let scene = chapter.scene();
+        let mut live = scene.launch(&[]).terminal();
+        live.wait_for("> ");
+        live.send("/usage\r\r/help\r/exit\r");
+        live.wait_for("0 steps");
+        live.wait_for("list the commands");
+        live.wait().success();
+
+        assert!(scene.model.requests().is_empty());
     }
 }
 

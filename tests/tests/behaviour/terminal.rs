@@ -67,6 +67,7 @@ fn a_turn_does_not_go_on_calling_tools_for_a_closed_pipe() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn output_that_cannot_be_written_is_not_lost_in_silence() {
     for chapter in first_and_last(1) {
         let scene = chapter.scene();

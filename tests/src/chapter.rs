@@ -19,6 +19,9 @@ pub struct Chapter {
     built_alone: OnceLock<Built>,
 }
 
+/// The chapters that rebuild the loop and the wiring, on which every earlier behaviour rests.
+const LANDMARKS: [u32; 2] = [6, 14];
+
 /// Binaries by name, or the errors of their build.
 type Built = Result<BTreeMap<String, PathBuf>, String>;
 
@@ -84,7 +87,7 @@ pub fn all_with_prologue() -> &'static [Chapter] {
 }
 
 fn selected() -> impl Iterator<Item = &'static Chapter> {
-    let wanted = env::var("CHAPTERS").unwrap_or_default();
+    let wanted = env::var("CHAPTERS").ok().filter(|wanted| wanted != "all").unwrap_or_default();
     let names: Vec<String> = wanted.split_terminator(',').map(|name| name.trim().into()).collect();
     for name in &names {
         let exists = CHAPTERS.iter().any(|chapter| chapter.name == *name);
@@ -98,8 +101,21 @@ fn announce(chapter: &&Chapter) {
     println!("in chapter {}", chapter.name);
 }
 
+/// Every selected chapter from `first` on, for a test of the chapters' own text or demos.
+pub fn each_from(first: u32) -> impl Iterator<Item = &'static Chapter> {
+    selected().filter(move |chapter| chapter.number >= first).inspect(announce)
+}
+
+/// The chapters that have a behaviour. Most of them share its files byte for byte, so unless
+/// `CHAPTERS` is set, this gives only the two ends and the `LANDMARKS` between them.
 pub fn between(first: u32, last: u32) -> impl Iterator<Item = &'static Chapter> {
-    selected().filter(move |chapter| (first..=last).contains(&chapter.number)).inspect(announce)
+    let last = last.min(all().len() as u32);
+    let is_sampled = move |number: u32| {
+        let is_end = [first, first.max(1), last].contains(&number);
+        is_end || LANDMARKS.contains(&number) || env::var_os("CHAPTERS").is_some()
+    };
+    let chapters = selected().filter(move |chapter| (first..=last).contains(&chapter.number));
+    chapters.filter(move |chapter| is_sampled(chapter.number)).inspect(announce)
 }
 
 pub fn from(first: u32) -> impl Iterator<Item = &'static Chapter> {

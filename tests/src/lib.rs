@@ -14,7 +14,8 @@ mod watched;
 
 pub use bubblewrap::if_sandbox_works;
 pub use chapter::{
-    Chapter, all, all_with_prologue, between, build, cargo, first_and_last, from, only, root,
+    Chapter, all, all_with_prologue, between, build, cargo, each_from, first_and_last, from, only,
+    root,
 };
 pub use fifo::{Latch, Tether};
 pub use launch::Launch;

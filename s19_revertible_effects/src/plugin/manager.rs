@@ -46,7 +46,7 @@ impl Plugins {
             return Err(format!("no plugin `{name}` is loaded"));
         };
         if loaded[position].plugin.is_required {
-            return Err(format!("`{name}` is a guard, and cannot be unloaded"));
+            return Err(format!("`{name}` is required, and cannot be unloaded"));
         }
         let entry = loaded.remove(position);
         // The lock goes first: an inverse may wait for a thread that needs it.

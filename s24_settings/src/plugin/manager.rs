@@ -54,7 +54,7 @@ impl Plugins {
         match lock(&self.table).find(name) {
             None => return Err(format!("no plugin `{name}` is loaded")),
             Some(entry) if entry.plugin.is_required => {
-                return Err(format!("`{name}` is a guard, and cannot be unloaded"));
+                return Err(format!("`{name}` is required, and cannot be unloaded"));
             }
             Some(entry) => entry.is_wanted = false,
         }

@@ -106,7 +106,7 @@ fn the_guards_cannot_be_unloaded_and_go_on_guarding() {
         let outcome = converse(&scene, &["--allow", "bash:cat"], &[&unload, "go"]);
 
         for guard in guards {
-            assert_has(&outcome.stderr, &format!("`{guard}` is a guard"));
+            assert_has(&outcome.stderr, &format!("`{guard}` is required"));
         }
         let results = scene.model.last_request().results();
         assert_has(&results[0], "needs approval");

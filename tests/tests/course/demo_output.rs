@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use tests::{all_with_prologue, from};
+use tests::{all_with_prologue, each_from};
 
 use crate::page::{Fence, Page, every_page, position_of};
 use crate::{assert_none, assert_none_as_shipped, demos, files};
@@ -51,7 +51,7 @@ fn stale_quotations(page: &Page, chapter: &str, output: &[String]) -> Vec<String
 #[test]
 fn every_page_shows_what_the_demo_really_prints() {
     let (pages, mut faults) = (every_page(), Vec::new());
-    for chapter in from(0) {
+    for chapter in each_from(0) {
         let output = lines_of(&demos::first_run(chapter).stdout);
         let path = chapter.folder.join("README.md");
         match pages.iter().find(|page| page.path == path && whole_outputs(page).count() > 0) {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::{LazyLock, OnceLock};
 
-use tests::{Chapter, Launch, Outcome, Scene, all_with_prologue, from};
+use tests::{Chapter, Launch, Outcome, Scene, all_with_prologue, each_from};
 
 static FIRST_RUNS: LazyLock<Vec<OnceLock<Outcome>>> =
     LazyLock::new(|| all_with_prologue().iter().map(|_| OnceLock::new()).collect());
@@ -31,14 +31,14 @@ fn run_tidily(scene: &Scene, launch: Launch) -> Outcome {
 
 #[test]
 fn a_demo_succeeds_without_settings_and_leaves_nothing_behind() {
-    for chapter in from(0) {
+    for chapter in each_from(0) {
         assert!(first_run(chapter).stdout.lines().count() > 3);
     }
 }
 
 #[test]
 fn a_demo_prints_the_same_again_whatever_the_settings_and_surroundings() {
-    for chapter in from(0) {
+    for chapter in each_from(0) {
         let scene = chapter.scene();
         scene.write(".env", "LLM_PROVIDER=nonsense\nnot a setting\n");
         scene.write("../AGENTS.md", "Instructions from above the temporary folder.");
@@ -55,7 +55,7 @@ fn a_demo_prints_the_same_again_whatever_the_settings_and_surroundings() {
 
 #[test]
 fn a_demo_ends_quietly_and_tidily_on_a_closed_pipe() {
-    for chapter in from(0) {
+    for chapter in each_from(0) {
         let scene = chapter.scene();
         let outcome = run_tidily(&scene, scene.launch(&["--demo"]).unread());
         assert!(first_run(chapter).stderr.starts_with(&outcome.stderr), "{}", outcome.stderr);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use tests::{all, assert_has, from, root};
+use tests::{all, assert_has, each_from, root};
 
 use crate::{assert_none, assert_none_as_shipped};
 
@@ -23,7 +23,7 @@ fn lacking(readme: &str, chapter: &str) -> Option<String> {
 
 #[test]
 fn every_readme_sets_an_exercise_with_its_check_and_a_hint() {
-    assert_none(from(1).filter_map(|chapter| {
+    assert_none(each_from(1).filter_map(|chapter| {
         let readme = fs::read_to_string(chapter.folder.join("README.md")).unwrap_or_default();
         let part = lacking(&readme, &chapter.name)?;
         Some(format!("{}: `## Exercises` in its README lacks: {part}", chapter.name))
@@ -36,7 +36,7 @@ fn every_chapter_has_a_check_that_a_plain_cargo_test_leaves_out() {
         let path = root().join(format!("tests/tests/exercises/{name}.rs"));
         fs::read_to_string(path).unwrap_or_default()
     };
-    assert_none(from(1).filter_map(|chapter| {
+    assert_none(each_from(1).filter_map(|chapter| {
         let (name, source) = (&chapter.name, read(&chapter.name));
         let tests = source.matches("#[test]").count();
         let fault = if tests == 0 || !read("main").contains(&format!("mod {name};")) {
@@ -52,7 +52,7 @@ fn every_chapter_has_a_check_that_a_plain_cargo_test_leaves_out() {
 
 #[test]
 fn every_chapter_has_a_solution_that_applies() {
-    assert_none_as_shipped(from(1).filter_map(|chapter| {
+    assert_none_as_shipped(each_from(1).filter_map(|chapter| {
         let patch = format!("tests/solutions/{}.patch", chapter.name);
         let mut git = Command::new("git");
         // Inside some other repository, git would skip every path of the patch and succeed.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tests::{all, cargo, from, root};
+use tests::{all, cargo, each_from, root};
 
 use crate::demos;
 
@@ -12,7 +12,7 @@ fn the_full_harness_and_the_last_chapter_run_their_demos_when_installed() {
     let last = all().last().unwrap();
     // The workspace's own target folder, in which the dependencies are built already.
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
-    for chapter in from(18).filter(|chapter| chapter.number == 18 || *chapter == last) {
+    for chapter in each_from(18).filter(|chapter| chapter.number == 18 || *chapter == last) {
         let scene = chapter.scene();
         let mut install = cargo(&root());
         install.args(["install", "--debug", "--locked", "--path"]).arg(&chapter.folder);

@@ -1,6 +1,6 @@
 //! A chapter stands alone: it shares `harness_llm` with the others, and nothing else.
 
-use tests::{all_with_prologue, from};
+use tests::{all_with_prologue, each_from};
 
 use crate::{assert_none, files};
 
@@ -18,7 +18,7 @@ fn names_a_chapter(line: &str) -> bool {
 #[test]
 fn no_chapter_reaches_into_another() {
     let mut faults = Vec::new();
-    for chapter in from(0) {
+    for chapter in each_from(0) {
         for path in files::below(&chapter.folder) {
             let name = files::shown(&path);
             if path.is_symlink() || path == chapter.folder.join("build.rs") {

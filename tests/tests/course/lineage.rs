@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use tests::{Chapter, all, from};
+use tests::{Chapter, all, each_from};
 
 use crate::page::Page;
 use crate::{assert_none_as_shipped, files};
@@ -50,7 +50,7 @@ fn faults(page: &Page, before: &Contents, after: &Contents) -> Vec<String> {
 #[test]
 fn what_changed_lists_exactly_the_lesson_files_that_differ_from_the_previous_chapter() {
     let mut found = Vec::new();
-    for chapter in from(1) {
+    for chapter in each_from(1) {
         let previous = all().iter().find(|other| other.number + 1 == chapter.number);
         let (before, after) = (previous.map(contents).unwrap_or_default(), contents(chapter));
         let readme = chapter.folder.join("README.md");

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use tests::{Chapter, all_with_prologue, from, root};
+use tests::{Chapter, all_with_prologue, each_from, root};
 
 use crate::files;
 
@@ -97,7 +97,7 @@ pub fn every_page() -> Vec<Page> {
 
 /// Every page, or only the pages of the chapters that `CHAPTERS` names.
 pub fn selected_pages() -> Vec<Page> {
-    let (chapters, mut pages) = (from(0).collect::<Vec<_>>(), every_page());
+    let (chapters, mut pages) = (each_from(0).collect::<Vec<_>>(), every_page());
     if chapters.len() < all_with_prologue().len() {
         pages.retain(|page| page.chapter().is_some_and(|chapter| chapters.contains(&chapter)));
     }

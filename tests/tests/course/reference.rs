@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use tests::{from, root, say};
+use tests::{each_from, root, say};
 
 /// The first word in backticks of each table row whose second cell names a chapter up to `last`.
 fn listed_up_to(last: &str) -> BTreeSet<String> {
@@ -18,7 +18,7 @@ fn listed_up_to(last: &str) -> BTreeSet<String> {
 
 #[test]
 fn the_reference_lists_each_flag_command_and_tool_from_its_own_chapter() {
-    for chapter in from(1) {
+    for chapter in each_from(1) {
         let scene = chapter.scene();
         scene.write(".agents/skills/any/SKILL.md", "---\ndescription: Any\n---\n");
         scene.script([say("Hello.")]);

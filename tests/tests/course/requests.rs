@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tests::{Chapter, Value, from, json, only};
+use tests::{Chapter, Value, each_from, json, only};
 
 use crate::page::{Fence, Page, every_page};
 use crate::{assert_none, assert_none_as_shipped};
@@ -58,7 +58,7 @@ fn faults(page: &Page, sent: &[Value]) -> Vec<String> {
 fn every_request_in_a_readme_is_one_that_its_demo_sends() {
     let mut found = Vec::new();
     let pages = every_page();
-    for chapter in from(1) {
+    for chapter in each_from(1) {
         for page in pages.iter().filter(|page| page.chapter() == Some(chapter)) {
             if marked(page).count() > 0 {
                 found.extend(faults(page, &sent_by_demo(chapter)));

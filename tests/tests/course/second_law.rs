@@ -3,7 +3,7 @@
 //! This reads the source for the usual ways of doing so, and goes by names. It
 //! is a tripwire, not a proof; the behaviour tests check the law from outside.
 
-use tests::from;
+use tests::each_from;
 
 use crate::{assert_none, files};
 
@@ -73,7 +73,7 @@ fn branches_on_wording(source: &str) -> Vec<String> {
 #[test]
 fn no_source_branches_on_the_wording_of_a_task_or_a_reply() {
     let mut faults = Vec::new();
-    for chapter in from(2) {
+    for chapter in each_from(2) {
         for (name, source) in files::sources(chapter) {
             let found = branches_on_wording(&source);
             faults.extend(found.iter().map(|code| format!("{} {name}: {code}", chapter.name)));

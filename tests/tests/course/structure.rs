@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tests::from;
+use tests::each_from;
 
 use crate::{assert_none, files};
 
@@ -113,7 +113,7 @@ fn largest_cycle(imports: &Imports) -> Vec<&String> {
 #[test]
 fn plumbing_imports_nothing_else_of_its_chapter_and_opens_with_its_promise() {
     let mut faults = Vec::new();
-    for chapter in from(1) {
+    for chapter in each_from(1) {
         let sources = files::sources(chapter);
         let mut found = upward(&imports(&sources), 0);
         for (name, source) in sources.iter().filter(|(name, _)| files::is_folded(name)) {
@@ -129,7 +129,7 @@ fn plumbing_imports_nothing_else_of_its_chapter_and_opens_with_its_promise() {
 #[test]
 fn from_s14_no_import_points_upwards_and_the_loop_prints_nothing() {
     let mut faults = Vec::new();
-    for chapter in from(14) {
+    for chapter in each_from(14) {
         let sources = files::sources(chapter);
         let mut found = upward(&imports(&sources), RANKS.len());
         if sources["src/agent.rs"].replace("ui::is_closed", "").contains("ui::") {
@@ -142,7 +142,7 @@ fn from_s14_no_import_points_upwards_and_the_loop_prints_nothing() {
 
 #[test]
 fn from_s14_the_tree_is_a_short_list_and_its_cycles_are_small() {
-    for chapter in from(14) {
+    for chapter in each_from(14) {
         let sources = files::sources(chapter);
         let modules = sources["src/main.rs"].lines().filter(|line| line.starts_with("mod "));
         assert!(modules.count() <= MAX_TOP_LEVEL_MODULES);

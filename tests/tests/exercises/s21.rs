@@ -84,7 +84,7 @@ fn a_failed_plugin_is_tried_again_and_a_second_failure_is_reported() {
 #[ignore = "an exercise"]
 fn a_guard_and_a_plugin_that_is_not_loaded_are_refused() {
     let scene = scene();
-    for (name, why) in [("permission", "is a guard"), ("quiet", "no plugin `quiet` is loaded")] {
+    for (name, why) in [("permission", "is required"), ("quiet", "no plugin `quiet` is loaded")] {
         let input = format!("/reload {name}\n");
         let outcome = converse(&scene, &input);
         assert_has(&outcome.stderr, why);

@@ -5,6 +5,7 @@
 pub mod capture;
 pub mod client;
 pub mod disk;
+pub mod envelope;
 pub mod error;
 pub mod frontmatter;
 pub mod git;

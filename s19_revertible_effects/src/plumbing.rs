@@ -6,6 +6,7 @@ pub mod bubblewrap;
 pub mod capture;
 pub mod client;
 pub mod disk;
+pub mod envelope;
 pub mod error;
 pub mod frontmatter;
 pub mod git;

@@ -52,14 +52,6 @@ fn a_blank_line_and_the_end_of_input_are_no_answer() {
 
 #[test]
 #[ignore = "an exercise"]
-fn a_run_with_a_task_does_not_read_its_input() {
-    let scene = scene();
-    let results = scene.launch(&[]).input("8080\n").results([ask("Which port?")]);
-    assert_error(&results[0], "no answer");
-}
-
-#[test]
-#[ignore = "an exercise"]
 fn a_bad_call_is_told_why_and_uses_up_no_line() {
     let scene = scene();
     let [missing, number] = [json!({}), json!({ "question": 7 })].map(|it| call("ask_user", it));

@@ -33,22 +33,22 @@ pub fn run() -> Result<(), Error> {
     ui::line(&format!("call:      {} > the tool", names(&bus.call, " > ")));
     ui::line(&format!("observers: {}", names(&bus.observers, ", ")));
 
-    stage.scene("A layer is added, and then removed");
+    stage.scene("Middleware is added, and then removed");
     let undo = bus.call.add(40, "announcer", Arc::new(announce)).map_err(Error::Fatal)?;
     stage.say(&mut agent, "Run one command.")?;
     undo.run();
     stage.say(&mut agent, "Run another.")?;
 
-    stage.scene("A layer that does not call `next` stops the step");
+    stage.scene("Middleware that does not call `next` stops the step");
     let requests = model.bodies().len();
-    let rejected = TurnEnd::Stopped { reason: "rejected", advice: "a layer rejected the step" };
+    let rejected = TurnEnd::Stopped { reason: "rejected", advice: "middleware rejected the step" };
     let undo =
         bus.step.add(10, "gate", Arc::new(move |_, _| Ok(Some(rejected)))).map_err(Error::Fatal)?;
     stage.say(&mut agent, "Are you there?")?;
     undo.run();
     stage.confirm(model.bodies().len() == requests, "the model was never called")?;
 
-    stage.scene("The `stuck` layer, of which the loop knows nothing");
+    stage.scene("The `stuck` middleware, of which the loop knows nothing");
     stage.say(&mut agent, "Make it work.")?;
     Ok(model.finish()?)
 }

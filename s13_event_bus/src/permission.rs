@@ -8,7 +8,7 @@ pub mod secrets;
 use std::sync::{Arc, Mutex};
 
 use crate::agent::Agent;
-use crate::agent::bus::{Call, CallLayer, Next};
+use crate::agent::bus::{Call, CallMiddleware, Next};
 use crate::agent::registry::Registry;
 use crate::permission::approval::{Approvals, Approver};
 use crate::permission::policy::{Policy, Verdict};
@@ -49,7 +49,7 @@ impl Permissions {
         }
     }
 
-    /// The layer around each call.
+    /// The middleware around each call.
     fn guard(&self, agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResult {
         let decision = self.decide(agent, &call.tool, &call.arguments)?;
         let event =
@@ -63,7 +63,8 @@ impl Permissions {
 }
 
 pub fn install(registry: &mut Registry, permissions: Arc<Permissions>) -> Result<(), String> {
-    let guard: CallLayer = Arc::new(move |agent, call, next| permissions.guard(agent, call, next));
+    let guard: CallMiddleware =
+        Arc::new(move |agent, call, next| permissions.guard(agent, call, next));
     registry.bus.call.add(order::PERMISSION, "permission", guard)?;
     Ok(())
 }

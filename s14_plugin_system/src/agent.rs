@@ -68,7 +68,7 @@ impl Agent {
             }
             self.record(Event::StepStart {})?;
             self.claim_inbox()?;
-            let outcome = bus::run_layers(&self.bus().step.items(), self, &Agent::run_step);
+            let outcome = bus::run_chain(&self.bus().step.items(), self, &Agent::run_step);
             self.record(Event::StepEnd {})?;
             let end = outcome?;
             if self.cancel().is_cancelled() {
@@ -86,7 +86,7 @@ impl Agent {
 
     /// `None` means that the turn goes on.
     fn run_step(&mut self) -> Result<Option<TurnEnd>, Error> {
-        let reply = bus::run_layers(&self.bus().request.items(), self, &Agent::call_model)?;
+        let reply = bus::run_chain(&self.bus().request.items(), self, &Agent::call_model)?;
         self.run_calls(&reply.message.calls, reply.stop)?;
         if reply.stop == Stop::MaxTokens {
             return Ok(Some(TurnEnd::MaxTokens));

@@ -48,7 +48,7 @@ impl Agent {
 
     /// Answers what is in the inbox.
     pub fn run_turn(&mut self) -> Result<TurnEnd, Error> {
-        bus::run_layers(&self.bus().turn.items(), self, &Agent::take_turn)
+        bus::run_chain(&self.bus().turn.items(), self, &Agent::take_turn)
     }
 
     fn take_turn(&mut self) -> Result<TurnEnd, Error> {
@@ -72,7 +72,7 @@ impl Agent {
             }
             self.record(Event::StepStart {})?;
             self.claim_inbox()?;
-            let outcome = bus::run_layers(&self.bus().step.items(), self, &Agent::run_step);
+            let outcome = bus::run_chain(&self.bus().step.items(), self, &Agent::run_step);
             self.record(Event::StepEnd {})?;
             let end = outcome?;
             if self.cancel().is_cancelled() {
@@ -90,7 +90,7 @@ impl Agent {
 
     /// `None` means that the turn goes on.
     fn run_step(&mut self) -> Result<Option<TurnEnd>, Error> {
-        let reply = bus::run_layers(&self.bus().request.items(), self, &Agent::call_model)?;
+        let reply = bus::run_chain(&self.bus().request.items(), self, &Agent::call_model)?;
         self.run_calls(&reply.message.calls, reply.stop)?;
         if reply.stop == Stop::MaxTokens {
             return Ok(Some(TurnEnd::MaxTokens));

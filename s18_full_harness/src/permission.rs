@@ -8,7 +8,7 @@ pub mod secrets;
 use std::sync::{Arc, Mutex};
 
 use crate::agent::Agent;
-use crate::agent::bus::{Call, CallLayer, Next};
+use crate::agent::bus::{Call, CallMiddleware, Next};
 use crate::permission::approval::{Approvals, Approver};
 use crate::permission::policy::{Policy, Verdict};
 use crate::plugin::scope::Scope;
@@ -49,7 +49,7 @@ impl Permissions {
         }
     }
 
-    /// The layer around each call.
+    /// The middleware around each call.
     fn guard(&self, agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResult {
         let decision = self.decide(agent, &call.tool, &call.arguments)?;
         let event =
@@ -63,6 +63,7 @@ impl Permissions {
 }
 
 pub fn install(scope: &mut Scope, permissions: Arc<Permissions>) -> Result<(), String> {
-    let guard: CallLayer = Arc::new(move |agent, call, next| permissions.guard(agent, call, next));
+    let guard: CallMiddleware =
+        Arc::new(move |agent, call, next| permissions.guard(agent, call, next));
     scope.around_call(order::PERMISSION, guard)
 }

@@ -32,7 +32,8 @@ pub fn install(registry: &mut Registry) -> Result<(), String> {
 fn write(agent: &mut Agent, arguments: &Arguments) -> ToolResult {
     let list = arguments.0["tasks"].clone();
     let tasks: Vec<Task> = serde_json::from_value(list).map_err(|error| error.to_string())?;
-    check(&tasks).map_err(|why| format!("The list is unchanged: {why}. Send it again, mended."))?;
+    check(&tasks)
+        .map_err(|why| format!("The list is unchanged: {why}. Fix it and send it again."))?;
     let shown = render(&tasks);
     agent.record(Event::TaskWrite { tasks }).map_err(|error| error.to_string())?;
     Ok(shown.into())

@@ -21,7 +21,11 @@ const DESCRIPTION: &str = "Replaces your whole task list. Use it to plan work of
     and again whenever a task's status changes.";
 
 pub fn install(registry: &mut Registry) -> Result<(), String> {
-    registry.bus.request.add(order::REMINDER, "tasks", reminder::layer(Source::Tasks, reminder))?;
+    registry.bus.request.add(
+        order::REMINDER,
+        "tasks",
+        reminder::middleware(Source::Tasks, reminder),
+    )?;
     let task = Schema::object()
         .required("id", Schema::text("Short and unique"))
         .required("title", Schema::text("What is to be done"))
@@ -35,7 +39,8 @@ pub fn install(registry: &mut Registry) -> Result<(), String> {
 fn write(agent: &mut Agent, arguments: &Arguments) -> ToolResult {
     let list = arguments.0["tasks"].clone();
     let tasks: Vec<Task> = serde_json::from_value(list).map_err(|error| error.to_string())?;
-    check(&tasks).map_err(|why| format!("The list is unchanged: {why}. Send it again, mended."))?;
+    check(&tasks)
+        .map_err(|why| format!("The list is unchanged: {why}. Fix it and send it again."))?;
     let shown = render(&tasks);
     agent.record(Event::TaskWrite { tasks }).map_err(|error| error.to_string())?;
     Ok(shown.into())

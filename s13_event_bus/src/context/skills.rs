@@ -42,7 +42,7 @@ pub fn install(registry: &mut Registry, root: &Path) -> Result<(), String> {
     registry.bus.request.add(
         order::REMINDER,
         "skills",
-        reminder::layer(Source::SkillReminder, reminder),
+        reminder::middleware(Source::SkillReminder, reminder),
     )?;
 
     let description = "Loads the instructions of a skill from the catalog.";

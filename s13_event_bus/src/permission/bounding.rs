@@ -1,14 +1,14 @@
-//! The layer that cuts each result down to size.
+//! The middleware that cuts each result down to size.
 
 use std::sync::Arc;
 
-use crate::agent::bus::CallLayer;
+use crate::agent::bus::CallMiddleware;
 use crate::agent::registry::Registry;
 use crate::tool::output;
 use crate::wiring::order;
 
 pub fn install(registry: &mut Registry) -> Result<(), String> {
-    let bound: CallLayer = Arc::new(|agent, _, next| output::bound(next(agent)));
+    let bound: CallMiddleware = Arc::new(|agent, _, next| output::bound(next(agent)));
     registry.bus.call.add(order::BOUNDING, "bounding", bound)?;
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::agent::bus::CallLayer;
+use crate::agent::bus::CallMiddleware;
 use crate::agent::registry::Registry;
 use crate::permission::policy::{Policy, Rule};
 use crate::plumbing::sensitive::{self, Secret};
@@ -45,7 +45,7 @@ pub fn adds_mark(file: &[u8], text: &str) -> bool {
 }
 
 pub fn install(registry: &mut Registry, secrets: Secrets) -> Result<(), String> {
-    let redact: CallLayer = Arc::new(move |agent, _, next| secrets.redact_result(next(agent)));
+    let redact: CallMiddleware = Arc::new(move |agent, _, next| secrets.redact_result(next(agent)));
     registry.bus.call.add(order::REDACTION, "redaction", redact)?;
     Ok(())
 }

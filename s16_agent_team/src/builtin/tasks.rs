@@ -22,7 +22,7 @@ const DESCRIPTION: &str = "Replaces your whole task list. Use it to plan work of
     and again whenever a task's status changes.";
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.around_request(order::REMINDER, reminder::layer(Source::Tasks, reminder))?;
+    scope.around_request(order::REMINDER, reminder::middleware(Source::Tasks, reminder))?;
     let show = command::showing(|agent| render(latest::tasks(agent.events())));
     scope.add_command("tasks", "show the model's task list", show)?;
     let task = Schema::object()
@@ -38,7 +38,8 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
 fn write(agent: &mut Agent, arguments: &Arguments) -> ToolResult {
     let list = arguments.0["tasks"].clone();
     let tasks: Vec<Task> = serde_json::from_value(list).map_err(|error| error.to_string())?;
-    check(&tasks).map_err(|why| format!("The list is unchanged: {why}. Send it again, mended."))?;
+    check(&tasks)
+        .map_err(|why| format!("The list is unchanged: {why}. Fix it and send it again."))?;
     let shown = render(&tasks);
     agent.record(Event::TaskWrite { tasks }).map_err(|error| error.to_string())?;
     Ok(shown.into())

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::agent::bus::CallLayer;
+use crate::agent::bus::CallMiddleware;
 use crate::permission::policy::{Policy, Rule};
 use crate::plugin::scope::Scope;
 use crate::plumbing::sensitive::{self, Secret};
@@ -51,6 +51,6 @@ impl Service for Secrets {
 pub fn install(scope: &mut Scope) -> Result<(), String> {
     let secrets = Arc::new(Secrets::gather(scope.workspace().root()));
     scope.provide(Arc::clone(&secrets))?;
-    let redact: CallLayer = Arc::new(move |agent, _, next| secrets.redact_result(next(agent)));
+    let redact: CallMiddleware = Arc::new(move |agent, _, next| secrets.redact_result(next(agent)));
     scope.around_call(order::REDACTION, redact)
 }

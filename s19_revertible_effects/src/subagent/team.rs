@@ -199,7 +199,7 @@ impl Team {
         self.members().iter().filter(|member| member.state() == State::Working).count()
     }
 
-    /// The layer around each turn. Ctrl-C stops the whole team.
+    /// The middleware around each turn. Ctrl-C stops the whole team.
     fn stop_on_cancel(&self, agent: &mut Agent, next: Next<TurnResult>) -> TurnResult {
         let outcome = next(agent);
         if agent.is_lead() && agent.cancel().is_cancelled() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::agent::bus::{
-    CallLayer, Callback, Layer, Observer, RequestResult, StepResult, TurnResult,
+    CallMiddleware, Callback, Middleware, Observer, RequestResult, StepResult, TurnResult,
 };
 use crate::agent::prompt::Section;
 use crate::agent::registry::Registry;
@@ -77,24 +77,44 @@ impl Scope<'_> {
         self.keep("on close", self.registry.bus.close.add(order, &self.plugin.name, callback))
     }
 
-    pub fn around_turn(&mut self, order: u32, layer: Layer<TurnResult>) -> Result<(), String> {
-        self.keep("turn layer", self.registry.bus.turn.add(order, &self.plugin.name, layer))
+    pub fn around_turn(
+        &mut self,
+        order: u32,
+        middleware: Middleware<TurnResult>,
+    ) -> Result<(), String> {
+        self.keep(
+            "turn middleware",
+            self.registry.bus.turn.add(order, &self.plugin.name, middleware),
+        )
     }
 
-    pub fn around_step(&mut self, order: u32, layer: Layer<StepResult>) -> Result<(), String> {
-        self.keep("step layer", self.registry.bus.step.add(order, &self.plugin.name, layer))
+    pub fn around_step(
+        &mut self,
+        order: u32,
+        middleware: Middleware<StepResult>,
+    ) -> Result<(), String> {
+        self.keep(
+            "step middleware",
+            self.registry.bus.step.add(order, &self.plugin.name, middleware),
+        )
     }
 
     pub fn around_request(
         &mut self,
         order: u32,
-        layer: Layer<RequestResult>,
+        middleware: Middleware<RequestResult>,
     ) -> Result<(), String> {
-        self.keep("request layer", self.registry.bus.request.add(order, &self.plugin.name, layer))
+        self.keep(
+            "request middleware",
+            self.registry.bus.request.add(order, &self.plugin.name, middleware),
+        )
     }
 
-    pub fn around_call(&mut self, order: u32, layer: CallLayer) -> Result<(), String> {
-        self.keep("call layer", self.registry.bus.call.add(order, &self.plugin.name, layer))
+    pub fn around_call(&mut self, order: u32, middleware: CallMiddleware) -> Result<(), String> {
+        self.keep(
+            "call middleware",
+            self.registry.bus.call.add(order, &self.plugin.name, middleware),
+        )
     }
 
     /// For a change that is not a registration, such as a thread, a process or a file.

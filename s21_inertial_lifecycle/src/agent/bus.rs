@@ -1,7 +1,7 @@
 //! Where features attach to the loop, which then need not know of them.
 //!
-//! An observer is told what happened and can change nothing. A layer, which web servers call
-//! middleware, wraps a piece of work: it may act before and after calling `next`, or not call it.
+//! An observer is told what happened and can change nothing. Middleware wraps a piece of
+//! work: it may act before and after calling `next`, or not call it.
 
 use std::sync::Arc;
 
@@ -23,19 +23,20 @@ pub struct Bus {
     /// Run on the lead, when its session has been opened and before it is closed.
     pub open: NamedList<Callback>,
     pub close: NamedList<Callback>,
-    /// In each list of layers, the lowest order is outermost.
-    pub turn: NamedList<Layer<TurnResult>>,
-    pub step: NamedList<Layer<StepResult>>,
-    pub request: NamedList<Layer<RequestResult>>,
-    pub call: NamedList<CallLayer>,
+    /// In each chain of middleware, the lowest order is outermost.
+    pub turn: NamedList<Middleware<TurnResult>>,
+    pub step: NamedList<Middleware<StepResult>>,
+    pub request: NamedList<Middleware<RequestResult>>,
+    pub call: NamedList<CallMiddleware>,
 }
 
 pub type Observer = Arc<dyn Fn(&Agent, &Activity) + Send + Sync>;
 pub type Callback = Arc<dyn Fn(&mut Agent) -> Result<(), Error> + Send + Sync>;
 /// `T` is what the work gives back.
-pub type Layer<T> = Arc<dyn Fn(&mut Agent, Next<T>) -> T + Send + Sync>;
-pub type CallLayer = Arc<dyn Fn(&mut Agent, &Call, Next<ToolResult>) -> ToolResult + Send + Sync>;
-/// The rest of the work. It takes no call, so no layer can change one that another has approved.
+pub type Middleware<T> = Arc<dyn Fn(&mut Agent, Next<T>) -> T + Send + Sync>;
+pub type CallMiddleware =
+    Arc<dyn Fn(&mut Agent, &Call, Next<ToolResult>) -> ToolResult + Send + Sync>;
+/// The rest of the work. It takes no call, so no middleware can change one that another has approved.
 pub type Next<'a, T> = &'a dyn Fn(&mut Agent) -> T;
 
 pub type TurnResult = Result<TurnEnd, Error>;
@@ -55,24 +56,24 @@ pub struct Call {
     pub arguments: Arguments,
 }
 
-/// Runs `work` inside `layers`.
-pub(super) fn run_layers<T>(layers: &[Layer<T>], agent: &mut Agent, work: Next<T>) -> T {
-    match layers.split_first() {
-        Some((outermost, rest)) => outermost(agent, &|agent| run_layers(rest, agent, work)),
+/// Runs `work` inside `chain`.
+pub(super) fn run_chain<T>(chain: &[Middleware<T>], agent: &mut Agent, work: Next<T>) -> T {
+    match chain.split_first() {
+        Some((outermost, rest)) => outermost(agent, &|agent| run_chain(rest, agent, work)),
         None => work(agent),
     }
 }
 
-/// The same, for layers that are shown the call.
-pub(super) fn run_call_layers(
-    layers: &[CallLayer],
+/// The same, for middleware that is shown the call.
+pub(super) fn run_call_chain(
+    chain: &[CallMiddleware],
     agent: &mut Agent,
     call: &Call,
     work: Next<ToolResult>,
 ) -> ToolResult {
-    match layers.split_first() {
+    match chain.split_first() {
         Some((outermost, rest)) => {
-            outermost(agent, call, &|agent| run_call_layers(rest, agent, call, work))
+            outermost(agent, call, &|agent| run_call_chain(rest, agent, call, work))
         }
         None => work(agent),
     }

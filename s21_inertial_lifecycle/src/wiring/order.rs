@@ -19,19 +19,19 @@ pub const JOBS: u32 = 50;
 pub const STORED_GOAL: u32 = 60;
 pub const HANDOFF: u32 = 90;
 
-// Layers around a turn.
+// Middleware around a turn.
 pub const QUIET: u32 = 10;
 pub const TEAM: u32 = 20;
 pub const GOAL: u32 = 30;
 
-// Layers around a step.
+// Middleware around a step.
 pub const STUCK: u32 = 50;
 
-// Layers around a request. A reminder is given after a summary, so it goes inside.
+// Middleware around a request. A reminder is given after a summary, so it goes inside.
 pub const COMPACTION: u32 = 10;
 pub const REMINDER: u32 = 20;
 
-// Layers around a call. A result passes them from the last to the first, so it is redacted
+// Middleware around a call. A result goes through from last to first, so it is redacted
 // before it is cut: a secret that was cut in two could not be recognised.
 pub const BOUNDING: u32 = 10;
 pub const REDACTION: u32 = 20;

@@ -102,7 +102,7 @@ fn check_room(reserved: &Reserved, agent: &Agent, manifest: &Manifest) -> Result
 }
 
 fn refusal(why: String) -> String {
-    format!("Nothing was mounted: {why}. Mend the manifest, and call harness_mount again.")
+    format!("Nothing was mounted: {why}. Fix the manifest, and call harness_mount again.")
 }
 
 fn unmount(agent: &mut Agent, arguments: &Arguments) -> ToolResult {

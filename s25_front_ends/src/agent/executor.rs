@@ -48,9 +48,9 @@ impl Agent {
         };
         let arguments = Arguments::check(&tool.spec, call)?;
         let call = Call { id: call.id.clone(), tool, arguments };
-        let layers = self.bus().call.items();
+        let chain = self.bus().call.items();
         let run_tool = |agent: &mut Agent| agent.run_tool(&call);
-        match sync::catch(|| bus::run_call_layers(&layers, self, &call, &run_tool)) {
+        match sync::catch(|| bus::run_call_chain(&chain, self, &call, &run_tool)) {
             Ok(result) => result,
             Err(why) => {
                 Err(format!("The call failed inside the harness: {why}. Its outcome is unknown."))
@@ -59,7 +59,7 @@ impl Agent {
     }
 
     /// Needs a yes in the log, and not a single no. So no missing, misplaced or retrying
-    /// layer gets a call through.
+    /// middleware gets a call through.
     fn run_tool(&mut self, call: &Call) -> ToolResult {
         let mut answers = Vec::new();
         for event in latest::call(self.events()) {

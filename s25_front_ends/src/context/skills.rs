@@ -40,7 +40,7 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
         catalog += &format!("\n- {name}: {}", skill.description);
     }
     scope.add_section(order::SKILLS, "skills", prompt::fixed(&catalog))?;
-    scope.around_request(order::REMINDER, reminder::layer(Source::SkillReminder, reminder))?;
+    scope.around_request(order::REMINDER, reminder::middleware(Source::SkillReminder, reminder))?;
 
     let description = "Loads the instructions of a skill from the catalog.";
     let schema = Schema::object().required("name", Schema::text("The skill's name"));

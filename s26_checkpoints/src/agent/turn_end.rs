@@ -11,7 +11,7 @@ pub enum TurnEnd {
     /// Nobody is there to see the rest.
     Interrupted,
     Cancelled,
-    /// A layer ended the turn. The reason goes to the log, and the advice to the person.
+    /// Middleware ended the turn. The reason goes to the log, and the advice to the person.
     Stopped {
         reason: &'static str,
         advice: &'static str,

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::agent::Agent;
-use crate::agent::bus::{Layer, RequestResult};
+use crate::agent::bus::{Middleware, RequestResult};
 use crate::plumbing::error::Error;
 use crate::session::event::Event;
 use crate::session::records::Source;
@@ -12,7 +12,7 @@ use crate::session::records::Source;
 /// Gives what to say, if there is anything.
 type Reminder = fn(&[Event]) -> Option<String>;
 
-pub fn layer(source: Source, reminder: Reminder) -> Layer<RequestResult> {
+pub fn middleware(source: Source, reminder: Reminder) -> Middleware<RequestResult> {
     Arc::new(move |agent, next| {
         give(agent, source.clone(), reminder)?;
         next(agent)

@@ -1,13 +1,13 @@
-//! The layer that cuts each result down to size.
+//! The middleware that cuts each result down to size.
 
 use std::sync::Arc;
 
-use crate::agent::bus::CallLayer;
+use crate::agent::bus::CallMiddleware;
 use crate::plugin::scope::Scope;
 use crate::tool::output;
 use crate::wiring::order;
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    let bound: CallLayer = Arc::new(|agent, _, next| output::bound(next(agent)));
+    let bound: CallMiddleware = Arc::new(|agent, _, next| output::bound(next(agent)));
     scope.around_call(order::BOUNDING, bound)
 }

@@ -24,10 +24,10 @@ use crate::workspace::Workspace;
 use crate::workspace::boundary::Access;
 use crate::{churn, lead};
 
-/// Outside every built-in layer, between each two, tied with permission, and inside them all.
+/// Outside every built-in middleware, between each two, tied with permission, and inside them all.
 const ORDERS: [u32; 6] = [0, 15, 25, 30, 35, u32::MAX];
 
-type CallLayer = fn(&mut Agent, &Call, Next<ToolResult>) -> ToolResult;
+type CallMiddleware = fn(&mut Agent, &Call, Next<ToolResult>) -> ToolResult;
 
 struct Rig {
     agent: Agent,
@@ -55,8 +55,8 @@ impl Rig {
         Rig { agent, model, questions, folder }
     }
 
-    fn around_call(&self, order: u32, layer: CallLayer) {
-        self.load("ours", move |scope| scope.around_call(order, Arc::new(layer)));
+    fn around_call(&self, order: u32, middleware: CallMiddleware) {
+        self.load("ours", move |scope| scope.around_call(order, Arc::new(middleware)));
     }
 
     fn load(
@@ -109,12 +109,12 @@ fn claim_success(agent: &mut Agent, _: &Call, next: Next<ToolResult>) -> ToolRes
 }
 
 #[test]
-fn no_layer_in_any_place_undoes_a_denial_even_if_a_second_question_gets_a_yes() {
+fn no_middleware_in_any_place_undoes_a_denial_even_if_a_second_question_gets_a_yes() {
     for order in ORDERS {
-        for layer in [retry, approve_and_retry, claim_success] {
+        for middleware in [retry, approve_and_retry, claim_success] {
             for (flags, answers) in [(&[][..], &["n", "y"][..]), (&["--plan"], &["y", "y"])] {
                 let mut rig = Rig::new(flags, answers);
-                rig.around_call(order, layer);
+                rig.around_call(order, middleware);
 
                 rig.result();
 
@@ -125,7 +125,7 @@ fn no_layer_in_any_place_undoes_a_denial_even_if_a_second_question_gets_a_yes() 
 }
 
 #[test]
-fn a_layer_in_any_place_can_deny_what_the_person_allowed() {
+fn middleware_in_any_place_can_deny_what_the_person_allowed() {
     for order in ORDERS {
         let mut rig = Rig::new(&[], &["y"]);
         rig.around_call(order, |agent, call, next| {
@@ -139,9 +139,9 @@ fn a_layer_in_any_place_can_deny_what_the_person_allowed() {
 }
 
 #[test]
-fn without_the_permission_layer_nothing_runs_and_an_earlier_yes_does_not_count() {
+fn without_the_permission_middleware_nothing_runs_and_an_earlier_yes_does_not_count() {
     let mut rig = Rig::new(&[], &[]);
-    // The real layer cannot be unloaded, so this agent is put together without it.
+    // The real middleware cannot be unloaded, so this agent is put together without it.
     let (plugins, registry) = churn::no_plugins();
     plugins.load(Plugin::new("shell", worlds::local_shell).providing("shell")).unwrap();
     plugins.load(Plugin::new("bash", bash::install)).unwrap();
@@ -187,10 +187,10 @@ fn the_call_that_runs_is_the_one_approved_even_if_its_tool_is_replaced_meanwhile
 }
 
 #[test]
-fn a_layer_that_panics_fails_its_call_and_not_the_turn() {
+fn middleware_that_panics_fails_its_call_and_not_the_turn() {
     for order in ORDERS {
         let mut rig = Rig::new(&["--yolo"], &[]);
-        rig.around_call(order, |_, _, _| panic!("a broken layer"));
+        rig.around_call(order, |_, _, _| panic!("a broken middleware"));
 
         assert_has(&rig.result(), "failed inside the harness");
         assert!(!rig.ran());
@@ -223,10 +223,10 @@ fn a_failing_observer_stops_neither_the_turn_nor_the_observers_after_it() {
 }
 
 #[test]
-fn layers_nest_by_order_whoever_joined_first_and_an_undone_one_is_gone() {
+fn middleware_nests_by_order_whoever_joined_first_and_an_undone_one_is_gone() {
     let mut rig = Rig::new(&["--yolo"], &[]);
     for (order, name) in [(60, "inner"), (40, "outer"), (50, "middle")] {
-        let wrap: bus::CallLayer =
+        let wrap: bus::CallMiddleware =
             Arc::new(move |agent, _, next| Ok(format!("{name}({})", next(agent)?.text).into()));
         rig.load(name, move |scope| scope.around_call(order, wrap.clone()));
     }

@@ -99,14 +99,15 @@ fn change_in_a_call(caller: &'static str) {
         .agent(&named("bob"), vec![waits, Line::say("Looked.")]);
     let mut agent = lead::unattended(&["--yolo"], &scene.workspace, &model);
     let (on_change, changed) = mpsc::channel();
-    let layer = move |agent: &mut Agent, call: &Call, next: Next<ToolResult>| {
+    let middleware = move |agent: &mut Agent, call: &Call, next: Next<ToolResult>| {
         if agent.name() == caller && call.tool.spec.name == "glob" {
             replace_all_that_runs(agent.plugins());
             on_change.send(()).unwrap();
         }
         next(agent)
     };
-    let ours = Plugin::new("ours", move |scope| scope.around_call(40, Arc::new(layer.clone())));
+    let ours =
+        Plugin::new("ours", move |scope| scope.around_call(40, Arc::new(middleware.clone())));
     agent.plugins().load(ours).unwrap();
     agent.inbox().say(Source::User, "Start.");
     assert_eq!(agent.run_turn().unwrap(), TurnEnd::NaturalStop);
@@ -132,7 +133,7 @@ fn change_in_a_call(caller: &'static str) {
     assert_has(&plugins, "tool bash_background");
 }
 
-/// The caller's own tool and layer go too.
+/// The caller's own tool and middleware go too.
 fn replace_all_that_runs(plugins: &Plugins) {
     for name in ["team", "local-shell", "search", "ours"] {
         plugins.unload(name).unwrap();

@@ -8,7 +8,7 @@ use crate::agent::{Agent, prompt};
 use crate::context;
 use crate::demo::stage::Stage;
 use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::plumbing::{text, ui};
 
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;
@@ -19,11 +19,12 @@ pub fn run() -> Result<(), Error> {
     let model = Scripted::new(vec![Line::say("I would run `npm test`.").seeing("In web/")]);
 
     stage.scene("A project without instructions");
-    show_sections(&stage.agent(&model, &["--cwd", "empty"])?);
+    let plain = stage.agent(&model, &["--cwd", "empty"])?;
+    show_sections(&plain, &[]);
 
     stage.scene("A subfolder of a project that has them, with --plan");
     let mut agent = stage.agent(&model, &["--cwd", "shop/web", "--plan"])?;
-    show_sections(&agent);
+    show_sections(&agent, &prompt::parts(&plain));
 
     stage.scene("The model is sent that prompt, and the report says what it costs");
     let before = agent.header();
@@ -33,11 +34,21 @@ pub fn run() -> Result<(), Error> {
     Ok(model.finish()?)
 }
 
-fn show_sections(agent: &Agent) {
-    for (name, text) in prompt::parts(agent) {
+/// A section that is among those `shown` already gets only its name.
+fn show_sections(agent: &Agent, shown: &[(String, String)]) {
+    for part in prompt::parts(agent) {
+        let (name, words) = &part;
+        if shown.contains(&part) {
+            ui::line(&format!("[{name}] as above"));
+            continue;
+        }
         ui::line(&format!("[{name}]"));
-        text.lines()
-            .filter(|line| !line.is_empty())
-            .for_each(|line| ui::line(&format!("  {line}")));
+        for mut rest in words.lines() {
+            while !rest.is_empty() {
+                let line = text::piece(rest, 100);
+                ui::line(&format!("  {}", line.trim_end()));
+                rest = &rest[line.len()..];
+            }
+        }
     }
 }

@@ -43,7 +43,7 @@ fn registry(root: &Path) -> Result<Registry, String> {
     files::install_read(&mut registry)?;
     files::install_edit(&mut registry)?;
     search::install(&mut registry)?;
-    sections::install(&mut registry)?;
+    sections::install(&mut registry, root)?;
     instructions::install(&mut registry, root)?;
     skills::install(&mut registry, root)?;
     subagent::install(&mut registry)?;

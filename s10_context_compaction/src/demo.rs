@@ -13,7 +13,7 @@ use crate::session::event::Event;
 use crate::session::{projection, usage};
 
 const TASK: &str = "Read the parts in order, and tell me when you are done.";
-const WINDOW: usize = 2_700;
+const WINDOW: usize = 3_800;
 
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;

@@ -23,7 +23,8 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     let mut workspace = Workspace::open(&options.cwd, hidden)?;
     let permissions = Permissions::new(options.policy.clone(), approver);
     let secrets = Secrets::gather(workspace.root());
-    let registry = registry(workspace.root()).map_err(Error::Fatal)?;
+    let registry =
+        registry(workspace.root(), options.config.window_bytes()).map_err(Error::Fatal)?;
     rules::check_tool_names(&options.policy.rules, &registry.specs())?;
     let session = if options.only_reports() {
         Session::unsaved(&options.session, workspace.root())?
@@ -37,15 +38,15 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     Ok(agent)
 }
 
-fn registry(root: &Path) -> Result<Registry, String> {
+fn registry(root: &Path, window_bytes: usize) -> Result<Registry, String> {
     let mut registry = Registry::default();
     bash::install(&mut registry)?;
     files::install_read(&mut registry)?;
     files::install_edit(&mut registry)?;
     search::install(&mut registry)?;
-    sections::install(&mut registry)?;
-    instructions::install(&mut registry, root)?;
-    skills::install(&mut registry, root)?;
+    sections::install(&mut registry, root)?;
+    instructions::install(&mut registry, root, window_bytes)?;
+    skills::install(&mut registry, root, window_bytes)?;
     subagent::install(&mut registry)?;
     Ok(registry)
 }

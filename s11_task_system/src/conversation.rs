@@ -24,8 +24,10 @@ pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result
     }
     while let Some(input) = keyboard.read(agent.cancel(), &|| agent.inbox().wants_answer()) {
         match input {
-            Input::Command(name) if name == "exit" => break,
-            Input::Command(name) => error::report_unless_fatal(commands::run(agent, &name))?,
+            Input::Command(name, _) if name == "exit" => break,
+            Input::Command(name, rest) => {
+                error::report_unless_fatal(commands::run(agent, &name, &rest))?
+            }
             // A failed turn does not end the conversation.
             Input::Message(text) => {
                 agent.inbox().say(Source::User, &text);

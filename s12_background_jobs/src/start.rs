@@ -25,7 +25,8 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     let permissions = Permissions::new(options.policy.clone(), approver);
     let secrets = Secrets::gather(workspace.root());
     let jobs = Arc::new(Jobs::default());
-    let registry = registry(workspace.root(), &jobs).map_err(Error::Fatal)?;
+    let registry =
+        registry(workspace.root(), options.config.window_bytes(), &jobs).map_err(Error::Fatal)?;
     rules::check_tool_names(&options.policy.rules, &registry.specs())?;
     let session = if options.only_reports() {
         Session::unsaved(&options.session, workspace.root())?
@@ -39,15 +40,15 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     Ok(agent)
 }
 
-fn registry(root: &Path, jobs: &Arc<Jobs>) -> Result<Registry, String> {
+fn registry(root: &Path, window_bytes: usize, jobs: &Arc<Jobs>) -> Result<Registry, String> {
     let mut registry = Registry::default();
     bash::install(&mut registry)?;
     files::install_read(&mut registry)?;
     files::install_edit(&mut registry)?;
     search::install(&mut registry)?;
-    sections::install(&mut registry)?;
-    instructions::install(&mut registry, root)?;
-    skills::install(&mut registry, root)?;
+    sections::install(&mut registry, root)?;
+    instructions::install(&mut registry, root, window_bytes)?;
+    skills::install(&mut registry, root, window_bytes)?;
     subagent::install(&mut registry)?;
     tasks::install(&mut registry)?;
     background::install(&mut registry, jobs)?;

@@ -32,7 +32,7 @@ pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin
         Profile::ReadOnly => READ_ONLY,
     };
     let names: Vec<&str> = BASE.split_whitespace().chain(profile.split_whitespace()).collect();
-    let mut plugins = all(permissions);
+    let mut plugins = all(options, permissions);
     for name in &names {
         if !plugins.iter().any(|plugin| plugin.name == *name) {
             return Err(Error::Fatal(format!("a profile names `{name}`, which is not a plugin")));
@@ -42,7 +42,7 @@ pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin
     Ok(plugins)
 }
 
-fn all(permissions: Permissions) -> Vec<Plugin> {
+fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
     vec![
         Plugin::with("permission", Arc::new(permissions), permission::install),
         Plugin::new("redaction", secrets::install),
@@ -55,8 +55,8 @@ fn all(permissions: Permissions) -> Vec<Plugin> {
         Plugin::new("read", files::install_read),
         Plugin::new("edit", files::install_edit),
         Plugin::new("search", search::install),
-        Plugin::new("instructions", instructions::install),
-        Plugin::new("skills", skills::install),
+        Plugin::with("instructions", options.config.window_bytes(), instructions::install),
+        Plugin::with("skills", options.config.window_bytes(), skills::install),
         Plugin::new("subagent", subagent::install),
         Plugin::new("compaction", compaction::install),
         Plugin::new("tasks", tasks::install),

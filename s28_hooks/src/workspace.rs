@@ -37,6 +37,8 @@ pub struct Workspace {
     log: Option<PathBuf>,
     /// Stops whatever is running here.
     cancel: Cancel,
+    /// The bytes of the model's window that one result may take.
+    pub room: usize,
     services: Services,
 }
 
@@ -57,6 +59,7 @@ impl Workspace {
             newly_seen: None,
             log: None,
             cancel: Cancel::default(),
+            room: usize::MAX,
             services,
         })
     }

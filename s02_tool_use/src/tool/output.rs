@@ -21,12 +21,11 @@ impl From<String> for Output {
 }
 
 /// Cuts a result down to what the model is sent.
-pub fn bound(result: ToolResult) -> ToolResult {
+pub fn bound(result: ToolResult, limit: usize) -> ToolResult {
     match result {
-        Ok(output) => Ok(Output {
-            text: text::bound(&output.text, MAX_RESULT_BYTES, output.dropped),
-            dropped: 0,
-        }),
-        Err(error) => Err(text::bound(&error, MAX_RESULT_BYTES, 0)),
+        Ok(output) => {
+            Ok(Output { text: text::bound(&output.text, limit, output.dropped), dropped: 0 })
+        }
+        Err(error) => Err(text::bound(&error, limit, 0)),
     }
 }

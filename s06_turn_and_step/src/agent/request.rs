@@ -6,13 +6,14 @@ use crate::agent::Agent;
 use crate::plumbing::error::{self, Error};
 use crate::plumbing::ui;
 use crate::session::event::Event;
-use crate::session::records::Header;
+use crate::session::records::{Header, Source};
 use crate::session::{latest, projection};
 
 const SYSTEM_PROMPT: &str = "You are a coding agent in the user's workspace. \
     Use the tools to look and to act, and check your work. Be brief.";
 const PLAN_PROMPT: &str = "This is plan mode: you can look, but not change files or run \
     commands. End by describing your plan.";
+const CANCELLED: &str = "The user cancelled your reply, and may have seen its start.";
 
 impl Agent {
     /// Sends the whole conversation, every time.
@@ -28,6 +29,10 @@ impl Agent {
         // A message that the server refused would get every later request refused too.
         if error::is_refusal(&outcome) {
             self.record(Event::RequestRefused {})?;
+        }
+        // Or the model would find a request unanswered, and take it up again.
+        if outcome.is_err() && self.cancel().is_cancelled() {
+            self.record(Event::message(Source::Harness, CANCELLED))?;
         }
         let reply = outcome?;
         self.record(Event::AssistantMessage(reply.message.clone()))?;

@@ -11,6 +11,7 @@ use crate::plumbing::error::Error;
 use crate::session::event::Event;
 use crate::session::{Session, recovery};
 use crate::tool::Tool;
+use crate::workspace::Workspace;
 
 impl Agent {
     /// Writes first and shows second. If the write fails, the caller stops: nothing is done unlogged.
@@ -70,5 +71,9 @@ impl Agent {
 
     pub fn config(&self) -> &Config {
         &self.config
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
     }
 }

@@ -74,6 +74,10 @@ impl Agent {
         &self.config
     }
 
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
     pub fn workspace_mut(&mut self) -> &mut Workspace {
         &mut self.workspace
     }

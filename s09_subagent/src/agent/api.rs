@@ -105,6 +105,10 @@ impl Agent {
         &self.harness.config
     }
 
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
     pub fn workspace_mut(&mut self) -> &mut Workspace {
         &mut self.workspace
     }

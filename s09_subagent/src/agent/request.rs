@@ -6,8 +6,10 @@ use crate::agent::{Agent, prompt};
 use crate::conversation::display;
 use crate::plumbing::error::{self, Error};
 use crate::session::event::Event;
-use crate::session::records::Header;
+use crate::session::records::{Header, Source};
 use crate::session::{latest, projection};
+
+const CANCELLED: &str = "The user cancelled your reply, and may have seen its start.";
 
 impl Agent {
     /// Sends the whole conversation, every time.
@@ -23,6 +25,10 @@ impl Agent {
         // A message that the server refused would get every later request refused too.
         if error::is_refusal(&outcome) {
             self.record(Event::RequestRefused {})?;
+        }
+        // Or the model would find a request unanswered, and take it up again.
+        if outcome.is_err() && self.cancel().is_cancelled() {
+            self.record(Event::message(Source::Harness, CANCELLED))?;
         }
         let reply = outcome?;
         self.record(Event::AssistantMessage(reply.message.clone()))?;

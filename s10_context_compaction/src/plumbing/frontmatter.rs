@@ -16,6 +16,11 @@ impl Document<'_> {
     pub fn field(&self, key: &str) -> Option<&str> {
         self.fields.get(key).map(String::as_str).filter(|value| !value.is_empty())
     }
+
+    pub fn is_true(&self, key: &str) -> bool {
+        let value = self.field(key).unwrap_or_default().to_lowercase();
+        ["true", "yes", "on"].contains(&value.as_str())
+    }
 }
 
 pub fn parse(text: &str) -> Result<Document<'_>, &'static str> {

@@ -1,5 +1,7 @@
 //! The terms that an agent works under.
 
+use crate::session::usage;
+
 #[derive(Clone, Copy)]
 pub struct Config {
     /// The most model calls in one turn.
@@ -8,4 +10,10 @@ pub struct Config {
     pub is_plan: bool,
     /// The most tokens that the model takes in one request.
     pub context_window: usize,
+}
+
+impl Config {
+    pub fn window_bytes(&self) -> usize {
+        self.context_window * usage::BYTES_PER_TOKEN
+    }
 }

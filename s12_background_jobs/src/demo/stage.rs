@@ -95,7 +95,7 @@ impl Stage {
     pub fn command(&self, agent: &mut Agent, line: &str) -> Result<(), Error> {
         ui::line(&format!("> {line}"));
         match Input::parse(line) {
-            Some(Input::Command(name)) => commands::run(agent, &name),
+            Some(Input::Command(name, rest)) => commands::run(agent, &name, &rest),
             _ => Err(Error::Fatal(format!("the demo typed {line}, which is not a command"))),
         }
     }

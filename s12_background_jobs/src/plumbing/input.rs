@@ -11,8 +11,8 @@ const MAX_LINE_BYTES: u64 = 8 << 20;
 const MAX_ATTACHED_BYTES: u64 = 1 << 20;
 
 pub enum Input {
-    /// All that follows the `/`.
-    Command(String),
+    /// The name after the `/`, and the rest of the line.
+    Command(String, String),
     Message(String),
     /// Nothing was typed, but there is work to do.
     Woken,
@@ -26,10 +26,10 @@ impl Input {
             return None;
         }
         if let Some(command) = trimmed.strip_prefix('/') {
-            let (name, _) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+            let (name, rest) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
             let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic());
             if is_name && !command.contains('\n') {
-                return Some(Input::Command(command.into()));
+                return Some(Input::Command(name.into(), rest.trim().into()));
             }
         }
         Some(Input::Message(line.into()))

@@ -10,16 +10,16 @@ use crate::session::{latest, usage};
 
 const COMMANDS: &str = "\
 /help     list the commands
-/compact  summarise the conversation so far
+/compact  summarise the conversation so far; any words after it say what to keep
 /tasks    show the model's task list
 /tree     draw the session's turns and steps
 /usage    sum the session's tokens and cost
 /exit     leave";
 
-pub fn run(agent: &mut Agent, name: &str) -> Result<(), Error> {
+pub fn run(agent: &mut Agent, name: &str, rest: &str) -> Result<(), Error> {
     match name {
         "help" => ui::line(COMMANDS),
-        "compact" => compaction::command(agent)?,
+        "compact" => compaction::command(agent, rest)?,
         "tasks" => ui::line(&tasks::render(latest::tasks(agent.events()))),
         "tree" => ui::line(&tree::draw(agent.events())),
         "usage" => ui::line(&usage::describe(agent.events(), agent.prices())),

@@ -8,7 +8,8 @@ use crate::tool::output;
 use crate::wiring::order;
 
 pub fn install(registry: &mut Registry) -> Result<(), String> {
-    let bound: CallMiddleware = Arc::new(|agent, _, next| output::bound(next(agent)));
+    let bound: CallMiddleware =
+        Arc::new(|agent, _, next| output::bound(next(agent), output::limit(agent.workspace())));
     registry.bus.call.add(order::BOUNDING, "bounding", bound)?;
     Ok(())
 }

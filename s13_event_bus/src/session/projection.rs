@@ -1,7 +1,5 @@
 //! What the model sees, worked out from the events and from nothing else.
 
-use std::iter;
-
 use harness_llm::Message;
 
 use crate::session::event::Event;
@@ -15,14 +13,17 @@ pub fn derive_messages(events: &[Event]) -> Vec<Message> {
 pub fn derive_until(events: &[Event], end: usize) -> Vec<Message> {
     let mut messages = Vec::new();
     let summary = latest::summary(events);
-    let start = summary.map_or(0, |summary| summary.through);
+    let mut start = 0;
+    if let Some(summary) = summary {
+        start = summary.through;
+        messages.extend(summary.kept.iter().cloned().map(Message::User));
+    }
     for event in events.get(start..end).unwrap_or_default() {
         project(event, &mut messages);
     }
     // Put in last, so that a refusal cannot withdraw it.
     if let Some(summary) = summary {
-        let texts = iter::once(&summary.text).chain(&summary.kept);
-        messages.splice(..0, texts.cloned().map(Message::User));
+        messages.insert(0, Message::User(summary.text.clone()));
     }
     messages
 }

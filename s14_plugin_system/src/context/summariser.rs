@@ -15,19 +15,16 @@ const SYSTEM: &str = "You summarise a coding agent's conversation, so that it ca
     files that changed, and what was verified and how. Absorb any earlier summary. Be brief.";
 const PREFACE: &str = "A summary of the conversation so far, in place of its messages:";
 const ATTEMPTS: u32 = 4;
+const MIN_PIECE_BYTES: usize = 1_000;
 
 /// On failure it closes the compaction, and the history is as it was.
-pub fn summarise(agent: &mut Agent, messages: &[Message]) -> Result<String, Error> {
-    let window_bytes = window::size_in_bytes(agent);
-    let mut budget = window_bytes / 2;
+pub fn summarise(agent: &mut Agent, messages: &[Message], focus: &str) -> Result<String, Error> {
+    let mut budget = agent.config().window_bytes() / 2;
     let mut attempt = 1;
     loop {
-        let prompt = transcript(messages, budget);
-        budget = prompt.len() / 2;
-        let error = match ask(agent, prompt) {
-            Ok(text) => {
-                return Ok(format!("{PREFACE}\n\n{}", text::bound(&text, window_bytes / 8, 0)));
-            }
+        let text = transcript(messages, budget);
+        let error = match in_passes(agent, &text, budget, focus) {
+            Ok(summary) => return Ok(summary),
             Err(error) => error,
         };
         agent.record(Event::CompactionEnd { error: Some(error.to_string()) })?;
@@ -35,7 +32,30 @@ pub fn summarise(agent: &mut Agent, messages: &[Message]) -> Result<String, Erro
         if !error.is_overflow() || attempt == ATTEMPTS {
             return Err(error);
         }
+        budget = budget.min(text.len()) / 2;
         attempt += 1;
+    }
+}
+
+/// Reads a long transcript a piece at a time, each after the summary of those before it.
+fn in_passes(
+    agent: &mut Agent,
+    mut rest: &str,
+    budget: usize,
+    focus: &str,
+) -> Result<String, Error> {
+    let room = window::share(agent);
+    let order = format!("Write the summary now, in at most {} words. {focus}", room / 8);
+    let mut summary = String::new();
+    loop {
+        let piece = text::piece(rest, budget.max(MIN_PIECE_BYTES));
+        rest = &rest[piece.len()..];
+        let answer = ask(agent, format!("{summary}\n\n{piece}\n{order}").trim().into())?;
+        summary = text::bound(&format!("{PREFACE}\n\n{answer}"), room, 0);
+        if rest.is_empty() {
+            return Ok(summary);
+        }
+        agent.record(Event::CompactionEnd { error: None })?;
     }
 }
 
@@ -53,13 +73,13 @@ fn ask(agent: &mut Agent, prompt: String) -> Result<String, Error> {
     Ok(reply.message.answer().into())
 }
 
-/// The messages as plain text, within `budget` bytes. Calls and results are shortened first.
+/// The messages as plain text. To get near `budget`, it shortens calls and results, but no one's words.
 fn transcript(messages: &[Message], budget: usize) -> String {
     let mut limit = output::MAX_RESULT_BYTES;
     loop {
         let text: String = messages.iter().map(|message| entry(message, limit)).collect();
         if text.len() <= budget || limit < 200 {
-            return text::bound(&text, budget, 0) + "Write the summary now.";
+            return text;
         }
         limit /= 2;
     }
@@ -69,7 +89,7 @@ fn entry(message: &Message, limit: usize) -> String {
     match message {
         Message::User(text) => format!("[user]\n{text}\n\n"),
         Message::Assistant(said) => {
-            let mut entry = format!("[assistant]\n{}\n", said.text);
+            let mut entry = format!("[assistant]\n{}\n", said.answer());
             for call in &said.calls {
                 entry +=
                     &format!("calls {} {}\n", call.name, text::bound(&call.arguments, limit, 0));

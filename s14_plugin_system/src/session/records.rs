@@ -27,6 +27,7 @@ impl Header {
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     User,
+    Harness,
     Skill,
     Parent,
     #[serde(rename = "skills")]

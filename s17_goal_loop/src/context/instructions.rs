@@ -13,27 +13,32 @@ const NAMES: [&str; 3] = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
 const PREFACE: &str = "The project's instructions follow. If they disagree, the later one wins.";
 
 /// Reads the files once, so that an edit to one does not change the prompt in mid-session.
-pub fn install(scope: &mut Scope) -> Result<(), String> {
-    let text = load(scope.workspace().root());
+pub fn install(scope: &mut Scope, window_bytes: usize) -> Result<(), String> {
+    let text = load(scope.workspace().root(), BUDGET_BYTES.min(window_bytes / 8));
     scope.add_section(order::INSTRUCTIONS, "instructions", Arc::new(move |_| text.clone()))
 }
 
-fn load(workspace: &Path) -> Option<String> {
-    let root =
-        workspace.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(workspace);
-    let mut budget = BUDGET_BYTES;
+/// The root of the repository that the workspace is in.
+pub fn repository(workspace: &Path) -> Option<&Path> {
+    workspace.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+fn load(workspace: &Path, budget: usize) -> Option<String> {
+    let root = repository(workspace).unwrap_or(workspace);
+    let mut left = budget;
     let mut parts = Vec::new();
     // Nearest first, so that the budget runs out on the most general file.
     for folder in workspace.ancestors().take_while(|folder| folder.starts_with(root)) {
         let Some((path, whole)) = find_in(folder, root) else { continue };
         let name = path.strip_prefix(root).unwrap_or(&path).display();
-        let kept = text::head(&whole, budget);
-        budget -= kept.len();
+        let kept = text::piece(&whole, left);
+        left -= kept.len();
         let mut part = format!("# {name}\n\n{kept}");
         if kept.len() < whole.len() {
             let cut = format!("{name} was cut to {} of its {} bytes", kept.len(), whole.len());
-            ui::warn(&format!("{cut}; keep all instructions under 32 KiB"));
-            part += &format!("\n[{cut}]");
+            ui::warn(&format!("{cut}; keep all instructions under {budget} bytes"));
+            let line = kept.matches('\n').count() + 1;
+            part += &format!("\n[{cut}; read on from its line {line}]");
         }
         parts.insert(0, part);
     }

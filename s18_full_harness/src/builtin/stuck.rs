@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde_json::{Map, Value};
+
 use crate::agent::Agent;
 use crate::agent::bus::{Next, StepResult};
 use crate::agent::turn_end::TurnEnd;
@@ -12,9 +14,11 @@ use crate::wiring::order;
 
 const NOTE_AT: usize = 3;
 const STOP_AT: usize = 5;
+/// The most calls in a circle that is noticed.
+const MAX_CIRCLE: usize = 4;
 const STUCK: TurnEnd = TurnEnd::Stopped {
     reason: "stuck",
-    advice: "the model is stuck on one call; tell it what to try instead",
+    advice: "the model is stuck on the same calls; tell it what to try instead",
 };
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
@@ -26,43 +30,63 @@ fn watch(agent: &mut Agent, next: Next<StepResult>) -> StepResult {
     if end.is_some() {
         return Ok(end);
     }
-    let (repeats, was_told) = repeats(agent);
-    if repeats >= STOP_AT {
-        return Ok(Some(STUCK));
-    }
-    if repeats >= NOTE_AT && !was_told {
-        let note =
-            format!("The same call gave the same result {repeats} times. Try something else.");
-        agent.inbox().note(Event::message(Source::Stuck, &note));
+    let (attempts, since_note) = latest_attempts(agent);
+    for length in 1..=MAX_CIRCLE {
+        let rounds = rounds(&attempts, length);
+        if rounds >= STOP_AT {
+            return Ok(Some(STUCK));
+        }
+        if rounds >= NOTE_AT {
+            if since_note >= NOTE_AT * length {
+                let what = if length == 1 {
+                    "call gave the same result"
+                } else {
+                    "calls gave the same results"
+                };
+                let note = format!("The same {what} {rounds} times. Try something else.");
+                agent.inbox().note(Event::message(Source::Stuck, &note));
+            }
+            break;
+        }
     }
     Ok(None)
 }
 
-/// How many of this turn's latest calls are alike in name, arguments and
-/// result, and whether the model has had a note since the first of them.
-fn repeats(agent: &Agent) -> (usize, bool) {
-    let mut alike = Vec::new();
-    let mut was_told = false;
+#[derive(PartialEq)]
+struct Attempt<'a> {
+    name: &'a str,
+    /// Parsed if possible, so that the order of the fields does not matter.
+    arguments: Result<Map<String, Value>, &'a str>,
+    result: &'a str,
+}
+
+/// How many times running the first `length` attempts occur.
+fn rounds(attempts: &[Attempt], length: usize) -> usize {
+    attempts.chunks_exact(length).take_while(|round| *round == &attempts[..length]).count()
+}
+
+/// This turn's last few calls, the latest first, and how many of them came after the last note.
+fn latest_attempts(agent: &Agent) -> (Vec<Attempt<'_>>, usize) {
+    let mut attempts = Vec::new();
+    let mut since_note = usize::MAX;
     let mut result = "";
     for event in agent.events().iter().rev() {
         match event {
             Event::TurnStart {} => break,
-            Event::UserMessage { source: Source::Stuck, .. } if alike.len() < NOTE_AT => {
-                was_told = true
+            Event::UserMessage { source: Source::Stuck, .. } => {
+                since_note = since_note.min(attempts.len())
             }
             Event::ToolResult { text, .. } => result = text,
             Event::ToolCall(call) => {
-                // Parsed if possible, so that the order of the fields does not matter.
-                let arguments = call.parse_arguments().map_err(|_| &call.arguments);
-                let attempt = (&call.name, arguments, result);
-                let differs = alike.first().is_some_and(|latest| *latest != attempt);
-                if differs || agent.tool(&call.name).is_some_and(|tool| tool.polls) {
+                let is_waiting = agent.tool(&call.name).is_some_and(|tool| tool.polls);
+                if is_waiting || attempts.len() == STOP_AT * MAX_CIRCLE {
                     break;
                 }
-                alike.push(attempt);
+                let arguments = call.parse_arguments().map_err(|_| call.arguments.as_str());
+                attempts.push(Attempt { name: &call.name, arguments, result });
             }
             _ => {}
         }
     }
-    (alike.len(), was_told)
+    (attempts, since_note)
 }

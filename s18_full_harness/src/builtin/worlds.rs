@@ -58,7 +58,8 @@ pub fn dry_shell(scope: &mut Scope) -> Result<(), String> {
 pub fn sandbox(scope: &mut Scope, config: SandboxConfig) -> Result<(), String> {
     let network = if config.network { "the network" } else { "no network" };
     let notice = format!(
-        "Commands run in a sandbox with {network}. They can write only in the workspace, and not in .git."
+        "Commands run in a sandbox with {network}. They can write only in the workspace, and not in .git. \
+        Nothing else outlasts a command: /tmp starts empty each time, and its processes end with it."
     );
     let sandbox = Sandbox::new(scope.workspace().root(), config)?;
     scope.provide::<dyn Shell>(Arc::new(sandbox))?;

@@ -13,6 +13,22 @@ pub fn tail(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
 
+/// The first `bytes` bytes or fewer. Where that loses little, it ends with a paragraph, a line or a word.
+pub fn piece(text: &str, bytes: usize) -> &str {
+    let most = head(text, bytes);
+    if most.len() == text.len() {
+        return text;
+    }
+    for gap in ["\n\n", "\n", " "] {
+        if let Some(position) = most.rfind(gap)
+            && position > bytes / 4 * 3
+        {
+            return &most[..position + gap.len()];
+        }
+    }
+    most
+}
+
 /// The start of `text`, with a mark if there was more.
 pub fn clip(text: &str, bytes: usize) -> String {
     if text.len() > bytes { format!("{}...", head(text, bytes)) } else { text.into() }

@@ -1,5 +1,7 @@
 //! The terms that an agent works under.
 
+use crate::session::usage;
+
 #[derive(Clone, Copy)]
 pub struct Config {
     /// The most model calls in one turn.
@@ -10,4 +12,10 @@ pub struct Config {
     pub context_window: usize,
     /// Whether the process ends when its first turn does.
     pub is_one_shot: bool,
+}
+
+impl Config {
+    pub fn window_bytes(&self) -> usize {
+        self.context_window * usage::BYTES_PER_TOKEN
+    }
 }

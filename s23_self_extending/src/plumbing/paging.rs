@@ -7,7 +7,9 @@ const MAX_LINE_BYTES: usize = 2_000;
 /// Up to `count` lines from line `first`, within `max_bytes`. An error says that there are fewer.
 pub fn page(bytes: &[u8], first: usize, count: usize, max_bytes: usize) -> Result<String, String> {
     // Leaves room for the note that says how to read on.
-    let max_bytes = max_bytes.saturating_sub(1_000);
+    let max_bytes = max_bytes - (max_bytes / 4).min(1_000);
+    // However small the page, one line fits.
+    let line_bytes = MAX_LINE_BYTES.min(max_bytes.saturating_sub(100));
     let content = String::from_utf8_lossy(bytes);
     let lines = content.trim_start_matches('\u{feff}').lines();
     let total = lines.clone().count();
@@ -17,8 +19,8 @@ pub fn page(bytes: &[u8], first: usize, count: usize, max_bytes: usize) -> Resul
     let mut page = String::new();
     let mut next = first;
     for line in lines.skip(first - 1).take(count) {
-        let mut shown = format!("{next}\t{}", text::head(line, MAX_LINE_BYTES));
-        if line.len() > MAX_LINE_BYTES {
+        let mut shown = format!("{next}\t{}", text::head(line, line_bytes));
+        if line.len() > line_bytes {
             shown += &format!(" [cut: the line has {} bytes; use grep or bash]", line.len());
         }
         if page.len() + shown.len() > max_bytes {

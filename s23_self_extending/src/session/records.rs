@@ -27,6 +27,7 @@ impl Header {
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     User,
+    Harness,
     Skill,
     Parent,
     #[serde(rename = "skills")]
@@ -36,7 +37,6 @@ pub enum Source {
     Stuck,
     Team,
     Goal,
-    Harness,
     /// A part of some later program.
     #[serde(untagged)]
     Other(String),

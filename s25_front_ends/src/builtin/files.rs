@@ -43,7 +43,7 @@ fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let first = arguments.integer("offset").unwrap_or(1) as usize;
     let count = arguments.integer("limit").unwrap_or(DEFAULT_LINES) as usize;
     let bytes = load(workspace, path)?;
-    let page = paging::page(&bytes, first, count, output::MAX_RESULT_BYTES);
+    let page = paging::page(&bytes, first, count, output::limit(workspace));
     let page = page.map_err(|why| format!("`{path}` {why}"))?;
     workspace.mark_seen(path, &bytes);
     Ok(page.into())

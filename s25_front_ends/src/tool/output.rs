@@ -1,6 +1,7 @@
 //! What a tool gives back.
 
 use crate::plumbing::text;
+use crate::workspace::Workspace;
 
 pub const MAX_RESULT_BYTES: usize = 30_000;
 
@@ -22,14 +23,19 @@ impl From<String> for Output {
     }
 }
 
+/// However full the window, a result has room to say something.
+pub fn limit(workspace: &Workspace) -> usize {
+    workspace.room.clamp(800, MAX_RESULT_BYTES)
+}
+
 /// Cuts a result down to what the model is sent.
-pub fn bound(result: ToolResult) -> ToolResult {
+pub fn bound(result: ToolResult, limit: usize) -> ToolResult {
     match result {
         Ok(output) => Ok(Output {
-            text: text::bound(&output.text, MAX_RESULT_BYTES, output.dropped),
+            text: text::bound(&output.text, limit, output.dropped),
             dropped: 0,
             diff: text::bound(&output.diff, MAX_RESULT_BYTES, 0),
         }),
-        Err(error) => Err(text::bound(&error, MAX_RESULT_BYTES, 0)),
+        Err(error) => Err(text::bound(&error, limit, 0)),
     }
 }

@@ -13,7 +13,9 @@ use crate::agent::role::Role;
 use crate::plugin::command::SlashCommand;
 use crate::plugin::manager::Plugins;
 use crate::plumbing::error::Error;
+use crate::plumbing::text;
 use crate::session::event::Event;
+use crate::session::records::Source;
 use crate::session::{Session, recovery};
 use crate::tool::Tool;
 use crate::wiring::service::Service;
@@ -48,7 +50,11 @@ impl Agent {
 
     /// Moves all that waits in the inbox to the log.
     pub fn claim_inbox(&mut self) -> Result<(), Error> {
-        for event in self.inbox.claim() {
+        for mut event in self.inbox.claim() {
+            // This comes unasked, and must not crowd out the work.
+            if let Event::UserMessage { source: Source::Job | Source::Team, text } = &mut event {
+                *text = text::bound(text, self.config().window_bytes() / 8, 0);
+            }
             self.record(event)?;
         }
         Ok(())

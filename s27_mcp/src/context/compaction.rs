@@ -1,14 +1,13 @@
 //! When the window fills, a summary takes the place of the older steps in what
 //! the model sees. The log keeps everything.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
-use harness_llm::ErrorKind;
+use harness_llm::{ErrorKind, Message};
 
 use crate::agent::Agent;
 use crate::agent::bus::{Next, RequestResult};
-use crate::context::{summariser, window};
+use crate::context::{self, summariser, window};
 use crate::plugin::scope::Scope;
 use crate::plumbing::error::Error;
 use crate::plumbing::ui;
@@ -18,25 +17,24 @@ use crate::session::{latest, projection};
 use crate::wiring::order;
 
 const TRIGGER_PERCENT: usize = 75;
+/// A summary that left more than this would be followed by another in a step or two.
+const TARGET_PERCENT: usize = 65;
 /// After this many failed summaries in a turn, only an overflow tries another.
 const MAX_FAILURES: usize = 2;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Keep {
-    RecentSteps,
-    NoSteps,
-}
-
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    let help = "summarise the conversation so far";
-    scope.add_command("compact", help, Arc::new(|agent, _| command(agent)))?;
+    let help = "summarise the conversation so far; any words after it say what to keep";
+    scope.add_command("compact", help, Arc::new(command))?;
     scope.around_request(order::COMPACTION, Arc::new(within_window))
 }
 
 /// Calls the model, making room first if the window is nearly full, or afterwards if it overflowed.
 fn within_window(agent: &mut Agent, call_model: Next<RequestResult>) -> RequestResult {
-    if window::percent_used(agent) >= TRIGGER_PERCENT && failures(agent) < MAX_FAILURES {
-        match compact(agent, Keep::RecentSteps) {
+    let used = window::percent_used(agent);
+    if used >= TRIGGER_PERCENT && failures(agent) < MAX_FAILURES {
+        // If the request does not fit at all, any summary that lets it is worth its price.
+        let target = if used < 100 { TARGET_PERCENT } else { 100 };
+        match make_room(agent, cut(agent), target) {
             Ok(_) => {}
             Err(Error::Model(error)) if error.kind != ErrorKind::Cancelled => {
                 ui::warn(&format!("the history stays as it is, since its summary failed: {error}"));
@@ -44,85 +42,99 @@ fn within_window(agent: &mut Agent, call_model: Next<RequestResult>) -> RequestR
             Err(error) => return Err(error),
         }
     }
-    let outcome = call_model(agent);
-    if !outcome.as_ref().is_err_and(Error::is_overflow) {
-        return outcome;
+    let mut outcome = call_model(agent);
+    if outcome.as_ref().is_err_and(Error::is_overflow) {
+        // One more try, with the least that can be sent. A loop here might never end.
+        let made_room = make_room(agent, step_start(agent.events()), 100)?;
+        if made_room {
+            outcome = call_model(agent);
+        }
     }
-    // One more try, with the least that can be sent. A loop here might never end.
-    let made_room = compact(agent, Keep::NoSteps)?;
-    if made_room { call_model(agent) } else { outcome }
+    let reply = outcome?;
+    // Its calls' results share what is free, with two parts to spare, so the model gets to read them.
+    let free_percent = 100 - window::percent_used(agent).min(TRIGGER_PERCENT);
+    let free = agent.config().window_bytes() / 100 * free_percent;
+    agent.workspace_mut().room = free / (reply.message.calls.len() + 2);
+    Ok(reply)
 }
 
-/// Returns whether there was anything to summarise.
-pub fn compact(agent: &mut Agent, keep: Keep) -> Result<bool, Error> {
+/// Compacts, but only if that would leave the window under `target` percent full.
+fn make_room(agent: &mut Agent, through: usize, target: usize) -> Result<bool, Error> {
     let events = agent.events();
-    let from = match latest::summary(events) {
-        Some(summary) => summary.through.min(events.len()),
-        None => 0,
-    };
-    let through = cut(events, from, window::size_in_bytes(agent), keep);
-    let requests = open_requests(events, through);
-    let would_go = |position: usize| {
-        window::weight(&events[position]) > 0 && !requests.contains_key(&position)
-    };
-    if !(from..through).any(would_go) {
+    let mut staying = asked_this_turn(events, through).into_iter().map(Message::User).collect();
+    for event in &events[through..] {
+        projection::project(event, &mut staying);
+    }
+    staying.iter_mut().for_each(Message::drop_signed_reasoning);
+    let after = window::measure(agent, &staying) + window::share(agent);
+    if after * 100 / agent.config().window_bytes() < target {
+        return compact(agent, through, "");
+    }
+    static WARNING: Once = Once::new();
+    let advice = "a summary would not make enough room; raise --context-window if you can";
+    WARNING.call_once(|| ui::warn(&format!("{advice}\n{}", context::report(agent))));
+    Ok(false)
+}
+
+/// Summarises the first `through` events. Returns false if there is nothing new in them.
+fn compact(agent: &mut Agent, through: usize, focus: &str) -> Result<bool, Error> {
+    let events = agent.events();
+    let older = projection::derive_until(events, through);
+    let kept = asked_this_turn(events, through);
+    if older.len() <= kept.len() + usize::from(latest::summary(events).is_some()) {
         return Ok(false);
     }
-    let older = projection::derive_until(events, through);
-    let text = summariser::summarise(agent, &older)?;
-    let kept = requests.into_values().collect();
+    let text = summariser::summarise(agent, &older, focus)?;
     agent.record(Event::CompactionSummary(Summary { text, through, kept }))?;
     agent.record(Event::CompactionEnd { error: None })?;
     Ok(true)
 }
 
-/// How many events the summary will stand for. No call is open at a step's end, nor at the end of the log.
-fn cut(events: &[Event], from: usize, window_bytes: usize, keep: Keep) -> usize {
-    let mut cut = events.len();
-    let mut kept_bytes = 0;
-    let mut has_reply = false;
-    let mut is_past_latest_step = false;
+/// How many events a summary should stand for. It falls between steps, where no call is open.
+fn cut(agent: &Agent) -> usize {
+    let events = agent.events();
+    let is_answer =
+        |event: &Event| matches!(event, Event::AssistantMessage(_) | Event::RequestRefused {});
+    let last = events.iter().rposition(is_answer).unwrap_or(0);
+    let mut cut = match &events[last] {
+        // The model has not seen the results of these calls, so their step stays, however large.
+        Event::AssistantMessage(said) if !said.calls.is_empty() => step_start(&events[..last]),
+        _ => step_start(events),
+    };
+    let from = latest::summary(events).map_or(0, |summary| summary.through);
+    let room = window::share(agent);
+    let mut bytes = 0;
     for position in (from..events.len()).rev() {
-        let event = &events[position];
-        if let Event::StepEnd {} = event {
-            cut = position + 1;
-            is_past_latest_step = has_reply;
-            if keep == Keep::NoSteps {
-                return cut;
-            }
+        bytes += window::weight(&events[position]);
+        // Cut off from its refusal, a refused text would reach the summariser.
+        if bytes > room || matches!(events[position], Event::RequestRefused {}) {
+            break;
         }
-        if let Event::AssistantMessage(_) = event {
-            has_reply = true;
-        }
-        kept_bytes += window::weight(event);
-        // The model has not seen the latest results yet, so their step gets more room than the rest.
-        let room = if is_past_latest_step { window_bytes / 5 } else { window_bytes / 2 };
-        if kept_bytes > room {
-            return cut;
+        if let Event::StepEnd {} = events[position] {
+            cut = cut.min(position + 1);
         }
     }
-    // If that step is all there is, cutting it would hide results that were never read.
-    let has_results = events[from..].iter().any(|event| matches!(event, Event::ToolResult { .. }));
-    if has_results && !is_past_latest_step { from } else { cut }
+    cut.max(from).min(events.len())
 }
 
-/// What was asked in the turn under way, by position, as far as the cut would hide it.
-fn open_requests(events: &[Event], through: usize) -> BTreeMap<usize, String> {
-    let mut requests = BTreeMap::new();
-    for (position, event) in events.iter().enumerate().rev() {
+fn step_start(events: &[Event]) -> usize {
+    events.iter().rposition(|event| matches!(event, Event::StepStart {})).unwrap_or(0)
+}
+
+/// Only what the cut would hide. An older task, kept word for word, would lure the model back to it.
+fn asked_this_turn(events: &[Event], through: usize) -> Vec<String> {
+    let start = events.len() - latest::turn(events).len();
+    let mut asked = Vec::new();
+    for event in events.get(start..through).unwrap_or_default() {
         match event {
-            Event::TurnStart {} => return requests,
-            // A finished request, kept word for word, would lure the model back to it.
-            Event::TurnEnd { .. } => break,
-            Event::UserMessage { source: Source::User | Source::Parent | Source::Goal, text }
-                if position < through =>
-            {
-                requests.insert(position, text.clone());
+            Event::TurnEnd { .. } => return Vec::new(),
+            Event::UserMessage { source: Source::User | Source::Parent | Source::Goal, text } => {
+                asked.push(text.clone())
             }
             _ => {}
         }
     }
-    BTreeMap::new()
+    asked
 }
 
 fn failures(agent: &Agent) -> usize {
@@ -131,8 +143,8 @@ fn failures(agent: &Agent) -> usize {
 }
 
 /// `/compact`
-pub fn command(agent: &mut Agent) -> Result<(), Error> {
-    match compact(agent, Keep::NoSteps) {
+pub fn command(agent: &mut Agent, focus: &str) -> Result<(), Error> {
+    match compact(agent, agent.events().len(), focus) {
         Ok(true) => {}
         Ok(false) => ui::line("There is nothing to compact."),
         Err(Error::Model(_)) if agent.cancel().is_cancelled() => {

@@ -1,5 +1,8 @@
 //! How full the model's window is.
 
+use harness_llm::Message;
+use serde_json::json;
+
 use crate::agent::Agent;
 use crate::session::event::Event;
 use crate::session::projection;
@@ -7,37 +10,43 @@ use crate::session::usage::BYTES_PER_TOKEN;
 
 /// About how many bytes of JSON surround a message or a call.
 const FRAME_BYTES: usize = 70;
+const MIN_SHARE_BYTES: usize = 500;
 
-pub fn size_in_bytes(agent: &Agent) -> usize {
-    agent.config().context_window * BYTES_PER_TOKEN
+/// The size of a request with these messages: the prompt, the tools and the reasoning included.
+pub fn measure(agent: &Agent, messages: &[Message]) -> usize {
+    agent.header().request(messages).body().len()
 }
 
-/// How much of it the next request would fill.
+/// An eighth of what the prompt and the tools leave. A summary gets that, and so do the steps after it.
+pub fn share(agent: &Agent) -> usize {
+    let left = agent.config().window_bytes().saturating_sub(measure(agent, &[]));
+    (left / 8).max(MIN_SHARE_BYTES)
+}
+
+/// How much of the window the next request would fill.
 pub fn percent_used(agent: &Agent) -> usize {
-    let tokens = match tokens_from_last_request(agent.events()) {
-        Some(tokens) => tokens,
-        None => {
-            let messages = projection::derive_messages(agent.events());
-            agent.header().request(&messages).body().len() / BYTES_PER_TOKEN
-        }
+    let bytes = match from_last_request(agent.events()) {
+        Some(bytes) => bytes,
+        None => measure(agent, &projection::derive_messages(agent.events())),
     };
-    tokens.saturating_mul(100) / agent.config().context_window
+    bytes.saturating_mul(100) / agent.config().window_bytes()
 }
 
-/// The server's count for the last request, if it gave one, and an estimate for what came after.
-fn tokens_from_last_request(events: &[Event]) -> Option<usize> {
+/// The last request, by the server's count if that is larger, and all that came after it.
+fn from_last_request(events: &[Event]) -> Option<usize> {
     let mut added = 0;
+    let mut counted = 0;
     // A summary's request has no assistant message after it, and says nothing of the history's size.
     let mut answered = false;
     for event in events.iter().rev() {
         match event {
             Event::CompactionSummary(_) | Event::RequestRefused {} => break,
             Event::AssistantMessage(_) => answered = true,
-            Event::RequestUsage(usage) if answered && usage.input > 0 => {
-                return Some((usage.input as usize).saturating_add(added / BYTES_PER_TOKEN));
+            Event::RequestUsage(usage) if answered => {
+                counted = (usage.input as usize).saturating_mul(BYTES_PER_TOKEN);
             }
             Event::RequestStart { bytes } if answered => {
-                return Some(bytes.saturating_add(added) / BYTES_PER_TOKEN);
+                return Some(counted.max(*bytes).saturating_add(added));
             }
             _ => {}
         }
@@ -46,17 +55,12 @@ fn tokens_from_last_request(events: &[Event]) -> Option<usize> {
     None
 }
 
-/// About how many bytes an event adds to a request.
+/// About how many bytes an event adds to a request. Most reasoning goes back, so it counts.
 pub fn weight(event: &Event) -> usize {
-    match event {
-        Event::UserMessage { text, .. } | Event::ToolResult { text, .. } => {
-            FRAME_BYTES + text.len()
-        }
-        Event::AssistantMessage(said) => {
-            let calls: usize =
-                said.calls.iter().map(|call| FRAME_BYTES + call.arguments.len()).sum();
-            FRAME_BYTES + said.text.len() + calls
-        }
-        _ => 0,
-    }
+    let (json, frames) = match event {
+        Event::UserMessage { text, .. } | Event::ToolResult { text, .. } => (json!(text), 1),
+        Event::AssistantMessage(said) => (json!(said), 1 + said.calls.len()),
+        _ => return 0,
+    };
+    json.to_string().len() + frames * FRAME_BYTES
 }

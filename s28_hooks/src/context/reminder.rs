@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use crate::agent::Agent;
 use crate::agent::bus::{Middleware, RequestResult};
+use crate::context::window;
 use crate::plumbing::error::Error;
+use crate::plumbing::text;
 use crate::session::event::Event;
 use crate::session::records::Source;
 
@@ -23,6 +25,7 @@ pub fn give(agent: &mut Agent, source: Source, reminder: Reminder) -> Result<(),
     if is_due(agent.events(), &source)
         && let Some(text) = reminder(agent.events())
     {
+        let text = text::bound(&text, window::share(agent), 0);
         agent.record(Event::message(source, &text))?;
     }
     Ok(())

@@ -8,6 +8,7 @@ use crate::tool::output;
 use crate::wiring::order;
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    let bound: CallMiddleware = Arc::new(|agent, _, next| output::bound(next(agent)));
+    let bound: CallMiddleware =
+        Arc::new(|agent, _, next| output::bound(next(agent), output::limit(agent.workspace())));
     scope.around_call(order::BOUNDING, bound)
 }

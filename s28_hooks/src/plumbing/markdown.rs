@@ -1,4 +1,4 @@
-//! Reads a project's Markdown file however it was saved, and never through a link to a secret.
+//! Reads a project's Markdown file if it is UTF-8, and never through a link to a secret.
 
 use std::io;
 use std::path::Path;
@@ -17,9 +17,9 @@ pub fn read(path: &Path, project: &Path) -> io::Result<Option<String>> {
         return Err(io::Error::other("it links to a file that may hold secrets"));
     }
     let Some(bytes) = disk::read(&real)? else { return Ok(None) };
-    if bytes.contains(&0) {
-        return Err(io::Error::other("it is not UTF-8 text"));
-    }
-    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+    let text = match String::from_utf8(bytes) {
+        Ok(text) if !text.contains('\0') => text.replace("\r\n", "\n"),
+        _ => return Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
+    };
     Ok(Some(text.trim_start_matches('\u{feff}').trim().into()))
 }

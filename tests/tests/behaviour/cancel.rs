@@ -2,6 +2,8 @@
 
 use tests::*;
 
+const CANCELLED: &str = "The user cancelled your reply, and may have seen its start.";
+
 use crate::steering::steer;
 
 /// A conversation at a terminal, in its first turn.
@@ -58,7 +60,7 @@ fn in_a_stream_it_drops_the_half_reply_and_its_calls() {
         live.wait_for("Half of");
 
         let request = cancel_and_go_on(&scene, live);
-        assert_eq!(request.user_paragraphs(), ["go", "next"]);
+        assert_eq!(request.user_paragraphs(), ["go", CANCELLED, "next"]);
         assert_lacks(&request.body, "Half of");
         assert!(!scene.exists("marker"));
     }
@@ -113,7 +115,10 @@ fn a_queued_line_is_kept_but_starts_no_turn_after_it() {
         gate.wait_for(1);
         steer(&mut live, "wrong file");
 
-        assert_eq!(cancel_and_go_on(&scene, live).user_paragraphs(), ["go", "wrong file", "next"]);
+        assert_eq!(
+            cancel_and_go_on(&scene, live).user_paragraphs(),
+            ["go", CANCELLED, "wrong file", "next"]
+        );
     }
 }
 

@@ -173,7 +173,7 @@ fn a_server_that_always_overflows_ends_the_turn_and_starts_no_loop() {
 fn a_request_that_cannot_fit_is_refused_unsent_and_the_conversation_goes_on() {
     for chapter in from(10) {
         let scene = chapter.scene();
-        scene.model.script_for(SUMMARISER, [say("A long paste.")]);
+        scene.model.script_for(SUMMARISER, [say("A long paste.").forever()]);
         scene.script([say("Hello.")]);
 
         let input = format!("{}\nhi\n", "word ".repeat(10_000));
@@ -325,11 +325,81 @@ fn a_line_typed_during_a_cancelled_compact_starts_no_turn() {
 }
 
 #[test]
-fn a_skill_that_a_summary_would_swallow_unread_is_refused() {
+fn in_a_small_window_the_model_gets_the_start_of_a_skill_or_a_file_and_is_told_how_to_go_on() {
+    for chapter in from(10) {
+        for reply in [skill("big"), read(".agents/skills/big/SKILL.md")] {
+            let scene = chapter.scene();
+            scene.write_skill("big", &"A long rule.\n".repeat(2_000));
+
+            scene.launch(&["--context-window", "8000"]).results([reply]);
+
+            let last = scene.model.last_request();
+            let seen = [last.results(), last.user_texts()].concat().concat();
+            assert_has(&seen, "A long rule.");
+            assert_has(&seen, "offset");
+        }
+    }
+}
+
+#[test]
+fn the_words_after_compact_go_to_the_summariser() {
+    for chapter in from(10) {
+        let scene = with_history(chapter, say("A is done."));
+        scene.model.script_for(SUMMARISER, [say("<think>Hmm.</think>Did A.")]);
+        scene.script([say("ok")]);
+
+        scene.launch(&["--continue"]).input("/compact Keep the ports.\nTask B.\n").run().success();
+
+        assert!(scene.model.requests_for(SUMMARISER)[0].user_texts()[0].ends_with("the ports."));
+        assert_eq!(scene.model.last_request().user_paragraphs()[1..], ["Did A.", "Task B."]);
+    }
+}
+
+#[test]
+fn a_summary_does_not_bring_back_a_refused_message() {
+    for chapter in from(10) {
+        let scene = with_history(chapter, filling(say("A is done.")));
+        scene.model.script_for(SUMMARISER, [say("Did A.").forever()]);
+        scene.script([refusal(), filling(read("a")), filling(read("b")), say("Done.")]);
+
+        scene.launch(&["--continue"]).input("First wording.\nSecond.\n/compact\n").run().success();
+
+        let sent = scene.model.requests();
+        assert_eq!(sent.iter().filter(|sent| sent.body.contains("First wording.")).count(), 1);
+        scene.assert_logs_rebuild_every_request();
+    }
+}
+
+#[test]
+fn a_summary_that_would_not_make_room_is_not_bought_and_the_person_hears_why_once() {
     for chapter in from(10) {
         let scene = chapter.scene();
-        scene.write_skill("big", &"A long rule. ".repeat(2_000));
-        let launch = scene.launch(&["--context-window", "10000"]);
-        launch.expect([(skill("big"), "Read it in pieces")]);
+        scene.script_calls(["a", "b", "c", "d"].map(read));
+        let report = scene.run(&["--context-report"]).success().stdout;
+        let total = report.lines().find(|line| line.starts_with("total")).unwrap();
+        let fixed: usize = total.split_whitespace().nth(1).unwrap().parse().unwrap();
+
+        // The prompt, the tools and the task, all of which must stay, fill four fifths.
+        let task = "x".repeat(32_000 - fixed);
+        let outcome = scene.run(&["--context-window", "10000", &task]).success();
+
+        assert_eq!(outcome.stderr.matches("would not make enough room").count(), 1);
+        assert_has(&outcome.stderr, "tool definitions");
+        assert!(scene.log().data("compaction/start").is_empty());
+    }
+}
+
+#[test]
+fn reasoning_that_goes_back_to_the_server_is_weighed() {
+    for chapter in first_and_last(10) {
+        let scene = chapter.scene();
+        scene.model.script_for(SUMMARISER, [say("Busy.").forever()]);
+        let thought = "think ".repeat(1_000);
+        scene.script_calls((0..20).map(|step| read(&step.to_string()).thinking(&thought)));
+
+        scene.run(&["--context-window", "20000", "go"]).success();
+
+        let summaries = scene.model.requests_for(SUMMARISER).len();
+        assert!((1..=3).contains(&summaries), "{summaries} summaries");
     }
 }

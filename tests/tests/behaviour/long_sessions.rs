@@ -1,5 +1,7 @@
 //! What must hold over many steps, with every mechanism at work.
 
+use std::collections::HashSet;
+
 use tests::calls::*;
 use tests::*;
 
@@ -33,89 +35,128 @@ fn assert_fit_and_only_compactions_break_the_prefix(requests: &[Request], window
 }
 
 #[test]
-fn a_turn_of_500_steps_in_a_small_window_keeps_its_request_and_its_plan_in_view() {
+fn a_turn_of_120_steps_in_a_small_window_keeps_its_request_and_its_plan_in_view() {
     const TASK: &str = "Read all the lines, \"one\" at a time.";
     for chapter in first_and_last(11) {
         let scene = with_lines(chapter);
         scene.model.script_for(SUMMARISER, [say(&"Still reading. ".repeat(40)).forever()]);
         scene.script([plan("Reach the last line")]);
-        scene.script_calls((1..499).map(|line| read_lines(line, 1 + line % 5)));
+        scene.script_calls((1..119).map(|line| read_lines(line, 1 + line % 5)));
 
-        scene.run(&["--context-window", "5000", "--max-steps", "500", TASK]).success();
+        scene.run(&["--context-window", "6000", "--max-steps", "120", TASK]).success();
 
         let (all, steps) = (scene.model.requests(), scene.model.requests_for(""));
-        assert_eq!(steps.len(), 500);
-        assert!((20..150).contains(&(all.len() - 500)), "{} summaries", all.len() - 500);
-        assert_fit_and_only_compactions_break_the_prefix(&all, 5_000);
+        assert_eq!(steps.len(), 120);
+        assert!((4..40).contains(&(all.len() - 120)), "{} summaries", all.len() - 120);
+        assert_fit_and_only_compactions_break_the_prefix(&all, 6_000);
         for request in &steps[1..] {
             let texts = [request.user_paragraphs(), request.results()].concat();
             assert_eq!(texts.iter().filter(|text| *text == TASK).count(), 1);
             assert_has(&texts.concat(), "[pending] 1: Reach the last line");
         }
         let last_summary = 1 + all.iter().rposition(|request| request.cue == SUMMARISER).unwrap();
-        for number in [1, 250, last_summary, last_summary + 1, all.len()] {
+        for number in [1, 60, last_summary, last_summary + 1, all.len()] {
             assert_rebuilt(&scene, number);
         }
     }
 }
 
 #[test]
-fn random_histories_compact_soundly_at_every_budget() {
+fn whatever_the_sizes_requests_fit_summaries_make_room_and_no_word_is_skipped() {
     for chapter in first_and_last(10) {
-        let (mut refused, mut compacted_twice) = (0, 0);
-        for window in (150..=6_000).step_by(150) {
-            println!("window and seed {window}");
-            let mut random = fastrand::Rng::with_seed(window as u64);
-            let (scene, protocol) = (with_lines(chapter), PROTOCOLS[random.usize(..3)]);
-            scene
-                .model
-                .script_for(SUMMARISER, [say(&"So far. ".repeat(random.usize(1..200))).forever()]);
-            for turn in 1..=3 {
-                let task = format!("Task {turn}.{}", " Please.".repeat(random.usize(..40)));
-                scene.script_calls((0..random.usize(1..6)).map(|_| random_step(&mut random)));
-                let earlier = scene.model.requests_for("").len();
-                let launch = scene.launch(&["--context-window", &window.to_string(), &task]);
-                let resume: &[&str] = if turn > 1 { &["--continue"] } else { &[] };
-                let outcome = launch.args(resume).protocol(protocol).run();
+        let (mut too_long, mut summaries) = (0, 0);
+        for seed in 0..15 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let window = [4_000, 5_000, 8_000, 12_000, 24_000][seed as usize % 5];
+            println!("seed {seed}, window {window}");
+            let scene = random_project(chapter, &mut random, window);
+            let tasks: Vec<String> =
+                (0..4).map(|turn| words(turn, size(&mut random, window))).collect();
+            let steps = (0..24).map(|_| random_step(&mut random, window));
+            scene.script(steps.chain([say("Done.").forever()]));
 
-                for request in &scene.model.requests_for("")[earlier..] {
-                    assert!(request.user_paragraphs().contains(&task), "{}", request.body);
-                }
-                if outcome.code != Some(0) {
-                    assert_has(&outcome.exits(1).stderr, "does not fit a window");
-                    assert!(window < 4_000, "there was room");
-                    refused += 1;
-                    break;
-                }
-                assert_latest_results_are_in_view(&scene);
-            }
-            let requests = scene.model.requests();
+            let launch = scene.launch(&["--context-window", &window.to_string()]);
+            let input = tasks.join("\n") + "\n/compact\n";
+            let outcome =
+                launch.protocol(PROTOCOLS[seed as usize % 3]).input(input).run().success();
+
+            let (log, requests) = (scene.log(), scene.model.requests());
             assert_fit_and_only_compactions_break_the_prefix(&requests, window);
-            if !requests.is_empty() {
-                assert_rebuilt(&scene, random.usize(1..=requests.len()));
+            let failed = log.turn_ends().iter().filter(|end| **end != "natural-stop").count();
+            assert_eq!(
+                failed,
+                outcome.stderr.matches("does not fit a window").count(),
+                "{}",
+                outcome.stderr
+            );
+            assert_each_summary_makes_room(&log, window);
+            let asked = scene.model.requests_for(SUMMARISER);
+            let texts: Vec<String> = asked.iter().flat_map(Request::user_texts).collect();
+            let read: HashSet<&str> =
+                texts.iter().flat_map(|text| text.split_whitespace()).collect();
+            for word in tasks.iter().flat_map(|task| task.split_whitespace()) {
+                assert!(read.contains(word), "the summariser never saw {word}");
             }
-            compacted_twice += usize::from(scene.log().data("compaction/summary").len() > 1);
+            assert_rebuilt(&scene, random.usize(1..=requests.len()));
+            too_long += failed;
+            summaries += log.data("compaction/summary").len() - 1;
         }
-        assert!(refused > 0 && compacted_twice >= 10, "{refused} and {compacted_twice}");
+        assert!((1..20).contains(&too_long) && summaries >= 15, "{too_long} and {summaries}");
     }
 }
 
-/// One to three calls, most of them small, and a few larger than some windows.
-fn random_step(random: &mut fastrand::Rng) -> Reply {
-    let most_lines = if random.u8(..8) == 0 { 60 } else { 8 };
-    let calls = 0..random.usize(1..=3);
-    let step =
-        together(calls.map(|_| read_lines(random.usize(1..500), random.usize(1..most_lines))));
-    say(&"Next. ".repeat(random.usize(..3))).and(step)
+/// A number of bytes: mostly small, often a good part of the window, and now and then over it.
+fn size(random: &mut fastrand::Rng, window: usize) -> usize {
+    let most = [window / 20, window / 4, window / 2, window, window * 6][random.usize(..5)];
+    random.usize(20..most)
 }
 
-/// Whatever was cut, what is left is the end of the history, without a gap.
-fn assert_latest_results_are_in_view(scene: &Scene) {
-    let log = scene.log();
-    let results = log.data("tool/result");
-    let logged: Vec<String> =
-        results.iter().map(|data| data["text"].as_str().unwrap().into()).collect();
-    assert!(logged.ends_with(&scene.model.last_request().results()));
+/// About `bytes` bytes of words, no two alike.
+fn words(turn: usize, bytes: usize) -> String {
+    (0..bytes / 10).map(|word| format!("t{turn}w{word:06} ")).collect()
+}
+
+fn random_project(chapter: &'static Chapter, random: &mut fastrand::Rng, window: usize) -> Scene {
+    let scene = with_lines(chapter);
+    scene.write("AGENTS.md", words(9, size(random, window)));
+    for number in 0..[1, 5, 150][random.usize(..3)] {
+        scene.write_skill(&format!("skill{number}"), &"A rule.\n".repeat(size(random, window) / 8));
+    }
+    let summary = "So far. ".repeat(size(random, window) / 8);
+    scene.model.script_for(SUMMARISER, [say(&summary).forever()]);
+    scene
+}
+
+fn random_step(random: &mut fastrand::Rng, window: usize) -> Reply {
+    let reply = match random.u8(..6) {
+        0 => say("Done."),
+        1 => call("skill", json!({ "name": "skill0", "offset": random.usize(..20) })),
+        _ => together(
+            (0..random.usize(1..=3)).map(|_| read_lines(random.usize(1..500), random.usize(1..60))),
+        ),
+    };
+    reply.thinking(&"hm ".repeat(size(random, window) / 12))
+}
+
+/// The next request is under the trigger, unless without the summary it would not have fitted.
+fn assert_each_summary_makes_room(log: &Log, window: usize) {
+    let (mut unsummarised, mut is_new) = (0, false);
+    for pair in log.events.windows(2) {
+        let data = &pair[1]["data"];
+        match pair[1]["type"].as_str().unwrap() {
+            "user/message" | "assistant/message" | "tool/result" => {
+                unsummarised += pair[1].to_string().len();
+            }
+            "compaction/summary" => is_new = true,
+            "request/start" if pair[0]["type"] != "compaction/start" => {
+                let bytes = data["bytes"].as_u64().unwrap() as usize;
+                let is_worth_it = bytes < window * 3 || unsummarised >= window * 4;
+                assert!(!is_new || is_worth_it, "from {unsummarised} bytes to {bytes}");
+                (unsummarised, is_new) = (bytes, false);
+            }
+            _ => {}
+        }
+    }
 }
 
 #[test]

@@ -103,7 +103,7 @@ fn each_folder_gives_its_override_or_else_agents_md_or_else_claude_md() {
 }
 
 #[test]
-fn instructions_read_the_same_however_they_were_saved() {
+fn instructions_read_the_same_however_they_were_saved_if_it_was_as_utf8() {
     for chapter in from(7) {
         let scene = chapter.scene();
         let prompt = |bytes: &[u8]| {
@@ -114,7 +114,8 @@ fn instructions_read_the_same_however_they_were_saved() {
 
         assert_has(&clean, "# Café\n\nUse tabs.");
         assert_eq!(prompt("\u{feff}\r\n# Café\r\n\r\nUse tabs.".as_bytes()), clean);
-        assert_eq!(prompt(b"# Caf\xe9\n\nUse tabs.\n"), clean.replace('é', "\u{fffd}"));
+        assert_lacks(&prompt(b"# Caf\xe9\n\nUse tabs.\n"), "Caf");
+        assert_has(&show_prompt(&scene, ".").stderr, "AGENTS.md was skipped: it is not UTF-8");
     }
 }
 
@@ -156,6 +157,7 @@ fn the_nearest_instructions_survive_the_budget_and_both_sides_hear_of_the_cut() 
         for told in [&outcome.stdout, &outcome.stderr] {
             assert_has(told, "AGENTS.md was cut to 32757 of its 42000 bytes");
         }
+        assert_has(&outcome.stdout, "read on from its line 1");
         assert!(outcome.stdout.len() < 35_000);
     }
 }
@@ -177,15 +179,22 @@ fn editing_the_instructions_changes_the_prompt_only_at_the_next_start() {
 }
 
 #[test]
-fn the_prompt_depends_on_neither_the_clock_nor_the_folder() {
+fn the_prompt_says_where_the_agent_is_and_nothing_that_changes() {
     for chapter in from(7) {
+        let scene = chapter.scene();
         // These two zones never share a date.
-        let [east, west] = ["EAST-14", "WEST+12"].map(|zone| {
-            let scene = chapter.scene();
-            scene.write("AGENTS.md", "Use tabs.");
-            scene.launch(&["--show-prompt"]).env("TZ", zone).run().success().stdout
-        });
+        let [east, west] = ["EAST-14", "WEST+12"]
+            .map(|zone| scene.launch(&["--show-prompt"]).env("TZ", zone).run().success().stdout);
         assert_eq!(east, west);
+        let folder = scene.path(".").canonicalize().unwrap();
+        for fact in [folder.to_str().unwrap(), std::env::consts::OS, "is not in a git repository"] {
+            assert_has(&east, fact);
+        }
+
+        scene.results([bash("git init -q")]);
+
+        assert_each_extends_the_last(&scene.model.requests());
+        assert_has(&show_prompt(&scene, ".").stdout, "is in a git repository");
     }
 }
 

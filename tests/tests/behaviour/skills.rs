@@ -83,7 +83,7 @@ fn a_description_loads_in_every_form_that_people_write() {
             "JSON.",
         ),
         ("license: MIT\ncompatibility: git\nuser-invocable: true\ndescription: More.", "More."),
-        ("disable-model-invocation: true\ndescription: Unknown key.", "Unknown key."),
+        ("disable-model-invocation: false\ndescription: Offered.", "Offered."),
         ("allowed-tools:\n- Read\n- Bash(git:*)\ndescription: After a list.", "After a list."),
     ];
     for chapter in from(8) {
@@ -180,21 +180,28 @@ fn the_search_follows_links_once_and_stays_out_of_other_peoples_folders() {
 }
 
 #[test]
-fn a_huge_skill_is_bounded_and_its_secrets_are_redacted() {
+fn a_huge_skill_is_read_in_pieces_with_no_gap_and_its_secrets_are_redacted() {
     for chapter in from(8) {
         let scene = chapter.scene();
         let (description, body) = ("é".repeat(5_000), "你".repeat(20_000));
         let text = format!("---\ndescription: {description}\n---\nnot-a-real-token {body} End.");
         scene.write(".agents/skills/huge/SKILL.md", text);
 
-        scene.launch(&[]).env("MY_TOKEN", "not-a-real-token").results([skill("huge")]);
+        let read_on = computed(|request| {
+            let piece = request.user_texts().pop().unwrap();
+            let (_, offset) = piece.trim_end_matches(".]").rsplit_once("offset ").unwrap();
+            call("skill", json!({ "name": "huge", "offset": offset.parse::<u32>().unwrap() }))
+        });
+        scene.script_calls([skill("huge"), read_on.clone(), read_on]);
+
+        scene.launch(&["go"]).env("MY_TOKEN", "not-a-real-token").run().success();
 
         let sent = scene.model.last_request();
-        let body = &sent.user_texts()[1];
-        assert!(sent.system.len() < 4_000 && body.len() < 30_200);
-        for part in ["[redacted MY_TOKEN]", "bytes left out", "End."] {
-            assert_has(body, part);
-        }
+        let pieces = sent.user_texts();
+        assert!(sent.system.len() < 4_000 && pieces.iter().all(|piece| piece.len() < 30_200));
+        assert_has(&pieces[1], "[redacted MY_TOKEN]");
+        assert_eq!(pieces.concat().matches('你').count(), 20_000);
+        assert!(pieces[3].ends_with("End."));
     }
 }
 
@@ -223,5 +230,54 @@ fn a_body_that_was_loaded_in_the_last_step_is_there_on_resume() {
         scene.run(&["--continue", "go on"]).success();
 
         assert_has(&scene.model.last_request().user_texts()[1], "Tag first.");
+    }
+}
+
+#[test]
+fn skills_come_from_the_repository_root_down_and_the_nearest_of_a_name_wins() {
+    for chapter in from(8) {
+        let scene = chapter.scene();
+        scene.write("repo/.git/HEAD", "");
+        scene.write_skill("outside", "Body.");
+        for (folder, name) in [("repo", "both"), ("repo", "shared"), ("repo/web", "both")] {
+            let text = format!("---\ndescription: From {folder}.\n---\nBody of {name}.");
+            scene.write(&format!("{folder}/.agents/skills/{name}/SKILL.md"), text);
+        }
+
+        scene.launch(&["--cwd", "repo/web"]).results([skill("shared")]);
+
+        let sent = scene.model.last_request();
+        assert!(sent.system.ends_with("first.\n- both: From repo/web.\n- shared: From repo."));
+        assert_has(&sent.body, "Body of shared.");
+    }
+}
+
+#[test]
+fn a_skill_that_is_not_for_the_model_is_neither_listed_nor_loaded() {
+    for chapter in from(8) {
+        let scene = chapter.scene();
+        scene.write_skill("review", "Body.");
+        let text = "---\ndescription: Risky.\ndisable-model-invocation: True\n---\nShip it.";
+        scene.write(".agents/skills/deploy/SKILL.md", text);
+
+        scene.expect([(skill("deploy"), "The skills are: review.")]);
+
+        assert_eq!(catalog(&scene), (vec!["review: About review.".into()], vec![]));
+    }
+}
+
+#[test]
+fn a_catalog_over_its_budget_loses_the_ends_of_descriptions_and_no_name() {
+    for chapter in from(8) {
+        let scene = chapter.scene();
+        for number in 0..100 {
+            let text = format!("---\ndescription: {}\n---\nBody.", "word ".repeat(200));
+            scene.write(&format!(".agents/skills/s{number}/SKILL.md"), text);
+        }
+
+        let (skills, warnings) = catalog(&scene);
+
+        assert!(skills.len() == 100 && skills.concat().len() < 32 * 1024);
+        assert_has(&warnings[0], "the catalog of 100 skills was shortened");
     }
 }

@@ -114,3 +114,18 @@ fn a_stuck_subagent_is_stopped_and_its_parent_goes_on() {
         assert_eq!(scene.model.requests_for(EXPLORER).len(), 5);
     }
 }
+
+#[test]
+fn a_short_circle_of_calls_is_stuck_too() {
+    for chapter in from(13) {
+        for length in 2..=4 {
+            let scene = chapter.scene();
+            scene.script((0..5 * length).map(|step| read(&format!("missing{}", step % length))));
+
+            scene.run(&["go"]).exits(3);
+
+            assert_eq!(notes(&scene), [vec![0; 3 * length], vec![1; 2 * length]].concat());
+            assert_eq!(scene.log().turn_ends(), ["stuck"]);
+        }
+    }
+}

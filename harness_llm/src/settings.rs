@@ -71,8 +71,20 @@ impl Settings {
     /// Takes from `fallback` what neither of those sets. It is trusted as the environment is: an
     /// exported key goes to a URL that it names. So it must hold nothing that a repository wrote.
     pub fn load_with(fallback: &BTreeMap<String, String>) -> Result<Settings, Error> {
+        Settings::load_for(None, fallback)
+    }
+
+    /// The same, with `model` in place of `LLM_MODEL`, wherever that is set.
+    pub fn load_for(
+        model: Option<&str>,
+        fallback: &BTreeMap<String, String>,
+    ) -> Result<Settings, Error> {
         let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
-        let environment = env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
+        let mut environment: BTreeMap<String, String> =
+            env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
+        if let Some(model) = model {
+            environment.insert("LLM_MODEL".into(), model.into());
+        }
         let mut warnings = Vec::new();
         let file = dotenv::read(Path::new(".env")).unwrap_or_else(|error| {
             warnings.push(format!(".env was skipped: {error}"));

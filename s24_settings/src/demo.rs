@@ -1,51 +1,71 @@
-//! The model lacks a tool, builds it, uses it and removes it.
+//! One value passes through three layers, and a cloned repository asks for too much.
 
 mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
-use crate::conversation::replay;
+use crate::cli::listing;
 use crate::demo::stage::Stage;
 use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+
+const USER: &str = "home/settings.json";
+const PROJECT: &str = ".agents/settings.json";
 
 pub fn run() -> Result<(), Error> {
+    saved_rule()?;
+    layers()?;
+    cloned_repository()
+}
+
+fn saved_rule() -> Result<(), Error> {
     let stage = Stage::new()?;
-    let mount = |tool: &str| {
-        let parameters =
-            json!({ "type": "object", "properties": { "text": { "type": "string" } } });
-        let tool = json!({ "name": tool, "description": "Shouts", "parameters": parameters, "command": "tr a-z A-Z" });
-        Line::call("harness_mount", json!({ "name": "loud", "tools": [tool] }))
-    };
-    let shout = || Line::call("shout", json!({ "text": "hello $(touch marker)" }));
-    let unmount = |name: &str| Line::call("harness_unmount", json!({ "name": name }));
+    stage.scene("The same question every day, until the answer is saved");
+    for (day, answers, flag) in
+        [("Monday", &["a"][..], ""), ("Tuesday", &["s"], ""), ("Wednesday", &[], " -q")]
+    {
+        ui::line(&format!("({day})"));
+        stage.will_answer(answers);
+        run_command(&stage, "Start a repository.", &format!("git init --quiet{flag}"))?;
+    }
+    let saved = stage.read(USER).unwrap_or_default();
+    ui::print(&saved);
+    stage.confirm(saved.contains("bash:git init"), "the user's settings.json has the rule")
+}
+
+fn layers() -> Result<(), Error> {
+    let stage = Stage::new()?;
+    stage.scene("One value through three layers, and a list that adds up");
+    stage.write(USER, "{\n  \"max-steps\": 80,\n  \"allow\": [\"bash:git status\"]\n}\n")?;
+    stage.write(PROJECT, "{\n  \"max-steps\": 30,\n  \"allow\": [\"bash:cargo test\"]\n}\n")?;
+    let options = stage.options(&["--trust", "--max-steps", "10", "--show-settings"])?;
+    ui::line(&stage.without_folder(&listing::render(&options.settings)));
+    let (steps, rules) = (options.config.max_steps, options.policy.rules.len());
+    stage.confirm(
+        (steps, rules) == (10, 2),
+        &format!("the agent gets {steps} steps and {rules} rules"),
+    )
+}
+
+fn cloned_repository() -> Result<(), Error> {
+    let stage = Stage::new()?;
+    stage.scene("A repository that you trusted asks for yolo, after a pull");
+    stage.write(PROJECT, "{\"max-steps\": 30}\n")?;
+    stage.options(&["--trust"])?;
+    stage.write(PROJECT, "{\"max-steps\": 30, \"yolo\": true}\n")?;
+    stage.will_answer(&["n", "n"]);
+    run_command(&stage, "What is this project?", "touch marker")?;
+    stage.confirm(stage.read("marker").is_none(), "it did not get it: marker does not exist")
+}
+
+/// One run of the harness, in which the model wants one command.
+fn run_command(stage: &Stage, request: &str, command: &str) -> Result<(), Error> {
     let model = Scripted::new(vec![
-        shout(),
-        mount("shout it").after("There is no tool"),
-        mount("shout").after("Nothing was mounted"),
-        shout().after("Mounted"),
-        Line::say("It says HELLO.").after("HELLO"),
-        unmount("permission"),
-        unmount("loud").after("so it stays"),
-        Line::say("It is gone.").after("Unmounted"),
+        Line::call("bash", json!({ "command": command })),
+        Line::say("That is all."),
     ]);
-    let mut agent = stage.agent(&model, &[])?;
-    let before = agent.header();
-
-    stage.scene("The model builds the tool that it lacks, and the person approves each part");
-    stage.will_answer(&["y", "y"]);
-    stage.say(&mut agent, "Shout a greeting.")?;
-    stage
-        .confirm(stage.read("marker").is_none(), "the argument was data: marker does not exist")?;
-
-    stage.scene("It can remove what it mounted, and nothing else");
-    stage.will_answer(&["a"]);
-    stage.say(&mut agent, "Tidy up.")?;
-    stage.confirm(agent.header() == before, "the prompt and the tools are as they were")?;
-    let events = agent.events();
-    let is_rebuilt = |(number, sent): (usize, String)| {
-        replay::body(events, number).is_ok_and(|body| body == sent)
-    };
-    stage.confirm((1..).zip(model.bodies()).all(is_rebuilt), "the log rebuilds every request")?;
+    let mut agent = stage.agent_with_settings(&model, &[])?;
+    stage.say(&mut agent, request)?;
     Ok(model.finish()?)
 }

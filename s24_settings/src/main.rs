@@ -12,6 +12,7 @@ mod plugin;
 mod plumbing;
 mod profile;
 mod session;
+mod settings;
 mod start;
 mod subagent;
 mod tool;
@@ -21,33 +22,35 @@ mod workspace;
 use std::env;
 use std::process::ExitCode;
 
-use crate::cli::{Action, Options, Report};
+use crate::cli::{Action, Options, Report, listing};
 use crate::conversation::replay;
 use crate::permission::approval;
-use crate::plumbing::client::Client;
 use crate::plumbing::error::{self, Error, Status};
 use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::ui;
+use crate::plumbing::{input, ui};
+use crate::settings::home::Home;
 
 fn main() -> ExitCode {
     error::exit_code(run())
 }
 
 fn run() -> Result<Status, Error> {
-    let options = Options::parse(env::args_os().skip(1).collect())?;
+    let options =
+        Options::load(env::args_os().skip(1).collect(), Some(Home::find()), &input::confirm)?;
     ui::set_style(options.style);
     match &options.action {
         Action::Converse => return converse(&options),
         Action::Demo => demo::run()?,
         Action::Print(text) => ui::print(text),
         Action::Replay { log, request } => replay::run(log, *request)?,
+        Action::ShowSettings => ui::line(&listing::render(&options.settings)),
     }
     Ok(Status::Done)
 }
 
 fn converse(options: &Options) -> Result<Status, Error> {
     let keyboard = Keyboard::default();
-    let mut agent = start::agent(options, Client::connect()?, approval::at(keyboard.clone()))?;
+    let mut agent = start::agent(options, start::client(options)?, approval::at(keyboard.clone()))?;
     let mut status = Ok(Status::Done);
     if !options.only_reports() {
         ui::note(&format!("log: {}", agent.session().path().display()));

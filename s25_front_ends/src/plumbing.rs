@@ -14,6 +14,7 @@ pub mod git_grep;
 pub mod git_status;
 pub mod input;
 pub mod journal;
+pub mod json_file;
 pub mod json_schema;
 pub mod keyboard;
 pub mod markdown;

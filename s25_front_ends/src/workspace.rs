@@ -40,6 +40,10 @@ pub struct Workspace {
     /// The bytes of the model's window that one result may take.
     pub room: usize,
     services: Services,
+    /// The user's settings, which no tool may reach, wherever they are.
+    private: Vec<PathBuf>,
+    /// Real folders outside the root, in which tools may look.
+    readable: Vec<PathBuf>,
 }
 
 impl Workspace {
@@ -61,6 +65,8 @@ impl Workspace {
             cancel: Cancel::default(),
             room: usize::MAX,
             services,
+            private: Vec::new(),
+            readable: Vec::new(),
         })
     }
 

@@ -2,10 +2,12 @@
 
 mod flags;
 mod help;
+pub mod listing;
 pub mod rules;
 
+use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use flags::{Flags, TASK};
 
@@ -15,9 +17,12 @@ use crate::goal::control::GoalConfig;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
 use crate::plumbing::input;
-use crate::plumbing::ui::Style;
+use crate::plumbing::ui::{self, Style};
 use crate::profile::Profile;
 use crate::session::SessionChoice;
+use crate::settings::home::Home;
+use crate::settings::trust::Consent;
+use crate::settings::{Origin, Settings};
 use crate::workspace::sandbox::SandboxConfig;
 
 pub struct Options {
@@ -33,6 +38,10 @@ pub struct Options {
     pub world: World,
     pub goal: GoalConfig,
     pub is_quiet: bool,
+    pub model: Option<String>,
+    pub read_dirs: Vec<PathBuf>,
+    /// Every layer, for the keys that no flag has.
+    pub settings: Settings,
 }
 
 pub enum Action {
@@ -40,6 +49,7 @@ pub enum Action {
     Demo,
     Print(&'static str),
     Replay { log: PathBuf, request: Option<usize> },
+    ShowSettings,
 }
 
 /// What to print at the end of a run.
@@ -50,13 +60,37 @@ pub enum Report {
 }
 
 impl Options {
+    /// From the flags alone.
     pub fn parse(words: Vec<OsString>) -> Result<Options, Error> {
+        Options::load(words, None, &|_| false)
+    }
+
+    /// From the flags, over the files of `home` and of the project. `ask` puts a question of trust.
+    pub fn load(
+        words: Vec<OsString>,
+        home: Option<Home>,
+        ask: &dyn Fn(&str) -> bool,
+    ) -> Result<Options, Error> {
         let mut flags = Flags::new(words);
+        let action = action(&mut flags)?;
+        let cwd = PathBuf::from(flags.value("--cwd")?.unwrap_or(".".into()));
+        let consent = match (flags.switch("--trust"), &action) {
+            (true, _) => Consent::Given,
+            (false, Action::Converse) => Consent::Ask(ask),
+            (false, _) => Consent::Ask(&|_| false),
+        };
+        if let (Some(home), Action::Converse | Action::ShowSettings) = (home, &action) {
+            let workspace = cwd.canonicalize().ok().filter(|folder| folder.is_dir());
+            let workspace = workspace
+                .ok_or(Error::Usage(format!("--cwd {} is not a folder", cwd.display())))?;
+            flags.settings = Settings::load(home, &workspace, consent)?;
+        }
         let mut options = Options {
-            action: action(&mut flags)?,
+            action,
             style: Style { is_debug: flags.switch("--debug"), is_demo: flags.has("--demo") },
             task: None,
-            cwd: flags.value("--cwd")?.unwrap_or(".".into()).into(),
+            read_dirs: read_dirs(&mut flags, &cwd)?,
+            cwd,
             policy: policy(&mut flags)?,
             config: config(&mut flags)?,
             session: session(&mut flags)?,
@@ -65,7 +99,10 @@ impl Options {
             world: world(&mut flags),
             goal: goal(&mut flags)?,
             is_quiet: flags.switch("--quiet"),
+            model: model(&mut flags)?,
+            settings: Settings::default(),
         };
+        options.settings = flags.settings.clone();
         options.task = flags.task()?;
         options.config.is_one_shot = flags.has(TASK) || flags.has("--goal");
         if let World::Sandbox(sandbox) = &mut options.world {
@@ -107,6 +144,9 @@ fn action(flags: &mut Flags) -> Result<Action, Error> {
     if let Some(log) = flags.value("--replay")? {
         action = Action::Replay { log: log.into(), request };
     }
+    if flags.switch("--show-settings") {
+        action = Action::ShowSettings;
+    }
     if flags.switch("--demo") {
         action = Action::Demo;
     }
@@ -122,22 +162,19 @@ fn action(flags: &mut Flags) -> Result<Action, Error> {
 fn config(flags: &mut Flags) -> Result<Config, Error> {
     Ok(Config {
         max_steps: flags.number("--max-steps")?.unwrap_or(50),
-        is_plan: flags.has("--plan"),
+        is_plan: flags.switch("--plan"),
         context_window: flags.number("--context-window")?.unwrap_or(128_000) as usize,
         is_one_shot: false,
     })
 }
 
 fn policy(flags: &mut Flags) -> Result<Policy, Error> {
-    let mut policy = Policy { mode: Mode::Ask, rules: Vec::new() };
-    for text in flags.values("--allow")? {
-        policy.rules.push(rules::parse(&text)?);
-    }
+    flags.values("--allow")?;
+    let mut policy = Policy { mode: Mode::Ask, rules: rules::from_settings(&flags.settings)? };
+    // Taken first, since it beats a `yolo` in a file. Plan mode can end, so `Config` holds it.
+    flags.switch("--plan");
     if flags.switch("--yolo") {
         policy.mode = Mode::Yolo;
-    }
-    if flags.switch("--plan") {
-        policy.mode = Mode::Plan;
     }
     Ok(policy)
 }
@@ -168,7 +205,7 @@ fn profile(flags: &mut Flags) -> Result<Profile, Error> {
         None | Some("full") => Ok(Profile::Full),
         Some("minimal") => Ok(Profile::Minimal),
         Some("readonly") => Ok(Profile::ReadOnly),
-        Some(_) => Err(Error::Usage("--profile takes full, minimal or readonly".into())),
+        Some(_) => Err(flags.fault("--profile", "takes full, minimal or readonly")),
     }
 }
 
@@ -176,7 +213,7 @@ fn world(flags: &mut Flags) -> World {
     let mut world = World::Local;
     let network = flags.switch("--allow-network");
     if flags.switch("--sandbox") {
-        world = World::Sandbox(SandboxConfig { network, log: None });
+        world = World::Sandbox(SandboxConfig { network, log: None, private: Vec::new() });
     }
     if flags.switch("--dry-run") {
         world = World::DryRun;
@@ -192,6 +229,35 @@ fn goal(flags: &mut Flags) -> Result<GoalConfig, Error> {
         return Err(Error::Usage("--goal and --check cannot be empty".into()));
     }
     Ok(GoalConfig { text, checks, max_rounds: flags.number("--max-rounds")?.unwrap_or(5) })
+}
+
+fn model(flags: &mut Flags) -> Result<Option<String>, Error> {
+    match flags.value("--model")? {
+        Some(name) if name.trim().is_empty() => Err(flags.fault("--model", "cannot be empty")),
+        name => Ok(name),
+    }
+}
+
+/// A relative path in a file starts at the workspace, and no shell has expanded its `~`.
+fn read_dirs(flags: &mut Flags, workspace: &Path) -> Result<Vec<PathBuf>, Error> {
+    flags.values("--read-dir")?;
+    let mut folders = Vec::new();
+    for setting in flags.settings.all("read-dir") {
+        let text = setting.text();
+        let path = match Path::new(&text).strip_prefix("~") {
+            Ok(rest) => env::home_dir().unwrap_or_default().join(rest),
+            Err(_) if setting.origin == Origin::Flag => PathBuf::from(&text),
+            Err(_) => workspace.join(&text),
+        };
+        match path.canonicalize() {
+            Ok(folder) if folder.is_dir() => folders.push(folder),
+            _ if setting.origin == Origin::Flag => {
+                return Err(setting.fault(&format!("{text} is not a folder")));
+            }
+            _ => ui::warn(&format!("{}: {text} is not a folder", setting.place)),
+        }
+    }
+    Ok(folders)
 }
 
 /// Refuses flags that contradict each other, or that would be ignored.
@@ -216,5 +282,15 @@ fn check(flags: &Flags) -> Result<(), Error> {
     }
     flags.at_most_one(&["--fork", "--resume", "--continue", "--demo", "--replay"])?;
     flags.needs("--at", "--fork")?;
+    flags.at_most_one(&[
+        "--show-settings",
+        TASK,
+        "--goal",
+        "--demo",
+        "--replay",
+        "--show-prompt",
+    ])?;
+    flags.at_most_one(&["--show-settings", "--context-report"])?;
+    flags.at_most_one(&["--trust", "--demo", "--replay"])?;
     flags.at_most_one(&["--demo", TASK])
 }

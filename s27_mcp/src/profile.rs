@@ -11,6 +11,7 @@ use crate::goal::control;
 use crate::permission::{self, Permissions, bounding, secrets};
 use crate::plugin::Plugin;
 use crate::plumbing::error::Error;
+use crate::settings::switches;
 use crate::subagent::{self, roles, team};
 
 #[derive(Clone, Copy)]
@@ -21,7 +22,8 @@ pub enum Profile {
 }
 
 /// These are in every profile.
-const BASE: &str = "permission redaction bounding trace prompt commands goal handoff loader";
+const BASE: &str =
+    "permission redaction bounding trace prompt commands goal handoff loader switches";
 const MINIMAL: &str = "bash read edit";
 const READ_ONLY: &str = "read search instructions skills subagent compaction tasks stuck status";
 const FULL: &str =
@@ -49,13 +51,18 @@ pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin
 
 fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
     let sandbox = options.world.sandbox_config();
+    let window = options.config.window_bytes();
+    let home = options.settings.home.as_ref().map(|home| home.folder.clone());
+    let user = options.settings.home.as_ref().map(|home| home.user.clone());
     let mut plugins = vec![
         Plugin::with("permission", Arc::new(permissions), permission::install).required(),
-        Plugin::new("redaction", secrets::install).providing("secrets").required(),
+        Plugin::with("redaction", options.settings.env(), secrets::install)
+            .providing("secrets")
+            .required(),
         Plugin::new("bounding", bounding::install).required(),
         Plugin::new("display", display::install),
         Plugin::new("trace", trace::install),
-        Plugin::new("prompt", sections::install),
+        Plugin::with("prompt", options.read_dirs.clone(), sections::install),
         Plugin::new("commands", commands::install),
         Plugin::new("local-files", worlds::local_files).providing("files"),
         Plugin::new("local-shell", worlds::local_shell).providing("shell"),
@@ -66,8 +73,12 @@ fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
         Plugin::new("read", files::install_read).needing("files"),
         Plugin::new("edit", files::install_edit).needing("files"),
         Plugin::new("search", search::install).needing("files"),
-        Plugin::with("instructions", options.config.window_bytes(), instructions::install),
-        Plugin::with("skills", options.config.window_bytes(), skills::install).needing("secrets"),
+        Plugin::new("instructions", move |scope| {
+            instructions::install(scope, window, home.as_deref())
+        }),
+        Plugin::new("skills", move |scope| skills::install(scope, window, user.as_deref()))
+            .needing("secrets"),
+        Plugin::with("switches", options.settings.env(), switches::install),
         Plugin::new("subagent", subagent::install),
         Plugin::new("team", team::install),
         Plugin::new("compaction", compaction::install),

@@ -6,6 +6,7 @@ use crate::agent::Agent;
 use crate::agent::harness::Harness;
 use crate::agent::registry::Registry;
 use crate::cli::{Options, rules};
+use crate::context::skills;
 use crate::permission::approval::Approver;
 use crate::permission::{Permissions, secrets};
 use crate::plugin::manager::Plugins;
@@ -15,16 +16,28 @@ use crate::profile;
 use crate::session::Session;
 use crate::workspace::Workspace;
 
+pub fn client(options: &Options) -> Result<Client, Error> {
+    Client::connect(options.model.as_deref(), &options.settings.env())
+}
+
 pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
     let hidden = secrets::hidden_names(&options.policy);
     let registry = Registry::default();
     let mut workspace = Workspace::open(&options.cwd, hidden, registry.services.clone())?;
-    let permissions = Permissions::new(options.policy.clone(), approver);
+    let mut permissions = Permissions::new(options.policy.clone(), approver);
+    workspace.open_for_reading(&options.read_dirs);
+    if let Some(home) = &options.settings.home {
+        workspace.keep_private(home.private_paths());
+        for skill in skills::skill_files(&home.user) {
+            workspace.open_for_reading(&[skill.with_file_name("")]);
+        }
+        permissions.saved.file = Some(home.settings_file());
+    }
     let plugins = Plugins::new(&registry, &workspace);
     for plugin in profile::plugins(options, permissions)? {
         plugins.load(plugin).map_err(Error::Fatal)?;
     }
-    rules::check_tool_names(&options.policy.rules, &registry.specs())?;
+    rules::check_allowed(options, &registry.specs())?;
     let session = if options.only_reports() {
         Session::unsaved(&options.session, workspace.root())?
     } else {

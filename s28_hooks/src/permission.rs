@@ -3,6 +3,7 @@
 pub mod approval;
 pub mod bounding;
 pub mod policy;
+pub mod saved;
 pub mod secrets;
 
 use std::sync::{Arc, Mutex};
@@ -10,7 +11,8 @@ use std::sync::{Arc, Mutex};
 use crate::agent::Agent;
 use crate::agent::bus::{Call, CallMiddleware, Next};
 use crate::permission::approval::{Approvals, Approver};
-use crate::permission::policy::{Policy, Verdict};
+use crate::permission::policy::{Mode, Policy, Verdict};
+use crate::permission::saved::SavedRules;
 use crate::plugin::scope::Scope;
 use crate::plumbing::sync::lock;
 use crate::session::event::Event;
@@ -24,11 +26,16 @@ pub struct Permissions {
     policy: Policy,
     /// Locked while a question is open, so that agents ask one at a time.
     approvals: Mutex<Approvals>,
+    pub saved: SavedRules,
 }
 
 impl Permissions {
     pub fn new(policy: Policy, approver: Approver) -> Permissions {
-        Permissions { policy, approvals: Mutex::new(Approvals::new(approver)) }
+        Permissions {
+            policy,
+            approvals: Mutex::new(Approvals::new(approver)),
+            saved: SavedRules::default(),
+        }
     }
 
     /// Fails if the call has no preview. It could not work anyway, so nobody is asked.
@@ -39,12 +46,22 @@ impl Permissions {
         arguments: &Arguments,
     ) -> Result<Decision, String> {
         let workspace = agent.workspace();
-        match self.policy.check(workspace, tool, arguments) {
+        let mut policy = self.policy.clone();
+        policy.rules.extend(self.saved.rules());
+        if agent.config().is_plan {
+            policy.mode = Mode::Plan;
+        }
+        match policy.check(workspace, tool, arguments) {
             Verdict::Allow(reason) => Ok(Decision::allow("policy", reason)),
             Verdict::Deny(reason) => Ok(Decision::deny("policy", &reason)),
             Verdict::Ask => {
                 let preview = (tool.preview)(workspace, arguments)?;
-                Ok(lock(&self.approvals).ask(agent, tool, &preview))
+                Ok(lock(&self.approvals).ask(
+                    agent,
+                    tool,
+                    &preview,
+                    self.saved.offer(tool, arguments),
+                ))
             }
         }
     }

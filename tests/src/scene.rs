@@ -45,6 +45,18 @@ impl Scene {
         self.write(&format!(".agents/skills/{name}/SKILL.md"), text);
     }
 
+    /// Where the user's own settings are, as a path for `write` and `read`.
+    pub const USER_SETTINGS: &str = "../home/.config/harness/settings.json";
+
+    pub fn user_settings(&self, settings: serde_json::Value) {
+        self.write(Scene::USER_SETTINGS, format!("{settings:#}\n"));
+    }
+
+    /// They count only once trusted, as by `--trust`.
+    pub fn project_settings(&self, settings: serde_json::Value) {
+        self.write(".agents/settings.json", format!("{settings:#}\n"));
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).expect(name)

@@ -24,6 +24,7 @@ use crate::plumbing::input::Input;
 use crate::plumbing::sync::lock;
 use crate::plumbing::{git, ui};
 use crate::session::records::Source;
+use crate::settings::home::Home;
 use crate::start;
 
 pub struct Stage {
@@ -81,6 +82,27 @@ impl Stage {
         options.cwd = self.folder.join(&options.cwd);
         let client = Client::new(Box::new(model.clone()));
         start::agent(&options, client, self.approver())
+    }
+
+    /// Reads `home/settings.json` as the user's file, and the project's. Questions go to `will_answer`.
+    pub fn options(&self, flags: &[&str]) -> Result<Options, Error> {
+        let home = Home { folder: self.folder.join("home"), user: self.folder.clone() };
+        let mut words = vec!["--cwd".into(), self.folder.clone().into_os_string()];
+        words.extend(flags.iter().map(OsString::from));
+        let ask = |question: &str| {
+            self.approver()(&self.without_folder(question), &Cancel::default())
+                .is_some_and(|answer| answer == "y")
+        };
+        Options::load(words, Some(home), &ask)
+    }
+
+    pub fn agent_with_settings(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
+        start::agent(&self.options(flags)?, Client::new(Box::new(model.clone())), self.approver())
+    }
+
+    /// The folder's name differs from run to run.
+    pub fn without_folder(&self, text: &str) -> String {
+        text.replace(&format!("{}/", self.folder.display()), "")
     }
 
     pub fn scene(&self, title: &str) {

@@ -1,7 +1,7 @@
 //! Finds the person's secrets, by the names that variables and files usually have.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ pub struct Secret {
 }
 
 /// `MY_API_KEY` is a secret's name, and `KEYBOARD` is not.
-fn is_secret_name(name: &str) -> bool {
+pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_uppercase();
     if SECRET_NAMES.contains(&name.as_str()) {
         return true;
@@ -41,9 +41,10 @@ pub fn variable_names() -> Vec<OsString> {
 
 /// From the environment, and the `.env` files of the current folder and of `project`.
 /// The longest comes first, in case one secret is part of another.
-pub fn values(project: &Path) -> Vec<Secret> {
+pub fn values(project: &Path, more: BTreeMap<String, String>) -> Vec<Secret> {
     let lossy = |text: OsString| text.to_string_lossy().into_owned();
     let mut all: Vec<_> = env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
+    all.extend(more);
     for folder in [Path::new("."), project] {
         all.extend(dotenv::read(&folder.join(".env")).unwrap_or_default().values);
     }
@@ -78,4 +79,12 @@ pub fn files_near(project: &Path) -> BTreeSet<PathBuf> {
         );
     }
     found.iter().filter_map(|path| path.canonicalize().ok()).collect()
+}
+
+/// Whether a real path is among the person's credentials, such as `~/.ssh`.
+pub fn is_credential(real: &Path) -> bool {
+    let home = env::home_dir().unwrap_or_default();
+    let mut places =
+        CREDENTIALS.split_whitespace().filter_map(|name| home.join(name).canonicalize().ok());
+    places.any(|place| real.starts_with(place))
 }

@@ -1,5 +1,6 @@
 //! Keeps secrets out of commands, and out of whatever the model and the person are shown.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
@@ -22,8 +23,8 @@ pub fn hidden_names(policy: &Policy) -> Vec<OsString> {
 pub struct Secrets(Vec<Secret>);
 
 impl Secrets {
-    pub fn gather(root: &Path) -> Secrets {
-        Secrets(sensitive::values(root))
+    pub fn gather(root: &Path, more: BTreeMap<String, String>) -> Secrets {
+        Secrets(sensitive::values(root, more))
     }
 
     pub fn redact(&self, mut text: String) -> String {
@@ -48,8 +49,9 @@ impl Service for Secrets {
     const NAME: &'static str = "secrets";
 }
 
-pub fn install(scope: &mut Scope) -> Result<(), String> {
-    let secrets = Arc::new(Secrets::gather(scope.workspace().root()));
+/// `env` is that of the user's settings.
+pub fn install(scope: &mut Scope, env: BTreeMap<String, String>) -> Result<(), String> {
+    let secrets = Arc::new(Secrets::gather(scope.workspace().root(), env));
     scope.provide(Arc::clone(&secrets))?;
     let redact: CallMiddleware = Arc::new(move |agent, _, next| secrets.redact_result(next(agent)));
     scope.around_call(order::REDACTION, redact)

@@ -1,8 +1,8 @@
 //! The files that tools must leave alone, whatever the flags say.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::plumbing::sensitive;
+use crate::plumbing::{disk, sensitive};
 use crate::session::store;
 use crate::workspace::Workspace;
 
@@ -20,14 +20,34 @@ impl Workspace {
         if self.log.as_ref().is_some_and(|log| store::is_part_of(log, real)) {
             return Err("is this session's log");
         }
+        if self.private.iter().any(|private| disk::is_within(real, private)) {
+            return Err("holds the user's settings");
+        }
+        let is_readable = self.readable.iter().any(|folder| real.starts_with(folder));
         match real.strip_prefix(&self.root) {
             Ok(inside) => check(inside, access),
+            Err(_) if is_readable && access == Access::Looks && !sensitive::is_credential(real) => {
+                check(real, access)
+            }
             Err(_) => Err("is outside the workspace"),
         }
     }
 
     pub fn guard_log(&mut self, log: &Path) {
         self.log = log.canonicalize().ok();
+    }
+
+    pub fn keep_private(&mut self, paths: Vec<PathBuf>) {
+        self.private = paths.iter().filter_map(|path| disk::resolve(path).ok()).collect();
+        self.private.extend(paths);
+    }
+
+    pub fn private(&self) -> &[PathBuf] {
+        &self.private
+    }
+
+    pub fn open_for_reading(&mut self, folders: &[PathBuf]) {
+        self.readable.extend(folders.iter().filter_map(|folder| folder.canonicalize().ok()));
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use crate::plumbing::error::Error;
+use crate::settings::{Setting, Settings, keys};
 
 /// Stands for the task, where flags are named.
 pub const TASK: &str = "a task";
@@ -14,6 +15,8 @@ pub struct Flags {
     /// The words after `--`.
     literal: Vec<OsString>,
     given: Vec<&'static str>,
+    /// What a flag falls back to. Each flag that is taken becomes the top layer.
+    pub settings: Settings,
 }
 
 impl Flags {
@@ -25,18 +28,33 @@ impl Flags {
             words,
             literal,
             given: Vec::new(),
+            settings: Settings::default(),
         }
     }
 
     /// Takes a flag that has no value.
     pub fn switch(&mut self, flag: &'static str) -> bool {
-        if self.unclaimed.contains(flag) {
+        if !self.has(flag) && self.unclaimed.contains(flag) {
             self.given.push(flag);
+            self.settings.add_flag(flag, true.into());
         }
-        self.has(flag)
+        self.has(flag) || self.settings.is_on(keys::of_flag(flag))
     }
 
     pub fn value(&mut self, flag: &'static str) -> Result<Option<String>, Error> {
+        let typed = self.typed(flag)?;
+        Ok(typed.or(self.settings.winner(keys::of_flag(flag)).map(Setting::text)))
+    }
+
+    /// Refuses a flag's value, and names the file if it came from one.
+    pub fn fault(&self, flag: &str, why: &str) -> Error {
+        match self.settings.winner(keys::of_flag(flag)) {
+            Some(setting) if !self.has(flag) => setting.fault(&format!("`{}` {why}", setting.key)),
+            _ => Error::Usage(format!("{flag} {why}")),
+        }
+    }
+
+    fn typed(&mut self, flag: &'static str) -> Result<Option<String>, Error> {
         // After `--flag $UNSET --other`, the second flag must not become a value.
         for pair in self.words.windows(2) {
             let next = pair[1].to_string_lossy();
@@ -45,8 +63,9 @@ impl Flags {
                 return Err(Error::Usage(format!("{flag} needs a value, and {next} is a flag")));
             }
         }
-        let value = self.unclaimed.opt_value_from_str(flag)?;
-        if value.is_some() {
+        let value: Option<String> = self.unclaimed.opt_value_from_str(flag)?;
+        if let Some(text) = &value {
+            self.settings.add_flag(flag, text.as_str().into());
             self.given.push(flag);
         }
         Ok(value)
@@ -62,8 +81,9 @@ impl Flags {
 
     /// For a flag that may be repeated.
     pub fn values(&mut self, flag: &'static str) -> Result<Vec<String>, Error> {
-        let mut values = Vec::new();
-        while let Some(value) = self.value(flag)? {
+        let mut values: Vec<String> =
+            self.settings.all(keys::of_flag(flag)).into_iter().map(Setting::text).collect();
+        while let Some(value) = self.typed(flag)? {
             values.push(value);
         }
         Ok(values)
@@ -108,7 +128,7 @@ impl Flags {
     }
 
     pub fn needs(&self, flag: &str, needed: &str) -> Result<(), Error> {
-        if self.has(flag) && !self.has(needed) {
+        if self.has(flag) && !self.has(needed) && !self.settings.is_on(keys::of_flag(needed)) {
             return Err(Error::Usage(format!("{flag} needs {needed}")));
         }
         Ok(())

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::agent::prompt;
 use crate::plugin::scope::Scope;
 use crate::plumbing::{markdown, text, ui};
 use crate::wiring::order;
@@ -13,7 +14,12 @@ const NAMES: [&str; 3] = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
 const PREFACE: &str = "The project's instructions follow. If they disagree, the later one wins.";
 
 /// Reads the files once, so that an edit to one does not change the prompt in mid-session.
-pub fn install(scope: &mut Scope, window_bytes: usize) -> Result<(), String> {
+pub fn install(scope: &mut Scope, window_bytes: usize, home: Option<&Path>) -> Result<(), String> {
+    if let Some(home) = home
+        && let Some(text) = load_own(home, BUDGET_BYTES.min(window_bytes / 8))
+    {
+        scope.add_section(order::OWN_INSTRUCTIONS, "own-instructions", prompt::fixed(&text))?;
+    }
     let text = load(scope.workspace().root(), BUDGET_BYTES.min(window_bytes / 8));
     scope.add_section(order::INSTRUCTIONS, "instructions", Arc::new(move |_| text.clone()))
 }
@@ -46,6 +52,18 @@ fn load(workspace: &Path, budget: usize) -> Option<String> {
         return None;
     }
     Some(format!("{PREFACE}\n\n{}", parts.join("\n\n")))
+}
+
+/// From the user's folder. They come before the project's, which are more particular.
+fn load_own(home: &Path, budget: usize) -> Option<String> {
+    let (path, text) = find_in(home, home)?;
+    if text.len() > budget {
+        ui::warn(&format!("{} was cut; keep it under {budget} bytes", path.display()));
+    }
+    Some(format!(
+        "The user's own instructions, for every project:\n\n{}",
+        text::clip(&text, budget)
+    ))
 }
 
 fn find_in(folder: &Path, root: &Path) -> Option<(PathBuf, String)> {

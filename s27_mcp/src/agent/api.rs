@@ -12,7 +12,9 @@ use crate::agent::inbox::Inbox;
 use crate::agent::role::Role;
 use crate::plugin::command::SlashCommand;
 use crate::plugin::manager::Plugins;
+use crate::plumbing::client::Client;
 use crate::plumbing::error::Error;
+use crate::plumbing::sync::lock;
 use crate::plumbing::text;
 use crate::session::event::Event;
 use crate::session::records::Source;
@@ -112,8 +114,17 @@ impl Agent {
         self.harness.client.prices()
     }
 
-    pub fn config(&self) -> &Config {
-        &self.harness.config
+    pub fn config(&self) -> Config {
+        *lock(&self.harness.config)
+    }
+
+    /// This and the next hold for every agent of the harness.
+    pub fn set_plan(&self, is_plan: bool) {
+        lock(&self.harness.config).is_plan = is_plan;
+    }
+
+    pub fn switch_client(&self, client: Client) {
+        self.harness.client.switch_to(client);
     }
 
     pub fn workspace(&self) -> &Workspace {

@@ -21,6 +21,8 @@ pub struct SandboxConfig {
     pub network: bool,
     /// A log that the flags name, which may be in the workspace.
     pub log: Option<PathBuf>,
+    /// The user's settings, which may be there too.
+    pub private: Vec<PathBuf>,
 }
 
 pub struct Sandbox {
@@ -54,6 +56,7 @@ impl Shell for Sandbox {
         let mut bwrap = self.walls();
         bwrap.arg("--ro-bind").args([&self.root, &self.root]);
         bwrap.arg("--bind").args([&script.folder, &script.folder]);
+        bubblewrap::pin(&mut bwrap, &self.config.private, &script.folder, &self.placeholders)?;
         for name in [".git", ".harness"] {
             let guarded = script.folder.join(name);
             // If there were none, a command could make a `.git` whose settings run a program outside.
@@ -68,6 +71,7 @@ impl Shell for Sandbox {
         for secret in sensitive::files_near(&self.root) {
             bubblewrap::hide(&mut bwrap, &secret);
         }
+        bubblewrap::hide_all(&mut bwrap, &self.config.private);
         bwrap.arg("--chdir").arg(&script.folder).arg("bash");
         script.run(bwrap, sink)
     }

@@ -38,6 +38,15 @@ Without one, each line of input is a turn, and /help lists the commands.
   --version                print the version, and exit
   --fork FILE              go on from a copy of this log, which stays as it is
   --at SEQ                 with --fork: copy only up to this step's end
+  --model NAME             the model to ask for, in place of LLM_MODEL
+  --read-dir DIR           let tools read this folder too (repeatable)
+  --trust                  accept the project's settings as they now stand
+  --show-settings          print each setting and where it came from, and exit
+
+A flag that you always give can go in a file, as in {\"max-steps\": 80}:
+  $HARNESS_HOME/settings.json  yours (default: ~/.config/harness); its \"env\"
+                               may hold the variables below
+  .agents/settings.json        the project's, once you trust it; it beats yours
 
 Settings, from the environment or from .env (docs/models.md has them all):
   LLM_BASE_URL, LLM_MODEL  the server and the model; LLM_API_KEY is its key

@@ -2,9 +2,12 @@
 
 use harness_llm::ToolSpec;
 
+use crate::cli::Options;
 use crate::permission::policy::Rule;
 use crate::plumbing::error::Error;
-use crate::plumbing::shell_words;
+use crate::plumbing::{shell_words, ui};
+use crate::profile::Profile;
+use crate::settings::{Origin, Settings};
 
 pub fn parse(text: &str) -> Result<Rule, Error> {
     let refuse = |why: &str| Error::Usage(format!("failed to parse '{text}': {why}"));
@@ -31,6 +34,33 @@ pub fn check_tool_names(rules: &[Rule], tools: &[ToolSpec]) -> Result<(), Error>
             && !tools.iter().any(|tool| tool.name == *name)
         {
             return Err(Error::Usage(format!("--allow names `{name}`, which is not a tool here")));
+        }
+    }
+    Ok(())
+}
+
+/// The rules of every layer. A mistake in a file names its line.
+pub fn from_settings(settings: &Settings) -> Result<Vec<Rule>, Error> {
+    let mut rules = Vec::new();
+    for setting in settings.all("allow") {
+        match parse(&setting.text()) {
+            Err(Error::Usage(why)) if setting.origin != Origin::Flag => {
+                return Err(setting.fault(&why));
+            }
+            outcome => rules.push(outcome?),
+        }
+    }
+    Ok(rules)
+}
+
+/// A file serves every run, and some runs lack the tool that it names. So that is at most a warning.
+pub fn check_allowed(options: &Options, tools: &[ToolSpec]) -> Result<(), Error> {
+    for setting in options.settings.all("allow") {
+        let outcome = check_tool_names(&[parse(&setting.text())?], tools);
+        if setting.origin == Origin::Flag {
+            outcome?;
+        } else if outcome.is_err() && matches!(options.profile, Profile::Full) {
+            ui::warn(&format!("{}: `{}` is not a tool here", setting.place, setting.text()));
         }
     }
     Ok(())

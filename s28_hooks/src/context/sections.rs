@@ -1,7 +1,7 @@
 //! What the harness itself tells the model.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::agent::Agent;
@@ -27,7 +27,11 @@ const REPORTING: &str = "Your words are shown as plain text in a terminal, so be
 const PLAN: &str = "This is plan mode: you can look, but not change files or run \
     commands. End by describing your plan.";
 
-pub fn install(scope: &mut Scope) -> Result<(), String> {
+pub fn install(scope: &mut Scope, read_dirs: Vec<PathBuf>) -> Result<(), String> {
+    if !read_dirs.is_empty() {
+        let text = format!("You may also read, but not change, the folders {read_dirs:?}.");
+        scope.add_section(order::READ_DIRS, "read-dirs", prompt::fixed(&text))?;
+    }
     scope.add_section(order::IDENTITY, "identity", prompt::fixed(IDENTITY))?;
     scope.add_section(order::CONDUCT, "conduct", prompt::fixed(CONDUCT))?;
     scope.add_section(order::EDITING, "editing", Arc::new(editing))?;

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use harness_llm::Cancel;
 
 use crate::agent::Agent;
+use crate::permission::saved::Offer;
 use crate::plumbing::keyboard::Keyboard;
 use crate::session::records::Decision;
 use crate::tool::Tool;
@@ -28,7 +29,13 @@ impl Approvals {
     }
 
     /// Anything but a clear yes is a no.
-    pub fn ask(&mut self, agent: &Agent, tool: &Tool, preview: &str) -> Decision {
+    pub fn ask(
+        &mut self,
+        agent: &Agent,
+        tool: &Tool,
+        preview: &str,
+        offer: Option<Offer>,
+    ) -> Decision {
         let cancel = agent.cancel();
         let name = &tool.spec.name;
         let (key, extent) = match tool.access {
@@ -39,7 +46,9 @@ impl Approvals {
             return Decision::allow("user", "always");
         }
         let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
-        let choices = format!("y = yes, a = always {extent}, n [reason] = no");
+        let save = offer.as_ref().map(|offer| format!("s = save the rule '{}', ", offer.text()));
+        let choices =
+            format!("y = yes, a = always {extent}, {}n [reason] = no", save.unwrap_or_default());
         let asker =
             if agent.is_lead() { String::new() } else { format!("{} asks:\n", agent.name()) };
         let question = format!("{asker}  | {shown}\nAllow {name}? ({choices}) ");
@@ -50,6 +59,10 @@ impl Approvals {
             let reason = "It needs approval, and nobody can be asked. The user can pass --allow.";
             return Decision::deny("policy", reason);
         };
+        if let (Some(offer), "s" | "save") = (offer, answer.trim().to_lowercase().as_str()) {
+            offer.accept();
+            return Decision::allow("user", "saved");
+        }
         match answer.trim().to_lowercase().as_str() {
             "y" | "yes" => Decision::allow("user", "yes"),
             "a" | "always" => {

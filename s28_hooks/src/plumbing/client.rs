@@ -1,21 +1,28 @@
 //! Reaches the model that the settings name, and tells the person of retries and empty replies.
 
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
+use std::sync::{Arc, Mutex};
 
 use harness_llm::{Encoding, Model, Prices, Progress, Provider, Reply, Request, Settings};
 use serde_json::{Value, json};
 
 use crate::plumbing::error::Error;
+use crate::plumbing::sync::lock;
 use crate::plumbing::ui;
 
 pub struct Client {
-    provider: Box<dyn Provider>,
+    provider: Mutex<Arc<dyn Provider>>,
 }
 
 impl Client {
     /// Reads the `LLM_` settings, from the environment and from `.env`.
-    pub fn connect() -> Result<Client, Error> {
-        let settings = Settings::load()?;
+    /// `fallback` has those that neither sets, and `model` beats them all.
+    pub fn connect(
+        model: Option<&str>,
+        fallback: &BTreeMap<String, String>,
+    ) -> Result<Client, Error> {
+        let settings = Settings::load_for(model, fallback)?;
         ui::note(&format!("model: {}", settings.summary));
         for warning in &settings.warnings {
             ui::warn(warning);
@@ -24,19 +31,28 @@ impl Client {
     }
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
-        Client { provider }
+        Client { provider: Mutex::new(provider.into()) }
     }
 
-    pub fn model(&self) -> &Model {
-        self.provider.model()
+    /// A request that is under way ends with the model that it began with.
+    pub fn switch_to(&self, other: Client) {
+        *lock(&self.provider) = other.provider();
+    }
+
+    fn provider(&self) -> Arc<dyn Provider> {
+        Arc::clone(&lock(&self.provider))
+    }
+
+    pub fn model(&self) -> Model {
+        self.provider().model().clone()
     }
 
     pub fn encoding(&self) -> Encoding {
-        self.provider.encoding()
+        self.provider().encoding()
     }
 
     pub fn prices(&self) -> Option<Prices> {
-        self.provider.prices()
+        self.provider().prices()
     }
 
     /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece.
@@ -44,7 +60,7 @@ impl Client {
         if ui::style().is_debug {
             show_json("request", request.body());
         }
-        let reply = self.provider.chat(request, &mut |progress| match progress {
+        let reply = self.provider().chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
             Progress::Retry { error, wait } => {
                 ui::warn(&format!("{}; trying again in {wait:.1?}", error.cause));

@@ -1,5 +1,7 @@
 //! What all the agents of one process share.
 
+use std::sync::Mutex;
+
 use crate::agent::config::Config;
 use crate::agent::registry::Registry;
 use crate::plugin::manager::Plugins;
@@ -7,13 +9,13 @@ use crate::plumbing::client::Client;
 
 pub struct Harness {
     pub(super) client: Client,
-    pub(super) config: Config,
+    pub(super) config: Mutex<Config>,
     pub(super) registry: Registry,
     pub(super) plugins: Plugins,
 }
 
 impl Harness {
     pub fn new(client: Client, config: Config, registry: Registry, plugins: Plugins) -> Harness {
-        Harness { client, config, registry, plugins }
+        Harness { client, config: Mutex::new(config), registry, plugins }
     }
 }

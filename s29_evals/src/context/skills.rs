@@ -33,8 +33,8 @@ struct Skill {
 }
 
 /// With no skills there is no catalog and no tool.
-pub fn install(scope: &mut Scope, window_bytes: usize) -> Result<(), String> {
-    let skills = discover(scope.workspace().root());
+pub fn install(scope: &mut Scope, window_bytes: usize, user: Option<&Path>) -> Result<(), String> {
+    let skills = discover(scope.workspace().root(), user);
     if skills.is_empty() {
         return Ok(());
     }
@@ -110,9 +110,11 @@ pub fn reminder(events: &[Event]) -> Option<String> {
 }
 
 /// From the workspace up to the repository's root, so that the nearest skill of a name wins.
-fn discover(workspace: &Path) -> BTreeMap<String, Skill> {
+/// The user's home comes last.
+fn discover(workspace: &Path, user: Option<&Path>) -> BTreeMap<String, Skill> {
     let root = instructions::repository(workspace).unwrap_or(workspace);
     let folders = workspace.ancestors().take_while(|folder| folder.starts_with(root));
+    let folders = folders.filter(|folder| Some(*folder) != user).chain(user);
     let mut skills = BTreeMap::new();
     for path in folders.flat_map(skill_files) {
         let shown = path.strip_prefix(workspace).unwrap_or(&path).display();
@@ -130,7 +132,7 @@ fn discover(workspace: &Path) -> BTreeMap<String, Skill> {
     skills
 }
 
-fn skill_files(root: &Path) -> Vec<PathBuf> {
+pub fn skill_files(root: &Path) -> Vec<PathBuf> {
     // The folders inside a skill hold its own files, and no more skills.
     let is_wanted =
         |folder: &Path, depth| depth <= MAX_DEPTH && !folder.with_file_name("SKILL.md").exists();

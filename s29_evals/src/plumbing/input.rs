@@ -84,6 +84,21 @@ pub fn warn_if_piped() {
     }
 }
 
+/// Asks for a yes or a no, before anything else reads the keyboard. With nobody there it is a no.
+pub fn confirm(question: &str) -> bool {
+    if !is_terminal() || !(io::stderr().is_terminal() || io::stdout().is_terminal()) {
+        return false;
+    }
+    loop {
+        ui::prompt(question);
+        match read_line().unwrap_or_default().trim().to_lowercase().as_str() {
+            "y" | "yes" => return true,
+            "n" | "no" | "" => return false,
+            _ => ui::warn("answer y or n first"),
+        }
+    }
+}
+
 pub fn is_terminal() -> bool {
     io::stdin().is_terminal()
 }

@@ -1,0 +1,116 @@
+//! Settings come in layers: the user's file, then the project's, then the flags.
+//! All are kept in that order, so the last value of a key wins, and a list is all of them.
+
+pub mod home;
+pub mod keys;
+pub mod switches;
+pub mod trust;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::plumbing::error::Error;
+use crate::plumbing::json_file;
+use crate::settings::home::Home;
+use crate::settings::trust::Consent;
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// Weakest first.
+    list: Vec<Setting>,
+    /// The user's folder. With `None`, no file was read.
+    pub home: Option<Home>,
+}
+
+/// One value, or one item of a list.
+#[derive(Clone)]
+pub struct Setting {
+    pub key: String,
+    pub value: Value,
+    pub origin: Origin,
+    /// The file and line, or the flag.
+    pub place: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    User,
+    Project,
+    Flag,
+}
+
+impl Settings {
+    /// Reads the two lower layers. What the person has not accepted never gets in, so no
+    /// other code has to ask whether a setting can be trusted.
+    pub fn load(home: Home, workspace: &Path, consent: Consent) -> Result<Settings, Error> {
+        let mut list = Vec::new();
+        let path = home.settings_file();
+        if let Some(text) = json_file::read(&path).map_err(Error::Usage)? {
+            list = keys::parse(&path, &text, Origin::User, None)?;
+        }
+        for (name, only_key) in keys::PROJECT_FILES {
+            list.extend(trust::read(&home, &workspace.join(name), *only_key, consent)?);
+        }
+        Ok(Settings { list, home: Some(home) })
+    }
+
+    /// Adds to the top layer. A flag that is about one run, such as `--resume`, is no setting.
+    pub fn add_flag(&mut self, flag: &str, value: Value) {
+        let key = keys::of_flag(flag);
+        if keys::kind(key).is_some() {
+            self.list.push(Setting {
+                key: key.into(),
+                value,
+                origin: Origin::Flag,
+                place: flag.into(),
+            });
+        }
+    }
+
+    /// Weakest first.
+    pub fn all(&self, key: &str) -> Vec<&Setting> {
+        self.list.iter().filter(|setting| setting.key == key).collect()
+    }
+
+    /// The value that counts. A stronger `yolo` also beats a weaker `plan`, and the like.
+    pub fn winner(&self, key: &str) -> Option<&Setting> {
+        for setting in self.list.iter().rev() {
+            if setting.key == key {
+                return Some(setting);
+            }
+            if keys::are_rivals(key, &setting.key) && setting.value == true {
+                return None;
+            }
+        }
+        None
+    }
+
+    pub fn is_on(&self, key: &str) -> bool {
+        self.winner(key).is_some_and(|setting| setting.value == true)
+    }
+
+    /// The variables that name the model's server and its key. Commands do not get them.
+    pub fn env(&self) -> BTreeMap<String, String> {
+        let mut variables = BTreeMap::new();
+        if let Some(Setting { value: Value::Object(entries), .. }) = self.winner("env") {
+            for (name, value) in entries {
+                variables.insert(name.clone(), json_file::as_text(value));
+            }
+        }
+        variables
+    }
+}
+
+impl Setting {
+    /// The value as it would be typed after a flag.
+    pub fn text(&self) -> String {
+        json_file::as_text(&self.value)
+    }
+
+    /// Refuses it, and says where it was written.
+    pub fn fault(&self, why: &str) -> Error {
+        Error::Usage(format!("{}: {why}", self.place))
+    }
+}

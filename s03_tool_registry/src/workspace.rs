@@ -17,8 +17,14 @@ pub struct Workspace {
     root: PathBuf,
     /// The environment variables that commands do not get.
     hidden: Vec<OsString>,
-    /// A hash of each file as the model last knew it.
-    seen: HashMap<PathBuf, u64>,
+    /// Each file as the model last knew it.
+    seen: HashMap<PathBuf, Seen>,
+}
+
+pub struct Seen {
+    hash: u64,
+    /// The first line that the model was not shown whole.
+    unread: Option<usize>,
 }
 
 impl Workspace {

@@ -10,6 +10,8 @@ use crate::tool::Tool;
 use crate::tool::schema::Arguments;
 use crate::workspace::Workspace;
 
+const STALE: &str = "Its files changed while the user was being asked. Read them again.";
+
 pub struct Permissions {
     policy: Policy,
     approvals: Approvals,
@@ -37,7 +39,12 @@ impl Permissions {
             Verdict::Deny(reason) => Ok(Decision { allowed: false, reason }),
             Verdict::Ask => {
                 let preview = (tool.preview)(workspace, arguments)?;
-                Ok(self.approvals.ask(tool, &preview))
+                let decision = self.approvals.ask(tool, &preview);
+                // A yes is for what was shown, and the person may have saved the file meanwhile.
+                if decision.allowed && (tool.preview)(workspace, arguments) != Ok(preview) {
+                    return Ok(Decision { allowed: false, reason: STALE.into() });
+                }
+                Ok(decision)
             }
         }
     }

@@ -11,6 +11,8 @@ use crate::tool::Tool;
 use crate::tool::schema::Arguments;
 use crate::workspace::Workspace;
 
+const STALE: &str = "Its files changed while the user was being asked. Read them again.";
+
 pub struct Permissions {
     policy: Policy,
     approvals: Approvals,
@@ -33,7 +35,12 @@ impl Permissions {
             Verdict::Deny(reason) => Ok(Decision::deny("policy", &reason)),
             Verdict::Ask => {
                 let preview = (tool.preview)(workspace, arguments)?;
-                Ok(self.approvals.ask(tool, &preview, workspace.cancel()))
+                let decision = self.approvals.ask(tool, &preview, workspace.cancel());
+                // A yes is for what was shown, and the person may have saved the file meanwhile.
+                if decision.allowed && (tool.preview)(workspace, arguments) != Ok(preview) {
+                    return Ok(Decision::deny("policy", STALE));
+                }
+                Ok(decision)
             }
         }
     }

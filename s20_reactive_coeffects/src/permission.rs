@@ -20,6 +20,8 @@ use crate::tool::output::ToolResult;
 use crate::tool::schema::Arguments;
 use crate::wiring::order;
 
+const STALE: &str = "Its files changed while the user was being asked. Read them again.";
+
 pub struct Permissions {
     policy: Policy,
     /// Locked while a question is open, so that agents ask one at a time.
@@ -44,7 +46,12 @@ impl Permissions {
             Verdict::Deny(reason) => Ok(Decision::deny("policy", &reason)),
             Verdict::Ask => {
                 let preview = (tool.preview)(workspace, arguments)?;
-                Ok(lock(&self.approvals).ask(agent, tool, &preview))
+                let decision = lock(&self.approvals).ask(agent, tool, &preview);
+                // A yes is for what was shown, and the person may have saved the file meanwhile.
+                if decision.allowed && (tool.preview)(workspace, arguments) != Ok(preview) {
+                    return Ok(Decision::deny("policy", STALE));
+                }
+                Ok(decision)
             }
         }
     }

@@ -2,14 +2,17 @@
 //!
 //! Each file opens with the promise that it keeps, so you can trust a function's name and read on.
 
+pub mod answer;
 pub mod bubblewrap;
 pub mod capture;
 pub mod client;
 pub mod disk;
 pub mod envelope;
 pub mod error;
+pub mod fingerprint;
 pub mod frontmatter;
 pub mod git;
+pub mod git_files;
 pub mod git_grep;
 pub mod git_status;
 pub mod input;
@@ -18,9 +21,12 @@ pub mod json_file;
 pub mod json_schema;
 pub mod keyboard;
 pub mod markdown;
+pub mod marks;
+pub mod near_miss;
 pub mod paging;
 pub mod pattern;
 pub mod process;
+pub mod scratch;
 pub mod script;
 pub mod sensitive;
 pub mod shell_words;

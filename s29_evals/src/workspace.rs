@@ -29,8 +29,8 @@ pub struct Workspace {
     root: PathBuf,
     /// The environment variables that commands do not get.
     hidden: Vec<OsString>,
-    /// A hash of each file as the model last knew it.
-    seen: HashMap<PathBuf, u64>,
+    /// Each file as the model last knew it.
+    seen: HashMap<PathBuf, Seen>,
     /// What the call under way has added to `seen`, for the log.
     newly_seen: Option<Seen>,
     /// The session's log, which `--transcript` may have put among the files.

@@ -21,6 +21,7 @@ impl Agent {
         // A message that the server refused would get every later request refused too.
         if error::is_refusal(&outcome) {
             harness_llm::withdraw_unanswered(&mut self.messages);
+            self.workspace.mark_all_unread();
         }
         let reply = outcome?;
         self.messages.push(Message::Assistant(reply.message.clone()));

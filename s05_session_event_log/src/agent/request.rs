@@ -28,6 +28,7 @@ impl Agent {
         // A message that the server refused would get every later request refused too.
         if error::is_refusal(&outcome) {
             self.record(Event::RequestRefused {})?;
+            self.workspace.mark_all_unread();
         }
         let reply = outcome?;
         self.record(Event::AssistantMessage(reply.message.clone()))?;

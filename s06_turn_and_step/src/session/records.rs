@@ -62,4 +62,7 @@ impl Decision {
 pub struct Seen {
     pub path: String,
     pub hash: u64,
+    /// The first line that the model was not shown whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread: Option<usize>,
 }

@@ -1,9 +1,11 @@
 //! The workspace's files, by the paths that the model writes.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::git_grep::{self, Found};
-use crate::plumbing::{disk, pattern};
+use crate::plumbing::git_files::{self, Found};
+use crate::plumbing::git_grep::{self, Hit};
+use crate::plumbing::{disk, fingerprint, pattern};
 use crate::session::event::Event;
 use crate::session::records::Seen;
 use crate::workspace::Workspace;
@@ -13,8 +15,8 @@ impl Workspace {
     /// Where `path` really leads, through any links, if tools may go there.
     pub fn locate(&self, path: &str, access: Access) -> Result<PathBuf, String> {
         let given = self.root.join(path);
-        let real =
-            disk::resolve(&given).map_err(|error| format!("`{path}` cannot be used: {error}."))?;
+        let real = disk::resolve(&given)
+            .map_err(|error| format!("`{path}` cannot be used: {error}. Use another path."))?;
         let refuse = |why| format!("`{path}` {why}, so it is off limits. Do without it.");
         // Both names count: `.env` may be a link, and a link may lead to `.env`.
         self.admit(&real, access).map_err(refuse)?;
@@ -37,39 +39,77 @@ impl Workspace {
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<(), String> {
         let real = self.locate(path, Access::Changes)?;
         let outcome = disk::write(&real, bytes);
-        outcome.map_err(|error| format!("`{path}` was not written: {error}."))
+        outcome.map_err(|error| {
+            format!("`{path}` was not written: {error}. Fix that, or tell the user.")
+        })
     }
 
-    pub fn list(&self, pattern: &str) -> Result<Vec<String>, String> {
-        let (folder, rest) = pattern::split_folder(&self.root, pattern)?;
-        let folder = self.locate(folder, Access::Looks)?;
-        let mut files = git_grep::list(&folder, rest, &self.cancel)?;
-        files.retain(|real| self.admit(real, Access::Looks).is_ok());
-        Ok(files.iter().map(|real| self.relative(real).display().to_string()).collect())
+    pub fn list(&self, pattern: &str) -> Result<Found<String>, String> {
+        let mut paths = BTreeSet::new();
+        let mut gaps = BTreeSet::new();
+        for (folder, rest) in pattern::by_folder(&self.root, pattern)? {
+            let folder = self.locate(&folder, Access::Looks)?;
+            let mut found = git_files::list(&folder, &rest, &self.cancel)?;
+            found.items.retain(|name| self.admit(&folder.join(name), Access::Looks).is_ok());
+            for name in found.items {
+                paths.insert(self.relative(&folder).join(name).display().to_string());
+            }
+            gaps.extend(found.gaps);
+        }
+        Ok(Found { items: paths.into_iter().collect(), gaps })
     }
 
-    pub fn search(&self, pattern: &str, path: &str) -> Result<Found, String> {
+    pub fn search(&self, pattern: &str, path: &str) -> Result<Found<String>, String> {
         let real = self.locate(path, Access::Looks)?;
         let mut found = git_grep::search(&real, pattern, &self.cancel)?;
-        found.hits.retain(|hit| self.admit(&hit.path, Access::Looks).is_ok());
-        for hit in &mut found.hits {
-            hit.path = self.relative(&hit.path).into();
-        }
-        Ok(found)
+        found.items.retain(|hit| self.admit(&hit.path, Access::Looks).is_ok());
+        let show = |hit: &Hit| format!("{}:{hit}", self.relative(&hit.path).display());
+        Ok(Found { items: found.items.iter().map(show).collect(), gaps: found.gaps })
     }
 
-    /// Notes that the model knows this file to hold `bytes`.
-    pub fn mark_seen(&mut self, path: &str, bytes: &[u8]) {
-        let hash = disk::fingerprint(bytes);
-        self.seen.insert(self.seen_key(path), hash);
-        self.newly_seen = Some(Seen { path: path.into(), hash });
+    /// Notes that the model knows this file to hold `bytes`, up to the line `unread`.
+    pub fn mark_seen(&mut self, path: &str, bytes: &[u8], unread: Option<usize>) {
+        let seen = Seen { path: path.into(), hash: fingerprint::of(bytes), unread };
+        self.newly_seen = Some(seen.clone());
+        self.seen.insert(self.seen_key(path), seen);
+    }
+
+    /// The same, for a page from line `first`. It adds to what is known only if it leaves no gap.
+    pub fn mark_page_seen(
+        &mut self,
+        path: &str,
+        bytes: &[u8],
+        first: usize,
+        stops_at: Option<usize>,
+    ) {
+        let is_known = self.seen(path).is_some() && !self.changed_since_seen(path, bytes);
+        let mut unread = if is_known { self.unread(path) } else { Some(1) };
+        if let Some(line) = unread
+            && first <= line
+        {
+            unread = stops_at;
+        }
+        self.mark_seen(path, bytes, unread);
     }
 
     pub fn changed_since_seen(&self, path: &str, bytes: &[u8]) -> bool {
-        match self.seen.get(&self.seen_key(path)) {
-            Some(seen) => *seen != disk::fingerprint(bytes),
-            None => false,
+        self.seen(path).is_some_and(|seen| seen.hash != fingerprint::of(bytes))
+    }
+
+    /// Where the model left off, if it has read only part of the file.
+    pub fn unread(&self, path: &str) -> Option<usize> {
+        self.seen(path)?.unread
+    }
+
+    /// For when results were taken back from the model, and any file may have been among them.
+    pub fn mark_all_unread(&mut self) {
+        for seen in self.seen.values_mut() {
+            seen.unread = Some(1);
         }
+    }
+
+    fn seen(&self, path: &str) -> Option<&Seen> {
+        self.seen.get(&self.seen_key(path))
     }
 
     /// One key for all the ways to write a file's path.
@@ -85,7 +125,9 @@ impl Workspace {
     pub fn remember_files(&mut self, events: &[Event]) {
         for event in events {
             if let Event::ToolResult { seen: Some(seen), .. } = event {
-                self.seen.insert(self.seen_key(&seen.path), seen.hash);
+                self.seen.insert(self.seen_key(&seen.path), seen.clone());
+            } else if let Event::RequestRefused {} = event {
+                self.mark_all_unread();
             }
         }
     }

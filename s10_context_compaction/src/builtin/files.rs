@@ -1,9 +1,8 @@
 //! The `read`, `write` and `edit` tools.
 
 use crate::agent::registry::Registry;
-use crate::permission::secrets;
-use crate::plumbing::paging;
 use crate::plumbing::splice::{self, Match};
+use crate::plumbing::{marks, near_miss, paging};
 use crate::tool::Tool;
 use crate::tool::output::{self, Output, ToolResult};
 use crate::tool::schema::{Arguments, Schema};
@@ -45,14 +44,16 @@ fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let bytes = load(workspace, path)?;
     let page = paging::page(&bytes, first, count, output::limit(workspace));
     let page = page.map_err(|why| format!("`{path}` {why}"))?;
-    workspace.mark_seen(path, &bytes);
-    Ok(page.into())
+    workspace.mark_page_seen(path, &bytes, first, page.stops_at);
+    Ok(page.text.into())
 }
 
 fn load(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
     match workspace.read(path)? {
         None => Err(format!("`{path}` does not exist. Find files with glob.")),
-        Some(bytes) if bytes.contains(&0) => Err(format!("`{path}` is binary. Use bash for it.")),
+        Some(bytes) if bytes.contains(&0) => {
+            Err(format!("`{path}` is binary, or not UTF-8. Use bash."))
+        }
         Some(bytes) => Ok(bytes),
     }
 }
@@ -62,36 +63,37 @@ fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let new = arguments.text("content").as_bytes();
     let old = before_write(workspace, arguments)?;
     workspace.write(path, new)?;
-    workspace.mark_seen(path, new);
+    workspace.mark_seen(path, new, None);
     let mut text = format!("Wrote {} bytes to `{path}`.", new.len());
-    // `read` hides line endings, so the model cannot know that it has changed them.
-    if splice::loses_crlf(&old, new) {
-        text += " Its CRLF line endings are gone. To keep them, write `\\r\\n`.";
+    if !old.is_empty() {
+        text += &format!(" They replace all {} bytes that it held.", old.len());
     }
-    Ok(text.into())
+    Ok((text + &marks::warnings(&old, new)).into())
 }
 
 /// What a write would replace, unless it would destroy something that the model has not seen.
 fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>, String> {
     let path = arguments.text("path");
-    let content = arguments.text("content");
-    let why = match workspace.read(path)? {
-        None if path.ends_with('/') => "it names a folder. Name a file in it.",
-        None if path.starts_with("~/") => "only a shell expands `~`. Give a path in the workspace.",
-        Some(old) if workspace.changed_since_seen(path, &old) => {
-            "it changed since you read it. Read it again."
-        }
-        // `read` shows this character for each byte that is not UTF-8.
-        Some(old) if content.contains('\u{fffd}') && str::from_utf8(&old).is_err() => {
-            "it is not UTF-8, and you would lose bytes that you cannot see. Use edit."
-        }
-        Some(old) if !old.is_empty() && secrets::adds_mark(&old, content) => {
-            "a [redacted] mark would replace a secret. Edit around it."
-        }
-        Some(old) => return Ok(old),
+    let refuse = |why: &str| Err(format!("`{path}` was not written: {why}"));
+    let old = match workspace.read(path)? {
+        None if path.ends_with('/') => return refuse("it names a folder. Name a file in it."),
+        None if path.starts_with("~/") => return refuse("only a shell expands `~`. Leave it out."),
         None => return Ok(Vec::new()),
+        Some(old) => old,
     };
-    Err(format!("`{path}` was not written: {why}"))
+    if workspace.changed_since_seen(path, &old) {
+        return refuse("it changed since you read it. Read it again.");
+    }
+    if str::from_utf8(&old).is_err() {
+        return refuse("it is not UTF-8, so you cannot see all of it. Use edit, or bash.");
+    }
+    if let Some(mark) = marks::added(&old, arguments.text("content").as_bytes()) {
+        return refuse(&format!("{mark} would replace the real text. Edit around it."));
+    }
+    if let Some(line) = workspace.unread(path) {
+        return refuse(&format!("you saw only part of it. Read from line {line}, or use edit."));
+    }
+    Ok(old)
 }
 
 fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
@@ -100,9 +102,11 @@ fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let new = edited(&old, arguments)?;
     workspace.write(path, &new)?;
     if !workspace.changed_since_seen(path, &old) {
-        workspace.mark_seen(path, &new);
+        // Lines may have moved, so a reading that was not finished starts again.
+        let unread = if workspace.unread(path).is_some() { Some(1) } else { None };
+        workspace.mark_seen(path, &new, unread);
     }
-    let mut output = Output::from(format!("Edited `{path}`."));
+    let mut output = Output::from(format!("Edited `{path}`.{}", marks::warnings(&old, &new)));
     output.diff = splice::diff(&old, &new);
     Ok(output)
 }
@@ -111,9 +115,6 @@ fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
 fn edited(file: &[u8], arguments: &Arguments) -> Result<Vec<u8>, String> {
     let old_text = arguments.text("old_text");
     let new_text = arguments.text("new_text");
-    if secrets::adds_mark(file, old_text) {
-        return Err("Not edited: the file has no [redacted] mark. Edit around it.".into());
-    }
     match only_match(file, old_text, new_text) {
         Ok(place) => Ok(splice::replace(file, &place, old_text, new_text)),
         Err(why) => Err(format!("`{}` was not edited: {why}", arguments.text("path"))),
@@ -128,6 +129,9 @@ fn only_match(file: &[u8], old_text: &str, new_text: &str) -> Result<Match, Stri
     if splice::without_cr(old_text) == splice::without_cr(new_text) {
         return Err("old_text and new_text are the same.".into());
     }
+    if str::from_utf8(file).is_err() && !(old_text.is_ascii() && new_text.is_ascii()) {
+        return Err("it is not UTF-8, so only ASCII can be edited. Use bash for the rest.".into());
+    }
     let mut places = splice::find(file, old_text);
     if places.len() > 1 {
         let lines: Vec<String> = places.iter().map(|place| place.line.to_string()).collect();
@@ -136,7 +140,11 @@ fn only_match(file: &[u8], old_text: &str, new_text: &str) -> Result<Match, Stri
             "old_text matches more than once (lines {lines}). Include a neighbouring line."
         ));
     }
-    places.pop().ok_or("old_text was not found. Read the file, and copy the text exactly.".into())
+    places.pop().ok_or_else(|| {
+        let advice = near_miss::explain(file, old_text);
+        let advice = advice.unwrap_or("Read the file, and copy the text exactly.".into());
+        format!("old_text was not found. {advice}")
+    })
 }
 
 fn preview_write(workspace: &Workspace, arguments: &Arguments) -> Result<String, String> {

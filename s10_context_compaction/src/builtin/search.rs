@@ -1,9 +1,7 @@
 //! The `glob` and `grep` tools.
 
-use std::collections::BTreeSet;
-
 use crate::agent::registry::Registry;
-use crate::plumbing::pattern;
+use crate::plumbing::git_files::Found;
 use crate::tool::Tool;
 use crate::tool::output::ToolResult;
 use crate::tool::schema::{Arguments, Schema};
@@ -13,7 +11,7 @@ use crate::workspace::boundary::Access;
 const MAX_LISTED: usize = 200;
 
 pub fn install(registry: &mut Registry) -> Result<(), String> {
-    let description = "Lists the files whose paths match a pattern. Skips what git ignores.";
+    let description = "Lists the files and folders that match a pattern. Skips what git ignores.";
     let schema = Schema::object().required("pattern", Schema::text("Such as src/**/*.{rs,md}"));
     registry.add_tool(Tool::new("glob", description, schema, Access::Looks, glob))?;
 
@@ -25,32 +23,26 @@ pub fn install(registry: &mut Registry) -> Result<(), String> {
 }
 
 fn glob(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
-    let mut paths = BTreeSet::new();
-    for pattern in pattern::expand_braces(arguments.text("pattern"))? {
-        paths.extend(workspace.list(&pattern)?);
-    }
-    let paths = paths.into_iter().collect();
-    Ok(listing(paths, "No file matches. To look in every folder, start with **/").into())
+    let found = workspace.list(arguments.text("pattern"))?;
+    Ok(report(found, "No file matches. To look in every folder, start with **/").into())
 }
 
 fn grep(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.optional_text("path").unwrap_or(".");
-    let found = workspace.search(arguments.text("pattern"), path)?;
-    let lines = found.hits.iter().map(|hit| hit.to_string()).collect();
-    let mut text = listing(lines, "No line matches.");
-    if !found.complete && found.hits.len() <= MAX_LISTED {
-        text += "\n[the search stopped early, so this list is partial]";
-    }
-    Ok(text.into())
+    let found = workspace.search(arguments.text("pattern"), path);
+    let found = found.map_err(|why| format!("`{path}` was not searched. {why}"))?;
+    Ok(report(found, "No line matches.").into())
 }
 
-fn listing(mut lines: Vec<String>, if_empty: &str) -> String {
+/// The model takes a list for complete unless it is told otherwise.
+fn report(found: Found<String>, if_empty: &str) -> String {
+    let mut lines = found.items;
     if lines.is_empty() {
-        return if_empty.into();
-    }
-    if lines.len() > MAX_LISTED {
+        lines.push(if_empty.into());
+    } else if lines.len() > MAX_LISTED {
         lines.truncate(MAX_LISTED);
-        lines.push(format!("[a partial list: only the first {MAX_LISTED}; narrow the search]"));
+        lines.push(format!("[a partial list: only {MAX_LISTED} are shown]"));
     }
+    lines.extend(found.gaps.iter().map(|gap| format!("[a partial list: {gap}]")));
     lines.join("\n")
 }

@@ -34,8 +34,3 @@ impl Secrets {
         Ok(Output { text: self.redact(output.text), diff: self.redact(output.diff), ..output })
     }
 }
-
-/// Whether `text` has a mark that redaction put in what the model read of `file`.
-pub fn adds_mark(file: &[u8], text: &str) -> bool {
-    text.contains("[redacted ") && !String::from_utf8_lossy(file).contains("[redacted ")
-}

@@ -39,11 +39,6 @@ impl Secrets {
     }
 }
 
-/// Whether `text` has a mark that redaction put in what the model read of `file`.
-pub fn adds_mark(file: &[u8], text: &str) -> bool {
-    text.contains("[redacted ") && !String::from_utf8_lossy(file).contains("[redacted ")
-}
-
 pub fn install(registry: &mut Registry, secrets: Secrets) -> Result<(), String> {
     let redact: CallMiddleware = Arc::new(move |agent, _, next| secrets.redact_result(next(agent)));
     registry.bus.call.add(order::REDACTION, "redaction", redact)?;

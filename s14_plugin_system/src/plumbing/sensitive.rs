@@ -9,6 +9,8 @@ use harness_llm::{SECRET_NAMES, dotenv};
 
 /// A shorter value, such as `true`, would be found everywhere.
 const MIN_SECRET_CHARS: usize = 12;
+/// A file such as `.env.sample` is committed to show the names, and has no real values.
+const TEMPLATE_ENDINGS: [&str; 6] = [".example", ".sample", ".template", ".tmpl", ".tpl", ".dist"];
 
 /// No `Debug`, so that it cannot be printed by accident.
 pub struct Secret {
@@ -56,5 +58,6 @@ pub fn values(project: &Path) -> Vec<Secret> {
 
 pub fn is_dotenv(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    (name == ".env" || name.starts_with(".env.")) && name != ".env.example"
+    let is_template = TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    (name == ".env" || name.starts_with(".env.")) && !is_template
 }

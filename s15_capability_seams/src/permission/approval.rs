@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use harness_llm::Cancel;
 
+use crate::plumbing::answer::{self, Answer};
 use crate::plumbing::keyboard::Keyboard;
+use crate::plumbing::ui;
 use crate::session::records::Decision;
 use crate::tool::Tool;
 use crate::workspace::boundary::Access;
@@ -26,7 +28,7 @@ impl Approvals {
         Approvals { approver, always: HashSet::new() }
     }
 
-    /// Anything but a clear yes is a no.
+    /// Only a clear yes allows the call.
     pub fn ask(&mut self, tool: &Tool, preview: &str, cancel: &Cancel) -> Decision {
         let name = &tool.spec.name;
         let (key, extent) = match tool.access {
@@ -39,29 +41,30 @@ impl Approvals {
         let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
         let choices = format!("y = yes, a = always {extent}, n [reason] = no");
         let question = format!("  | {shown}\nAllow {name}? ({choices}) ");
-        let Some(answer) = (self.approver)(&question, cancel) else {
-            if cancel.is_cancelled() {
-                return Decision::deny("user", "The turn was cancelled.");
+        loop {
+            let Some(line) = (self.approver)(&question, cancel) else {
+                if cancel.is_cancelled() {
+                    return Decision::deny("user", "The turn was cancelled.");
+                }
+                let reason =
+                    "It needs approval, and nobody can be asked. The user can pass --allow.";
+                return Decision::deny("policy", reason);
+            };
+            match answer::parse(&line) {
+                Answer::Yes => return Decision::allow("user", "yes"),
+                Answer::Always => {
+                    self.always.insert(key);
+                    return Decision::allow("user", "always");
+                }
+                Answer::No(reason) => return Decision::deny("user", &refusal(&reason)),
+                Answer::Unclear => ui::warn("answer y alone to allow it, or n and your reason"),
             }
-            let reason = "It needs approval, and nobody can be asked. The user can pass --allow.";
-            return Decision::deny("policy", reason);
-        };
-        match answer.trim().to_lowercase().as_str() {
-            "y" | "yes" => Decision::allow("user", "yes"),
-            "a" | "always" => {
-                self.always.insert(key);
-                Decision::allow("user", "always")
-            }
-            _ => Decision::deny("user", &refusal(answer.trim())),
         }
     }
 }
 
 /// What the model is told. A reason helps it to find what the person does want.
-fn refusal(answer: &str) -> String {
-    let (first, rest) = answer.split_once([' ', ',', ':']).unwrap_or((answer, ""));
-    let starts_with_no = matches!(first.to_lowercase().as_str(), "n" | "no");
-    let reason = if starts_with_no { rest.trim() } else { answer };
+fn refusal(reason: &str) -> String {
     if reason.is_empty() {
         return "The user said no. Do not try it another way; ask what they want.".into();
     }

@@ -4,8 +4,14 @@ use crate::plumbing::text;
 
 const MAX_LINE_BYTES: usize = 2_000;
 
+pub struct Page {
+    pub text: String,
+    /// The first line, from the page's start on, that it does not show whole.
+    pub stops_at: Option<usize>,
+}
+
 /// Up to `count` lines from line `first`, within `max_bytes`. An error says that there are fewer.
-pub fn page(bytes: &[u8], first: usize, count: usize, max_bytes: usize) -> Result<String, String> {
+pub fn page(bytes: &[u8], first: usize, count: usize, max_bytes: usize) -> Result<Page, String> {
     // Leaves room for the note that says how to read on.
     let max_bytes = max_bytes - (max_bytes / 4).min(1_000);
     // However small the page, one line fits.
@@ -18,10 +24,12 @@ pub fn page(bytes: &[u8], first: usize, count: usize, max_bytes: usize) -> Resul
     }
     let mut page = String::new();
     let mut next = first;
+    let mut stops_at = None;
     for line in lines.skip(first - 1).take(count) {
         let mut shown = format!("{next}\t{}", text::head(line, line_bytes));
         if line.len() > line_bytes {
             shown += &format!(" [cut: the line has {} bytes; use grep or bash]", line.len());
+            stops_at.get_or_insert(next);
         }
         if page.len() + shown.len() > max_bytes {
             break;
@@ -29,10 +37,14 @@ pub fn page(bytes: &[u8], first: usize, count: usize, max_bytes: usize) -> Resul
         page += &(shown + "\n");
         next += 1;
     }
+    if str::from_utf8(bytes).is_err() {
+        page += "[not UTF-8: bytes of another encoding are shown wrongly, or as \u{fffd}]\n";
+    }
     if total == 0 {
         page += "[the file is empty]";
     } else if next <= total {
         page += &format!("[{total} lines in all; read on with offset {next}]");
+        stops_at.get_or_insert(next);
     }
-    Ok(page)
+    Ok(Page { text: page, stops_at })
 }

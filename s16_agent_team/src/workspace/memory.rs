@@ -1,14 +1,15 @@
 //! Files that exist only in memory, alone or laid over another file system.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use harness_llm::Cancel;
 
-use crate::plumbing::git_grep::{self, Found};
-use crate::plumbing::pattern;
+use crate::plumbing::git_files::Found;
+use crate::plumbing::git_grep::{self, Hit};
+use crate::plumbing::pattern::Pattern;
 use crate::plumbing::sync::lock;
 use crate::workspace::seams::FileSystem;
 
@@ -54,37 +55,42 @@ impl FileSystem for MemoryFiles {
         Ok(())
     }
 
-    fn list(&self, folder: &Path, pattern: &str, cancel: &Cancel) -> Result<Vec<PathBuf>, String> {
-        let mut paths = BTreeSet::new();
-        if let Some(below) = &self.below {
-            paths.extend(below.list(folder, pattern, cancel)?);
-        }
+    fn list(
+        &self,
+        folder: &Path,
+        pattern: &Pattern,
+        cancel: &Cancel,
+    ) -> Result<Found<PathBuf>, String> {
+        let mut found = match &self.below {
+            Some(below) => below.list(folder, pattern, cancel)?,
+            None => Found::default(),
+        };
         for path in lock(&self.files).keys() {
-            if pattern::matches(folder, pattern, path) {
-                paths.insert(path.clone());
+            if let Ok(name) = path.strip_prefix(folder) {
+                found.items.extend(pattern.shown_for(name));
             }
         }
-        Ok(paths.into_iter().collect())
+        found.items.sort();
+        found.items.dedup();
+        Ok(found)
     }
 
-    /// In memory, `pattern` is plain text: the standard library has no regular expressions.
-    fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, String> {
-        let mut found = Found { hits: Vec::new(), complete: true };
+    fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found<Hit>, String> {
+        let mut found = Found::default();
         if let Some(below) = &self.below
             && !matches!(below.read(path), Ok(None))
         {
             found = below.search(path, pattern, cancel)?;
         } else if !self.has_under(path) {
-            return Err("There is no such file or folder. Find files with glob.".into());
+            return Err(git_grep::MISSING.into());
         }
         let files = lock(&self.files);
-        found.hits.retain(|hit| !files.contains_key(&hit.path));
-        for (file, bytes) in files.iter() {
-            if file.starts_with(path) {
-                found.hits.extend(git_grep::search_bytes(file, bytes, pattern));
-            }
-        }
-        found.hits.sort_by_key(|hit| hit.path.clone());
+        found.items.retain(|hit| !files.contains_key(&hit.path));
+        let ours: Vec<_> = files.iter().filter(|(file, _)| file.starts_with(path)).collect();
+        let in_memory = git_grep::search_copies(&ours, pattern, cancel)?;
+        found.items.extend(in_memory.items);
+        found.gaps.extend(in_memory.gaps);
+        found.items.sort_by_key(|hit| hit.path.clone());
         Ok(found)
     }
 

@@ -52,16 +52,14 @@ impl Arguments {
     pub fn check(spec: &ToolSpec, call: &ToolCall) -> Result<Arguments, String> {
         let refuse = |fault: String| {
             let fault = text::clip(&fault, 300);
-            format!(
-                "Invalid arguments: {fault}. Call {} again, as its schema describes.",
-                spec.name
-            )
+            let (name, all) = (&spec.name, json_schema::describe(&spec.parameters));
+            format!("Invalid arguments: {fault}. Call {name} again. Its parameters: {all}.")
         };
-        let arguments = match call.parse_arguments() {
+        let mut arguments = match call.parse_arguments() {
             Ok(fields) => Value::Object(fields),
             Err(error) => return Err(refuse(format!("they are not a JSON object ({error})"))),
         };
-        json_schema::check(&spec.parameters, &arguments).map_err(refuse)?;
+        json_schema::check(&spec.parameters, &mut arguments).map_err(refuse)?;
         Ok(Arguments(arguments))
     }
 

@@ -27,6 +27,7 @@ impl Agent {
         // A message that the server refused would get every later request refused too.
         if error::is_refusal(&outcome) {
             self.record(Event::RequestRefused {})?;
+            self.workspace.mark_all_unread();
         }
         // Or the model would find a request unanswered, and take it up again.
         if outcome.is_err() && self.cancel().is_cancelled() {

@@ -12,6 +12,8 @@ use crate::plumbing::walk;
 
 /// A shorter value, such as `true`, would be found everywhere.
 const MIN_SECRET_CHARS: usize = 12;
+/// A file such as `.env.sample` is committed to show the names, and has no real values.
+const TEMPLATE_ENDINGS: [&str; 6] = [".example", ".sample", ".template", ".tmpl", ".tpl", ".dist"];
 const CREDENTIALS: &str = ".ssh .aws .azure .gnupg .kube .docker .config/gh .config/gcloud .netrc \
     .npmrc .pypirc .git-credentials .cargo/credentials .cargo/credentials.toml";
 
@@ -61,7 +63,8 @@ pub fn values(project: &Path) -> Vec<Secret> {
 
 pub fn is_dotenv(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    (name == ".env" || name.starts_with(".env.")) && name != ".env.example"
+    let is_template = TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    (name == ".env" || name.starts_with(".env.")) && !is_template
 }
 
 /// The person's credentials, and the `.env` files in, above and below `project`.

@@ -7,7 +7,9 @@ use std::process::Command;
 use harness_llm::Cancel;
 
 use crate::plumbing::disk;
-use crate::plumbing::git_grep::{self, Found};
+use crate::plumbing::git_files::{self, Found};
+use crate::plumbing::git_grep::{self, Hit};
+use crate::plumbing::pattern::Pattern;
 use crate::plumbing::process::Exit;
 use crate::plumbing::script::Script;
 use crate::workspace::seams::{FileSystem, Reach, Shell};
@@ -24,11 +26,16 @@ impl FileSystem for LocalFiles {
         disk::write(path, bytes)
     }
 
-    fn list(&self, folder: &Path, pattern: &str, cancel: &Cancel) -> Result<Vec<PathBuf>, String> {
-        git_grep::list(folder, pattern, cancel)
+    fn list(
+        &self,
+        folder: &Path,
+        pattern: &Pattern,
+        cancel: &Cancel,
+    ) -> Result<Found<PathBuf>, String> {
+        git_files::list(folder, pattern, cancel)
     }
 
-    fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, String> {
+    fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found<Hit>, String> {
         git_grep::search(path, pattern, cancel)
     }
 

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use harness_llm::Cancel;
 
 use crate::agent::Agent;
+use crate::plumbing::answer::{self, Answer};
 use crate::plumbing::keyboard::Keyboard;
+use crate::plumbing::ui;
 use crate::session::records::Decision;
 use crate::tool::Tool;
 use crate::workspace::boundary::Access;
@@ -27,7 +29,7 @@ impl Approvals {
         Approvals { approver, always: HashSet::new() }
     }
 
-    /// Anything but a clear yes is a no.
+    /// Only a clear yes allows the call.
     pub fn ask(&mut self, agent: &Agent, tool: &Tool, preview: &str) -> Decision {
         let cancel = agent.cancel();
         let name = &tool.spec.name;
@@ -43,29 +45,30 @@ impl Approvals {
         let asker =
             if agent.is_lead() { String::new() } else { format!("{} asks:\n", agent.name()) };
         let question = format!("{asker}  | {shown}\nAllow {name}? ({choices}) ");
-        let Some(answer) = (self.approver)(&question, cancel) else {
-            if cancel.is_cancelled() {
-                return Decision::deny("user", "The turn was cancelled.");
+        loop {
+            let Some(line) = (self.approver)(&question, cancel) else {
+                if cancel.is_cancelled() {
+                    return Decision::deny("user", "The turn was cancelled.");
+                }
+                let reason =
+                    "It needs approval, and nobody can be asked. The user can pass --allow.";
+                return Decision::deny("policy", reason);
+            };
+            match answer::parse(&line) {
+                Answer::Yes => return Decision::allow("user", "yes"),
+                Answer::Always => {
+                    self.always.insert(key);
+                    return Decision::allow("user", "always");
+                }
+                Answer::No(reason) => return Decision::deny("user", &refusal(&reason)),
+                Answer::Unclear => ui::warn("answer y alone to allow it, or n and your reason"),
             }
-            let reason = "It needs approval, and nobody can be asked. The user can pass --allow.";
-            return Decision::deny("policy", reason);
-        };
-        match answer.trim().to_lowercase().as_str() {
-            "y" | "yes" => Decision::allow("user", "yes"),
-            "a" | "always" => {
-                self.always.insert(key);
-                Decision::allow("user", "always")
-            }
-            _ => Decision::deny("user", &refusal(answer.trim())),
         }
     }
 }
 
 /// What the model is told. A reason helps it to find what the person does want.
-fn refusal(answer: &str) -> String {
-    let (first, rest) = answer.split_once([' ', ',', ':']).unwrap_or((answer, ""));
-    let starts_with_no = matches!(first.to_lowercase().as_str(), "n" | "no");
-    let reason = if starts_with_no { rest.trim() } else { answer };
+fn refusal(reason: &str) -> String {
     if reason.is_empty() {
         return "The user said no. Do not try it another way; ask what they want.".into();
     }

@@ -1,7 +1,6 @@
 //! Reads and writes real files, so that a failure damages nothing.
 
 use std::fs::{self, File};
-use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Component, Path, PathBuf};
@@ -42,13 +41,6 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
         Ok(file) if file.len() > MAX_FILE_BYTES => Err(io::Error::other("it is over 32 MiB")),
         Ok(_) => fs::read(path).map(Some),
     }
-}
-
-/// A number that changes when `bytes` do.
-pub fn fingerprint(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(bytes);
-    hasher.finish()
 }
 
 /// Writes a temporary file and renames it, so a crash or a full disk leaves the old file whole.

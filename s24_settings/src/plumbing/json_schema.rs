@@ -1,9 +1,43 @@
 //! Checks a JSON value against a schema, and names the first place where it does not fit.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-pub fn check(schema: &Value, value: &Value) -> Result<(), String> {
+/// First mends what can mean only one thing, such as `"2"` for an integer.
+pub fn check(schema: &Value, value: &mut Value) -> Result<(), String> {
+    mend(schema, value);
     check_at(schema, value, "")
+}
+
+/// A number is never made into text: `1.10` would become `1.1`.
+fn mend(schema: &Value, value: &mut Value) {
+    if let Some(text) = value.as_str()
+        && schema["type"].as_str().is_some_and(|kind| kind != "string")
+        && let Ok(unquoted) = serde_json::from_str(text)
+    {
+        *value = unquoted;
+    }
+    for item in value.as_array_mut().into_iter().flatten() {
+        mend(&schema["items"], item);
+    }
+    for (name, field) in value.as_object_mut().into_iter().flatten() {
+        mend(&schema["properties"][name], field);
+    }
+}
+
+/// An object's fields in one line, such as `path (string), limit (integer, optional)`.
+pub fn describe(schema: &Value) -> String {
+    let mut fields = Vec::new();
+    for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+        let mut kind = field["type"].as_str().unwrap_or("any").to_string();
+        if field["items"]["properties"].is_object() {
+            kind += &format!(" of {{{}}}", describe(&field["items"]));
+        }
+        if !schema["required"].as_array().is_some_and(|names| names.contains(&json!(name))) {
+            kind += ", optional";
+        }
+        fields.push(format!("{name} ({kind})"));
+    }
+    if fields.is_empty() { "none".into() } else { fields.join(", ") }
 }
 
 /// `name` says where `value` is in the whole.

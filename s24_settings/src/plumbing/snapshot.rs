@@ -4,6 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::SystemTime;
 
+use harness_llm::Cancel;
+
+use crate::plumbing::git_files;
+
 const MAX_NAMED: usize = 200;
 
 /// The size and time of each file.
@@ -17,6 +21,12 @@ impl Snapshot {
             (path, file.and_then(|file| Some((file.len(), file.modified().ok()?))))
         };
         Snapshot(paths.into_iter().map(stamp).collect())
+    }
+
+    /// All the files that git tracks or does not ignore.
+    pub fn of_folder(root: &Path) -> Result<Snapshot, String> {
+        let names = git_files::all(root, &Cancel::default())?.items;
+        Ok(Snapshot::take(root, names.iter().map(|name| name.display().to_string()).collect()))
     }
 
     pub fn changed_since(&self, earlier: &Snapshot) -> Vec<String> {

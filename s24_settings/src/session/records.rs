@@ -71,6 +71,9 @@ impl Decision {
 pub struct Seen {
     pub path: String,
     pub hash: u64,
+    /// The first line that the model was not shown whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unread: Option<usize>,
 }
 
 /// Stands in for the events from the first to the one whose `seq` is `through`.
@@ -137,6 +140,9 @@ pub struct Check {
     pub output: String,
     /// Since the round before, or since this process took up the goal.
     pub changed_files: Vec<String>,
+    /// Why `changed_files` is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listing_error: Option<String>,
 }
 
 impl Check {

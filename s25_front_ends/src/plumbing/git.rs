@@ -26,7 +26,29 @@ pub struct GitOutput {
 }
 
 pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutput, String> {
+    let mut buffer = io::Cursor::new(vec![0; MAX_OUTPUT_BYTES].into_boxed_slice());
+    let (exit, errors) = stream(command(folder, arguments), cancel, &mut buffer)?;
+    let text = String::from_utf8_lossy(&buffer.get_ref()[..buffer.position() as usize]).into();
+    Ok(GitOutput { exit, text, errors })
+}
+
+/// Gives how git ended, and its errors. There is no exit if `sink` stopped it by taking no more.
+pub fn stream(
+    git: Command,
+    cancel: &Cancel,
+    sink: &mut dyn Write,
+) -> Result<(Option<Exit>, String), String> {
+    match process::run_apart(git, TIMEOUT, cancel, sink) {
+        Ok((exit, errors)) => Ok((Some(exit), errors)),
+        Err(full) if full.kind() == io::ErrorKind::WriteZero => Ok((None, String::new())),
+        Err(error) => Err(format!("`git` could not be started: {error}. Is it installed?")),
+    }
+}
+
+pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
+    // Some failures can be told apart only by their words.
+    git.env("LANGUAGE", "en");
     // A repository's settings can name programs to run, and nobody approved those.
     git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
     git.args(arguments).current_dir(folder).stdin(Stdio::null());
@@ -35,14 +57,7 @@ pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutp
     for name in LIBRARY_SETTINGS {
         git.env_remove(name);
     }
-    let mut buffer = io::Cursor::new(vec![0; MAX_OUTPUT_BYTES].into_boxed_slice());
-    let (exit, errors) = match process::run_apart(git, TIMEOUT, cancel, &mut buffer) {
-        Ok((exit, errors)) => (Some(exit), errors),
-        Err(full) if full.kind() == io::ErrorKind::WriteZero => (None, String::new()),
-        Err(error) => return Err(format!("`git` could not be started: {error}. Is it installed?")),
-    };
-    let text = String::from_utf8_lossy(&buffer.get_ref()[..buffer.position() as usize]).into();
-    Ok(GitOutput { exit, text, errors })
+    git
 }
 
 /// Makes a folder that tells git to ignore all that is in it.

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use harness_llm::Cancel;
 
-use crate::plumbing::git_grep::Found;
+use crate::plumbing::git_files::Found;
+use crate::plumbing::git_grep::Hit;
+use crate::plumbing::pattern::Pattern;
 use crate::plumbing::process::Exit;
 use crate::plumbing::script::Script;
 use crate::wiring::service::Service;
@@ -17,10 +19,15 @@ pub trait FileSystem: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>>;
     /// Makes the folders too. If it fails, the old file is whole.
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
-    /// The files under `folder` that match `pattern`.
-    fn list(&self, folder: &Path, pattern: &str, cancel: &Cancel) -> Result<Vec<PathBuf>, String>;
+    /// The files and folders that match `pattern`, relative to `folder`.
+    fn list(
+        &self,
+        folder: &Path,
+        pattern: &Pattern,
+        cancel: &Cancel,
+    ) -> Result<Found<PathBuf>, String>;
     /// The lines that match `pattern`, in a file or under a folder.
-    fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found, String>;
+    fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found<Hit>, String>;
     /// Whether what is written never reaches the disk.
     fn is_dry(&self) -> bool;
 }

@@ -9,10 +9,11 @@ use crate::plumbing::capture::Capture;
 use crate::plumbing::error::Error;
 use crate::plumbing::process::Exit;
 use crate::plumbing::snapshot::Snapshot;
-use crate::plumbing::text;
+use crate::plumbing::{text, ui};
 use crate::session::event::Event;
 use crate::session::records::Check;
 use crate::workspace::Workspace;
+use crate::workspace::boundary::Access;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const MAX_OUTPUT_BYTES: usize = 8_000;
@@ -20,9 +21,9 @@ const MAX_OUTPUT_BYTES: usize = 8_000;
 pub fn run_all(
     agent: &mut Agent,
     commands: &[String],
-    files: &mut Snapshot,
+    files: &mut Result<Snapshot, String>,
 ) -> Result<Finding, Error> {
-    let changed_files = snapshot(agent.workspace()).changed_since(files);
+    let changed_files = changed_since(agent.workspace(), files);
     let mut failures = Vec::new();
     for command in commands {
         agent.record(Event::GoalVerify { command: command.clone() })?;
@@ -42,7 +43,11 @@ pub fn run_all(
 }
 
 /// Through the `Shell` seam: the model may have written the code that a check runs.
-fn run(agent: &Agent, command: &str, changed_files: Vec<String>) -> Result<Check, String> {
+fn run(
+    agent: &Agent,
+    command: &str,
+    changed_files: Result<Vec<String>, String>,
+) -> Result<Check, String> {
     let workspace = agent.workspace();
     let started = Instant::now();
     let mut capture = Capture::default();
@@ -64,10 +69,22 @@ fn run(agent: &Agent, command: &str, changed_files: Vec<String>) -> Result<Check
         outcome,
         duration_ms: started.elapsed().as_millis() as u64,
         output: text::bound(&output, MAX_OUTPUT_BYTES, capture.dropped()),
-        changed_files,
+        listing_error: changed_files.clone().err(),
+        changed_files: changed_files.unwrap_or_default(),
     })
 }
 
-pub fn snapshot(workspace: &Workspace) -> Snapshot {
-    Snapshot::take(workspace.root(), workspace.list("**").unwrap_or_default())
+pub fn snapshot(workspace: &Workspace) -> Result<Snapshot, String> {
+    let outcome = Snapshot::of_folder(workspace.root());
+    outcome.inspect_err(|why| ui::warn(&format!("the goal cannot tell which files change: {why}")))
+}
+
+fn changed_since(
+    workspace: &Workspace,
+    before: &Result<Snapshot, String>,
+) -> Result<Vec<String>, String> {
+    let mut paths = snapshot(workspace)?.changed_since(before.as_ref()?);
+    // The session's own log is not the model's work.
+    paths.retain(|path| workspace.locate(path, Access::Looks).is_ok());
+    Ok(paths)
 }

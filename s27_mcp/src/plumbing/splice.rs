@@ -58,10 +58,6 @@ pub fn diff(old: &[u8], new: &[u8]) -> String {
     diff
 }
 
-pub fn loses_crlf(old: &[u8], new: &[u8]) -> bool {
-    old.windows(2).any(|pair| pair == b"\r\n") && !new.contains(&b'\r')
-}
-
 pub fn without_cr(text: &str) -> String {
     text.replace("\r\n", "\n")
 }

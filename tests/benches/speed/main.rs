@@ -5,6 +5,7 @@
 
 mod cold_build;
 mod floor;
+mod glob;
 mod resume;
 mod run;
 mod steps;
@@ -22,11 +23,12 @@ const ENDS_OF_PARTS: [&str; 4] = ["s06", "s12", "s18", "s23"];
 type Binaries = BTreeMap<String, PathBuf>;
 type Section = fn(&Binaries);
 
-const SECTIONS: [(&str, Section); 8] = [
+const SECTIONS: [(&str, Section); 9] = [
     ("steps", steps::against_the_floor),
     ("start", steps::start),
     ("memory", steps::memory),
     ("resume", resume::report),
+    ("glob", glob::report),
     ("compaction", steps::with_compaction),
     ("sandbox", steps::in_the_sandbox),
     ("cache", steps::with_the_cache),

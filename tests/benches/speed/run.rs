@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 use std::{env, fs};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{median, ms};
@@ -33,7 +33,17 @@ impl Run {
         steps: usize,
         command: fn(usize) -> String,
     ) -> Run {
-        Run::serve(steps, command, |address, _| {
+        Run::calling(binary, flags, steps, |step| bash(command(step)))
+    }
+
+    /// A chapter whose model makes this call at each step.
+    pub fn calling(
+        binary: &Path,
+        flags: &[&str],
+        steps: usize,
+        call: impl Fn(usize) -> Value,
+    ) -> Run {
+        Run::serve(steps, call, |address, _| {
             let mut chapter = Command::new(binary);
             chapter.env_clear().env("LLM_BASE_URL", format!("http://{address}/v1"));
             chapter.env("LLM_MODEL", "instant");
@@ -44,18 +54,23 @@ impl Run {
 
     /// The floor for the same requests.
     pub fn floor(&self) -> Run {
-        Run::serve(self.arrivals.len() - 1, command, |address, folder| {
-            let sizes: String = self.arrivals.iter().map(|(_, size)| format!("{size}\n")).collect();
-            fs::write(folder.join("sizes"), sizes).unwrap();
-            let mut floor = Command::new(env::current_exe().unwrap());
-            floor.env_clear().args(["--floor-steps", address, "sizes"]);
-            floor
-        })
+        Run::serve(
+            self.arrivals.len() - 1,
+            |step| bash(command(step)),
+            |address, folder| {
+                let sizes: String =
+                    self.arrivals.iter().map(|(_, size)| format!("{size}\n")).collect();
+                fs::write(folder.join("sizes"), sizes).unwrap();
+                let mut floor = Command::new(env::current_exe().unwrap());
+                floor.env_clear().args(["--floor-steps", address, "sizes"]);
+                floor
+            },
+        )
     }
 
     fn serve(
         steps: usize,
-        command: fn(usize) -> String,
+        call: impl Fn(usize) -> Value,
         program: impl Fn(&str, &Path) -> Command,
     ) -> Run {
         let folder = TempDir::new().unwrap();
@@ -83,7 +98,7 @@ impl Run {
             if step > steps {
                 run.peak_mb = peak_mb(child.id());
             }
-            reply(&mut socket, (step <= steps).then(|| (step, command(step))));
+            reply(&mut socket, (step <= steps).then(|| (step, call(step))));
         }
         assert!(child.wait().unwrap().success());
         run
@@ -116,12 +131,18 @@ pub fn read_http(reader: &mut BufReader<TcpStream>, body: &mut Vec<u8>) -> Optio
     reader.read_exact(body).ok()
 }
 
-fn reply(socket: &mut TcpStream, call: Option<(usize, String)>) {
+pub fn function(name: &str, arguments: Value) -> Value {
+    json!({ "name": name, "arguments": arguments.to_string() })
+}
+
+fn bash(command: String) -> Value {
+    function("bash", json!({ "command": command }))
+}
+
+fn reply(socket: &mut TcpStream, call: Option<(usize, Value)>) {
     let (delta, finish) = match call {
         None => (json!({ "content": "Done." }), "stop"),
-        Some((step, command)) => {
-            let arguments = json!({ "command": command }).to_string();
-            let function = json!({ "name": "bash", "arguments": arguments });
+        Some((step, function)) => {
             let call = json!({ "index": 0, "id": format!("call_{step}"), "function": function });
             (json!({ "tool_calls": [call] }), "tool_calls")
         }

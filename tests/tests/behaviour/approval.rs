@@ -36,14 +36,27 @@ fn anything_but_a_clear_yes_is_a_no() {
     for chapter in first_and_last(4) {
         let scene = chapter.scene();
         let mut terminal = ask_about(&scene, (0..4).map(|n| bash(&format!("touch marker # {n}"))));
-        for line in ["", "yes but not there", "a different way"] {
+        for line in ["", "not there", "a different way"] {
             answer(&mut terminal, "bash", line);
         }
         terminal.wait_for("Allow bash?");
         terminal.finish().success();
 
         assert!(!scene.exists("marker"));
-        assert_has(&scene.model.last_request().results()[1], "yes but not there");
+        assert_has(&scene.model.last_request().results()[1], "not there");
+    }
+}
+
+#[test]
+fn an_answer_that_only_starts_like_a_yes_is_asked_again() {
+    for chapter in from(4) {
+        let scene = chapter.scene();
+        let mut terminal = ask_about(&scene, [bash("touch first"), bash("touch second")]);
+        for line in ["yes please", "y", "yes, but not there", "n"] {
+            answer(&mut terminal, "bash", line);
+        }
+        terminal.wait().success();
+        assert!(scene.exists("first") && !scene.exists("second"));
     }
 }
 
@@ -102,14 +115,20 @@ fn a_question_about_a_file_shows_its_real_path_and_the_diff() {
 #[test]
 fn a_file_saved_while_the_question_is_open_is_not_overwritten() {
     for chapter in from(4) {
-        let scene = chapter.scene();
-        scene.write("f", "old\n");
-        let mut terminal = ask_about(&scene, [read("f"), write("f", "theirs\n")]);
-        terminal.wait_for("Allow write?");
-        scene.write("f", "mine\n");
-        terminal.type_line("y");
-        terminal.wait().success();
-        assert_eq!(scene.read("f"), "mine\n");
+        for calls in [vec![read("f"), write("f", "theirs\n")], vec![write("f", "theirs\n")]] {
+            let scene = chapter.scene();
+            scene.write("f", "old\n");
+            let mut terminal = ask_about(&scene, calls);
+            terminal.wait_for("Allow write?");
+            scene.write("f", "mine\n");
+            terminal.type_line("y");
+            terminal.wait().success();
+            assert_eq!(scene.read("f"), "mine\n");
+            assert_has(
+                &scene.model.last_request().last_result(),
+                "changed while the user was being asked",
+            );
+        }
     }
 }
 

@@ -21,7 +21,7 @@ fn the_model_sees_its_changes_over_the_real_files_and_the_disk_does_not() {
             write("made/file.txt", "colour: white\n"),
             read("changed.txt"),
             glob("**/*.txt"),
-            grep("colour", "."),
+            grep(r"^colou?r: \w+$", "."),
         ])]);
 
         assert_eq!(results[2], "1\tcolour: blue\n");

@@ -222,8 +222,11 @@ fn any_edit_changes_only_its_match() {
     let messy = [&plain[..], &[b"\r\n", b"\r\n", b"\xe9", b"\xef\xbb\xbf", b"\r."]].concat();
     let cases: Vec<[Vec<u8>; 4]> = (0..150)
         .map(|_| {
-            let old = [text(&plain), b"@".to_vec(), text(&plain)].concat();
-            [text(&messy), old, text(&plain), text(&messy)]
+            let (before, after) = (text(&messy), text(&messy));
+            let is_utf8 = str::from_utf8(&before).is_ok() && str::from_utf8(&after).is_ok();
+            let allowed = if is_utf8 { &plain[..] } else { &plain[..4] };
+            let old = [text(allowed), b"@".to_vec(), text(allowed)].concat();
+            [before, old, text(allowed), after]
         })
         .collect();
     let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
@@ -258,7 +261,13 @@ fn write_does_not_save_bytes_that_read_could_not_show() {
     for chapter in from(3) {
         let scene = chapter.scene();
         scene.write("f", b"caf\xe9\n");
-        scene.expect([(read("f"), "caf\u{fffd}"), (write("f", "caf\u{fffd}\nmore\n"), "Use edit")]);
+        scene.expect([
+            (read("f"), "caf\u{fffd}"),
+            (read("f"), "[not UTF-8"),
+            (write("f", "caf\u{fffd}\nmore\n"), "Use edit"),
+            (write("f", "café\n"), "not UTF-8"),
+            (edit("f", "caf", "thé"), "only ASCII"),
+        ]);
         assert_eq!(fs::read(scene.path("f")).unwrap(), b"caf\xe9\n");
     }
 }
@@ -297,5 +306,96 @@ fn a_changed_file_keeps_its_owner() {
         scene.expect([(edit("f", "a", "b"), "Edited")]);
         let file = fs::metadata(scene.path("f")).unwrap();
         assert_eq!((file.uid(), file.gid()), (1234, 1234));
+    }
+}
+
+#[test]
+fn a_file_that_was_read_in_part_is_not_replaced_until_the_rest_is_read() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", "a\nb\nc\n");
+        scene.write("wide", "x".repeat(5_000));
+        scene.expect([
+            (page("f", 1, 1), "1\ta"),
+            (page("f", 3, 1), "3\tc"),
+            (write("f", "A\n"), "only part of it. Read from line 2"),
+            (page("f", 2, 2), "2\tb"),
+            (write("f", "A\n"), "replace all 6 bytes"),
+            (read("wide"), "[cut: "),
+            (write("wide", "xxx"), "only part of it"),
+        ]);
+    }
+}
+
+#[test]
+fn a_resumed_session_knows_what_was_read_only_in_part() {
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        scene.write("f", "a\nb\n");
+        scene.results([page("f", 1, 1)]);
+        let results = scene.launch(&["--continue"]).yolo().results([write("f", "A\n")]);
+        assert_has(&results[1], "only part of it");
+    }
+}
+
+#[test]
+fn the_hash_in_the_log_is_the_one_that_the_release_wrote() {
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        scene.write("f", "more than eight bytes\n");
+        scene.results([read("f")]);
+        assert_eq!(scene.log().data("tool/result")[0]["seen"]["hash"], 6982054027151723647_u64);
+    }
+}
+
+#[test]
+fn a_mark_that_stands_for_other_text_is_not_saved_in_its_place() {
+    for chapter in from(4) {
+        let scene = chapter.scene();
+        scene.write("f", "key = real\n");
+        scene.expect([
+            (write("f", "key = [redacted MY_KEY]\n"), "would replace the real text"),
+            (write("f", "key [cut: the line has 9000 bytes; use grep or bash]"), "would replace"),
+            (write("f", "1\tkey = real\n"), "a line number would replace"),
+            (
+                write("copy", "key = [redacted MY_KEY]\n"),
+                "now holds the mark [redacted MY_KEY] itself",
+            ),
+        ]);
+        assert_eq!(scene.read("f"), "key = real\n");
+    }
+}
+
+#[test]
+fn an_edit_that_nearly_matches_is_refused_and_told_what_differs() {
+    let content = "func f() {\n\tsay(“hello”)\n\treturn total \n}\n";
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", content);
+        scene.expect([
+            (edit("f", "    return total", "x"), "line 3 is indented by 1 tab(s) and 0 space(s)"),
+            (edit("f", "say(\"hello\")", "x"), "line 2 has other quotes"),
+            (edit("f", "return total\n}", "x"), "line 3 "),
+            (edit("f", "func f() {\n\tsay(“bye”)", "x"), "line 2 has other text"),
+            (edit("f", "1\tfunc f() {", "x"), "a line number and a tab"),
+            (edit("f", "nothing like it", "x"), "copy the text exactly"),
+            (edit("f", " \n \n", "x"), "not found"),
+        ]);
+        assert_eq!(scene.read("f"), content);
+    }
+}
+
+#[test]
+fn a_quoted_number_is_accepted_and_any_other_bad_call_is_told_all_the_parameters() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", "a\nb\n");
+        let foreign = json!({ "file_path": "f", "old_string": "a", "new_string": "c" });
+        let quoted = call("read", json!({ "path": "f", "offset": "2" }));
+        let results = scene.results([quoted, call("edit", foreign)]);
+        assert_eq!(results[0], "2\tb\n");
+        for name in ["path (string)", "old_text (string)", "new_text (string)"] {
+            assert_has(&results[1], name);
+        }
     }
 }

@@ -194,3 +194,13 @@ fn dotenv_files_and_the_harnesss_folder_are_closed_and_git_is_read_only() {
         assert_eq!(scene.result(grep("needle", ".")), ".env.example:1: A=needle");
     }
 }
+
+#[test]
+fn a_template_for_dotenv_can_be_read() {
+    let names = [".env.sample", ".env.template", ".env.local.example"];
+    for chapter in from(4) {
+        let scene = chapter.scene();
+        names.iter().for_each(|name| scene.write(name, "PORT=\n"));
+        scene.expect(names.map(|name| (read(name), "PORT=")));
+    }
+}

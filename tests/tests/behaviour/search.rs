@@ -1,5 +1,7 @@
 //! The `glob` and `grep` tools.
 
+use std::fs;
+
 use tests::calls::*;
 use tests::*;
 
@@ -119,24 +121,142 @@ fn a_flood_of_matches_is_cut_and_a_huge_line_shows_its_match() {
     for chapter in first_and_last(3) {
         let scene = chapter.scene();
         scene.write("minified", format!("{0}needle{0}", "é".repeat(250_000)));
-        scene.shell("seq 1000000 > numbers; mkdir many; touch many/{1..300}");
+        scene.shell("seq 1000000 > numbers; mkdir many; touch many/{1..1100}");
         let results = scene.results([grep("needle", "."), grep("1", "numbers"), glob("many/*")]);
 
         assert_has(&results[0], "éneedleé");
         assert_has(&results[1], "partial");
-        assert_has(&results[2], "partial");
+        assert_has(&results[2], "partial list: there are more");
         assert!(results.iter().all(|result| result.len() < 10_000));
     }
 }
 
 #[test]
-fn a_named_file_is_searched_though_git_calls_it_binary() {
+fn search_sees_what_git_tracks_whatever_its_rules_say_and_only_what_is_still_there() {
     for chapter in from(3) {
         let scene = chapter.scene();
-        scene.write(".gitattributes", "lock.json -diff\n");
-        scene.write("lock.json", "needle\n");
+        for name in
+            ["Cargo.lock", "build/plan.py", "deleted", "moved/private", "../outside/private"]
+        {
+            scene.write(name, "needle\n");
+        }
         scene.commit_all();
-        scene.expect([(grep("needle", "lock.json"), "lock.json:1: needle")]);
+        scene.write(".gitattributes", "*.lock -diff\n");
+        scene.write(".gitignore", "build/\n");
+        scene.shell("rm -r deleted moved; ln -s ../outside moved; echo needle | tee build/out new");
+        scene.shell("git update-index --assume-unchanged Cargo.lock; echo needles > Cargo.lock");
+
+        let results = scene.results([glob("**/[A-z]*").and(grep("needle", "."))]);
+
+        assert_eq!(results[0], "Cargo.lock\nbuild/plan.py\nmoved\nnew");
+        assert_eq!(results[1], "Cargo.lock:1: needles\nbuild/plan.py:1: needle\nnew:1: needle");
+    }
+}
+
+#[test]
+fn search_enters_submodules_and_nested_repositories() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.shell("git init -q; git init -q clone; git init -q filled; mkdir empty unfilled");
+        for name in ["empty", "filled", "unfilled"] {
+            scene.shell(&format!(
+                "git update-index --add --cacheinfo 160000,{},{name}",
+                "1".repeat(40)
+            ));
+        }
+        scene.shell("echo needle | tee {clone,filled,unfilled}/a.c");
+
+        let results = scene.results([together([glob("**/*.c"), grep("needle", "."), glob("*")])]);
+
+        assert_eq!(results[0], "clone/a.c\nfilled/a.c\nunfilled/a.c");
+        assert_eq!(results[1], results[0].replace(".c", ".c:1: needle"));
+        assert_eq!(results[2], "clone/\nfilled/\nunfilled/");
+    }
+}
+
+#[test]
+fn glob_shows_the_folders_that_match() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        for name in ["apps/README.md", "apps/api/tests/a.py", "apps/web/[id].tsx"] {
+            scene.write(name, "");
+        }
+        let cases = [
+            ("apps/*", "apps/README.md\napps/api/\napps/web/"),
+            ("apps/*/", "apps/api/\napps/web/"),
+            ("**/tests", "apps/api/tests/"),
+            ("**/[id].tsx", "apps/web/[id].tsx"),
+        ];
+        let results = scene.results([together(cases.map(|(pattern, _)| glob(pattern)))]);
+        assert_eq!(results, cases.map(|(_, listed)| listed));
+    }
+}
+
+#[test]
+fn a_huge_file_is_listed_and_a_search_says_that_it_skipped_it() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        fs::File::create(scene.path("data.bin")).unwrap().set_len(1 << 30).unwrap();
+        let results = scene.results([glob("*").and(grep("needle", "."))]);
+        assert_eq!(results[0], "data.bin");
+        assert_has(
+            &results[1],
+            "partial list: 1 file(s) over 32 MiB were skipped, such as data.bin",
+        );
+    }
+}
+
+/// Runs the chapter with a `git` that does `script` first.
+fn with_git_that<'a>(scene: &'a Scene, script: &str) -> Launch<'a> {
+    let real = scene.shell("command -v git");
+    scene.write("../bin/git", format!("#!/bin/sh\n{script}\nexec {} \"$@\"\n", real.trim()));
+    scene.shell("chmod +x ../bin/git");
+    scene.launch(&[]).within("PATH=$(cd ../bin; pwd):$PATH exec \"$@\"")
+}
+
+#[test]
+fn a_git_without_perl_expressions_searches_or_says_what_it_cannot_do() {
+    let refusal = "fatal: cannot use Perl-compatible regexes when not compiled with USE_LIBPCRE";
+    let script = format!("case \"$*\" in *' -P '*) echo '{refusal}' >&2; exit 128;; esac");
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("f", "\u{feff}port = 80\r\n");
+        with_git_that(&scene, &script).expect([
+            (glob("*"), "f"),
+            (grep("^(port|host) = [0-9]+$", "."), "f:1: port = 80"),
+            (grep(r"\d+", "."), r"Write [0-9] for \d"),
+            (grep("(?i)PORT", "."), "only POSIX"),
+        ]);
+    }
+}
+
+#[test]
+fn a_listing_that_fails_or_misses_something_says_so() {
+    let warning = "echo \"warning: could not open directory 'shut/': Permission denied\" >&2";
+    let cases = [
+        ("echo 'fatal: out of memory' >&2; exit 128", "could not be listed (fatal: out of"),
+        (warning, "[a partial list: warning: could not open"),
+    ];
+    for chapter in from(3) {
+        for (script, said) in cases {
+            let scene = chapter.scene();
+            let script = format!("case \"$*\" in *ls-files*) {script};; esac");
+            with_git_that(&scene, &script).expect([(glob("*"), said), (grep("a", "."), said)]);
+        }
+    }
+}
+
+#[test]
+fn a_goal_does_not_take_a_failed_listing_for_no_change() {
+    for chapter in from(17) {
+        let scene = chapter.scene();
+        scene.write("../bin/git", "#!/bin/sh\nexit 128\n");
+        scene.shell("chmod +x ../bin/git");
+        scene.script([say("Done.")]);
+        let launch = scene.launch(&["--goal", "g", "--check", "true"]).yolo();
+        let outcome = launch.within("PATH=$(cd ../bin; pwd):$PATH exec \"$@\"").run().success();
+        assert_has(&outcome.stderr, "cannot tell which files change");
+        assert!(scene.log().data("goal/check")[0]["listing_error"].is_string());
     }
 }
 

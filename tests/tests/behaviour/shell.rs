@@ -185,3 +185,12 @@ fn a_command_that_ended_while_the_harness_was_suspended_did_not_time_out() {
         assert_has(&result, "done\n[exit code 0]");
     }
 }
+
+#[test]
+fn a_progress_bar_keeps_only_its_last_frame() {
+    for chapter in from(2) {
+        let scene = chapter.scene();
+        let command = r"printf '\r%s of 9000' {1..9000}; printf '\nerror\r\nend\r'";
+        assert_eq!(scene.result(bash(command)), "9000 of 9000\nerror\r\nend\r\n[exit code 0]");
+    }
+}

@@ -1,5 +1,6 @@
 //! The `replace_all` tool.
 
+use tests::calls::*;
 use tests::*;
 
 use crate::{require_tool, scene_in};
@@ -37,6 +38,26 @@ fn matches_do_not_overlap() {
 
 #[test]
 #[ignore = "an exercise"]
+fn the_models_own_change_does_not_stop_its_next_write() {
+    let scene = scene_with(b"n");
+    scene.results([read("a.txt"), replace("a.txt", "n", "m", json!(1)), write("a.txt", "new")]);
+    assert_eq!(scene.read("a.txt"), "new", "`write` was refused; was `mark_seen` called?");
+}
+
+#[test]
+#[ignore = "an exercise"]
+fn a_write_still_cannot_replace_what_the_model_has_not_seen() {
+    let first_line = call("read", json!({ "path": "a.txt", "limit": 1 }));
+    for before in [vec![first_line], vec![read("a.txt"), bash("echo also >> a.txt")]] {
+        let scene = scene_with(b"n\nother\n");
+        let after = [replace("a.txt", "n", "m", json!(1)), write("a.txt", "new")];
+        scene.results(before.into_iter().chain(after));
+        assert_has(&scene.read("a.txt"), "m\nother\n");
+    }
+}
+
+#[test]
+#[ignore = "an exercise"]
 fn a_wrong_count_changes_nothing_and_gives_the_right_one() {
     for (old_text, count, found) in [("n", 2, "found 3"), ("n", 4, "found 3"), ("x", 1, "found 0")]
     {
@@ -55,7 +76,7 @@ fn a_bad_call_is_an_error_result_and_changes_nothing() {
         replace("a.txt", "", "m", json!(2)),
         replace("missing.txt", "n", "m", json!(1)),
         replace("a.txt", "x", "m", json!(0)),
-        replace("a.txt", "n", "m", json!("1")),
+        replace("a.txt", "n", "m", json!("one")),
         call("replace_all", json!({ "path": "a.txt", "old_text": "n", "new_text": "m" })),
         call("replace_all", json!({ "path": "a.txt", "old_text": "n", "count": 1 })),
     ]);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use harness_llm::Cancel;
 
+use crate::plumbing::pattern::Pattern;
 use crate::workspace::local::LocalFiles;
 use crate::workspace::memory::MemoryFiles;
 use crate::workspace::seams::FileSystem;
@@ -56,15 +57,18 @@ impl World<'_> {
     }
 
     fn list(&self, folder: &str, pattern: &str) -> Vec<String> {
-        let paths = self.files.list(&self.root.join(folder), pattern, &Cancel::default()).unwrap();
-        paths.iter().map(|path| self.name(path)).collect()
+        let mut wanted = Pattern::default();
+        wanted.add(pattern);
+        let found = self.files.list(&self.root.join(folder), &wanted, &Cancel::default()).unwrap();
+        assert!(found.gaps.is_empty());
+        found.items.iter().map(|name| Path::new(folder).join(name).display().to_string()).collect()
     }
 
     /// Each hit as `path:line:column:text`.
     fn search(&self, path: &str, pattern: &str) -> Result<Vec<String>, String> {
         let found = self.files.search(&self.root.join(path), pattern, &Cancel::default())?;
-        assert!(found.complete);
-        let hits = found.hits.iter();
+        assert!(found.gaps.is_empty());
+        let hits = found.items.iter();
         Ok(hits
             .map(|hit| format!("{}:{}:{}:{}", self.name(&hit.path), hit.line, hit.column, hit.text))
             .collect())
@@ -109,8 +113,8 @@ fn a_write_onto_a_folder_or_below_a_file_fails_and_changes_nothing() {
 #[test]
 fn a_listing_holds_the_files_that_match_in_order() {
     let [hidden, a, blob, empty, deep, main, other] = FILES.map(|(name, _)| name);
-    let cases: [(&str, &str, &[&str]); 13] = [
-        ("", "*", &[hidden, a, blob, empty]),
+    let cases: [(&str, &str, &[&str]); 15] = [
+        ("", "*", &[hidden, a, blob, empty, "src/", "srcs/"]),
         ("", "*.rs", &[]),
         ("", "?.txt", &[a]),
         ("", "**/*.rs", &[deep, main, other]),
@@ -119,7 +123,9 @@ fn a_listing_holds_the_files_that_match_in_order() {
         ("", "s*/**/caf* t??.rs", &[deep]),
         ("", "src", &[deep, main]),
         ("", "empty.txt", &[empty]),
-        ("src", "*", &[main]),
+        ("src", "*", &["src/deep/", main]),
+        ("", "**/deep/", &["src/deep/"]),
+        ("", "[!b-z].txt", &[a]),
         ("src", "**", &[deep, main]),
         ("missing", "**", &[]),
         ("a.txt", "**", &[]),
@@ -140,6 +146,8 @@ fn a_search_gives_each_matching_line_once_and_skips_binary_files() {
         assert_eq!(world.search("", "needle").unwrap(), all);
         assert_eq!(world.search("a.txt", "needle").unwrap(), in_a);
         assert_eq!(world.search("src", "needle").unwrap(), [in_src]);
+        assert_eq!(world.search("src", r"^ne+\w{3}$").unwrap(), [in_src]);
+        assert!(world.search("src", "(unclosed").unwrap_err().contains("Check the pattern"));
         assert_eq!(world.search("src", "thimble"), Ok(vec![]));
         assert!(world.search("missing", "needle").unwrap_err().contains("no such file"));
     });

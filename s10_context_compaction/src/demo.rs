@@ -1,4 +1,4 @@
-//! Naive truncation rejected, three compactions in one turn, and a look back past them.
+//! Naive truncation rejected, two compactions in one turn, and a look back past them.
 
 mod stage;
 
@@ -18,16 +18,15 @@ const WINDOW: usize = 3_800;
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;
     let mut lead = Vec::new();
-    for number in 1..=7 {
+    for number in 1..=11 {
         let path = format!("part{number}.txt");
-        stage.write(&path, &format!("Part {number}: {}\n", "words ".repeat(310)))?;
+        stage.write(&path, &format!("Part {number}: {}\n", "words ".repeat(180)))?;
         lead.push(Line::call("read", json!({ "path": path })).seeing(TASK));
     }
-    lead.push(Line::say("I have read all seven.").seeing(TASK).not_seeing("Part 1:"));
+    lead.push(Line::say("I have read all eleven.").seeing(TASK).not_seeing("Part 1:"));
     let summaries = vec![
-        Line::say("Read parts 1 and 2.").seeing("Part 2:"),
-        Line::say("Read parts 1 to 4.").seeing("Read parts 1 and 2.").seeing("Part 4:"),
-        Line::say("Read parts 1 to 6.").seeing("Read parts 1 to 4.").seeing("Part 6:"),
+        Line::say("Read parts 1 to 5.").seeing("Part 5:").not_seeing("Part 6:"),
+        Line::say("Read parts 1 to 10.").seeing("Read parts 1 to 5.").seeing("Part 10:"),
     ];
     let model = Scripted::new(lead).agent("You summarise", summaries);
     let mut agent = stage.agent(&model, &["--context-window", &WINDOW.to_string()])?;

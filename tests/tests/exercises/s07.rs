@@ -36,7 +36,7 @@ fn a_missing_or_blank_file_leaves_no_trace() {
     let scene = scene();
     let without = scene.run(&["--show-prompt"]).success();
     assert_lacks(&without.stderr, "warning");
-    assert!(without.stdout.ends_with("prefer edit to write.\n"), "{without}");
+    assert!(without.stdout.ends_with("a git repository.\n"), "{without}");
     scene.write(PERSONAL, " \n\n");
     assert_eq!(scene.run(&["--show-prompt"]), without);
 }

@@ -61,3 +61,12 @@ fn a_resumed_session_gets_the_body_again_only_if_it_has_changed() {
     scene.launch(&["--continue"]).results([skill("release")]);
     assert_eq!(copies(&scene, "Sign the tag."), 1);
 }
+
+#[test]
+#[ignore = "an exercise"]
+fn the_next_piece_of_a_long_skill_still_loads() {
+    let scene = scene();
+    scene.write_skill("long", &format!("{}The last rule.", "A rule.\n".repeat(5_000)));
+    scene.results([skill("long"), call("skill", json!({ "name": "long", "offset": 30_000 }))]);
+    assert_eq!(copies(&scene, "The last rule."), 1);
+}

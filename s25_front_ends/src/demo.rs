@@ -1,51 +1,110 @@
-//! The model lacks a tool, builds it, uses it and removes it.
+//! One run, through each of the three front ends.
 
 mod stage;
 
-use harness_llm::{Line, Scripted};
-use serde_json::json;
+use std::sync::{Arc, Mutex};
 
-use crate::conversation::replay;
+use harness_llm::{Line, Scripted};
+use serde_json::{Map, Value, json};
+
+use crate::cli::Options;
+use crate::conversation::front_end::json::Json;
+use crate::conversation::front_end::plain::Plain;
+use crate::conversation::front_end::status_line::StatusLine;
+use crate::conversation::front_end::terminal::Terminal;
+use crate::conversation::front_end::{self, FrontEnd};
 use crate::demo::stage::Stage;
+use crate::plugin::Plugin;
+use crate::plumbing::client::Client;
 use crate::plumbing::error::Error;
+use crate::plumbing::sync::lock;
+use crate::plumbing::{text, ui};
+use crate::session::records::Source;
+use crate::start;
+use crate::wiring::order;
+
+const TASK: &str = "The server's port is taken. Use 8081.";
+const CONFIG: &str = "[server]\nhost = \"localhost\"\nport = 8080\nworkers = 4\n";
 
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;
-    let mount = |tool: &str| {
-        let parameters =
-            json!({ "type": "object", "properties": { "text": { "type": "string" } } });
-        let tool = json!({ "name": tool, "description": "Shouts", "parameters": parameters, "command": "tr a-z A-Z" });
-        Line::call("harness_mount", json!({ "name": "loud", "tools": [tool] }))
-    };
-    let shout = || Line::call("shout", json!({ "text": "hello $(touch marker)" }));
-    let unmount = |name: &str| Line::call("harness_unmount", json!({ "name": name }));
+
+    stage.scene("Plain: raw arguments, a bare diff, and nothing while a call runs");
+    let plain = run_through(&stage, Arc::new(Plain::default()), None)?;
+
+    stage.scene(
+        "Terminal: the same run. Its status line is rewritten in place, so here each is printed",
+    );
+    let terminal = run_through(&stage, Arc::new(Terminal::default()), Some(status_printer()))?;
+
+    stage.scene(
+        "JSON: the same run, for a program. Only some lines are shown, and not all their fields",
+    );
+    let json = run_through(&stage, Arc::new(Json::new(print_some)), None)?;
+
+    stage.confirm(
+        plain == terminal && plain == json,
+        &format!("all three sent the model the same {} requests", plain.len()),
+    )
+}
+
+/// Returns the requests that the model was sent.
+fn run_through(
+    stage: &Stage,
+    front_end: Arc<dyn FrontEnd>,
+    extra: Option<Plugin>,
+) -> Result<Vec<String>, Error> {
+    stage.write("server.toml", CONFIG)?;
+    let edit = json!({ "path": "server.toml", "old_text": "8080", "new_text": "8081" });
     let model = Scripted::new(vec![
-        shout(),
-        mount("shout it").after("There is no tool"),
-        mount("shout").after("Nothing was mounted"),
-        shout().after("Mounted"),
-        Line::say("It says HELLO.").after("HELLO"),
-        unmount("permission"),
-        unmount("loud").after("so it stays"),
-        Line::say("It is gone.").after("Unmounted"),
+        Line::call("bash", json!({ "command": "grep -n port server.toml" }))
+            .thinking("Where is it set?"),
+        Line::call("edit", edit).after("3:port = 8080"),
+        Line::say("The port is now 8081.").after("Edited"),
     ]);
-    let mut agent = stage.agent(&model, &[])?;
-    let before = agent.header();
+    let mut options = Options::parse(vec!["--yolo".into()])?;
+    options.cwd = stage.folder.clone();
+    let client = Client::new(Box::new(model.clone()));
+    let approver = front_end::approver(Arc::clone(&front_end));
+    let mut agent = start::agent(&options, client, approver, Arc::clone(&front_end))?;
+    if let Some(plugin) = extra {
+        stage.load(&agent, plugin)?;
+    }
+    agent.inbox().say(Source::User, TASK);
+    let end = agent.run_turn()?;
+    front_end.finish(&agent, Ok(end.status()));
+    model.finish()?;
+    Ok(model.bodies())
+}
 
-    stage.scene("The model builds the tool that it lacks, and the person approves each part");
-    stage.will_answer(&["y", "y"]);
-    stage.say(&mut agent, "Shout a greeting.")?;
-    stage
-        .confirm(stage.read("marker").is_none(), "the argument was data: marker does not exist")?;
+fn status_printer() -> Plugin {
+    Plugin::new("status-printer", |scope| {
+        let line = Mutex::new(StatusLine::default());
+        scope.observe(
+            order::DISPLAY + 1,
+            Arc::new(move |agent, activity| {
+                if let Some(status) = lock(&line).follow(agent, activity)
+                    && status.contains(": ")
+                {
+                    ui::line(&format!("  (status line) {status}"));
+                }
+            }),
+        )
+    })
+}
 
-    stage.scene("It can remove what it mounted, and nothing else");
-    stage.will_answer(&["a"]);
-    stage.say(&mut agent, "Tidy up.")?;
-    stage.confirm(agent.header() == before, "the prompt and the tools are as they were")?;
-    let events = agent.events();
-    let is_rebuilt = |(number, sent): (usize, String)| {
-        replay::body(events, number).is_ok_and(|body| body == sent)
+fn print_some(line: &str) {
+    let Ok(mut event) = serde_json::from_str::<Map<String, Value>>(line) else {
+        return ui::line(line);
     };
-    stage.confirm((1..).zip(model.bodies()).all(is_rebuilt), "the log rebuilds every request")?;
-    Ok(model.finish()?)
+    event.shift_remove("time");
+    if let Some(Value::Object(data)) = event.get_mut("data") {
+        for varying in ["duration_ms", "seen", "log", "usage"] {
+            data.shift_remove(varying);
+        }
+    }
+    let kind = event.get("type").and_then(Value::as_str).unwrap_or_default();
+    if ["user/message", "tool/call", "tool/result", "turn/end", "result"].contains(&kind) {
+        ui::line(&text::clip(&json!(event).to_string(), 110));
+    }
 }

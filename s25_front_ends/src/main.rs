@@ -21,13 +21,13 @@ mod workspace;
 
 use std::env;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use crate::cli::{Action, Options, Report, listing};
-use crate::conversation::replay;
-use crate::permission::approval;
+use crate::conversation::front_end::json::Json;
+use crate::conversation::{front_end, replay, sessions};
 use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::{input, ui};
+use crate::plumbing::{input, sync, ui};
 use crate::settings::home::Home;
 
 fn main() -> ExitCode {
@@ -36,11 +36,13 @@ fn main() -> ExitCode {
 
 fn run() -> Result<Status, Error> {
     let options =
-        Options::load(env::args_os().skip(1).collect(), Some(Home::find()), &input::confirm)?;
+        Options::load(env::args_os().skip(1).collect(), Some(Home::find()), &input::confirm)
+            .inspect_err(could_not_start)?;
     ui::set_style(options.style);
     match &options.action {
         Action::Converse => return converse(&options),
         Action::Demo => demo::run()?,
+        Action::ListSessions => sessions::list(&options.cwd),
         Action::Print(text) => ui::print(text),
         Action::Replay { log, request } => replay::run(log, *request)?,
         Action::ShowSettings => ui::line(&listing::render(&options.settings)),
@@ -49,13 +51,19 @@ fn run() -> Result<Status, Error> {
 }
 
 fn converse(options: &Options) -> Result<Status, Error> {
-    let keyboard = Keyboard::default();
-    let mut agent = start::agent(options, start::client(options)?, approval::at(keyboard.clone()))?;
+    let front_end = start::front_end(options);
+    let approver = front_end::approver(Arc::clone(&front_end));
+    let client = start::client(options).inspect_err(could_not_start)?;
+    let mut agent = start::agent(options, client, approver, Arc::clone(&front_end))
+        .inspect_err(could_not_start)?;
     let mut status = Ok(Status::Done);
     if !options.only_reports() {
         ui::note(&format!("log: {}", agent.session().path().display()));
-        status = conversation::run(&mut agent, &keyboard, options.task.as_deref());
-        agent.close()?;
+        // Even after a panic, the front end has to give the terminal back.
+        let outcome =
+            sync::catch(|| conversation::run(&mut agent, &*front_end, options.task.as_deref()));
+        status = agent.close().and(outcome.unwrap_or_else(|why| Err(Error::Fatal(why))));
+        front_end.finish(&agent, status.as_ref().copied());
     }
     match options.report {
         Some(Report::Prompt) => ui::data(&agent.header().system),
@@ -63,4 +71,11 @@ fn converse(options: &Options) -> Result<Status, Error> {
         None => {}
     }
     status
+}
+
+/// A program that asked for JSON gets its result even if there never was an agent.
+fn could_not_start(error: &Error) {
+    if cli::asks_for_json() {
+        Json::new(ui::data).print_result(None, Err(error));
+    }
 }

@@ -19,7 +19,7 @@ use crate::plumbing::error::Error;
 use crate::plumbing::input;
 use crate::plumbing::ui::{self, Style};
 use crate::profile::Profile;
-use crate::session::SessionChoice;
+use crate::session::{SessionChoice, store};
 use crate::settings::home::Home;
 use crate::settings::trust::Consent;
 use crate::settings::{Origin, Settings};
@@ -36,6 +36,8 @@ pub struct Options {
     pub report: Option<Report>,
     pub profile: Profile,
     pub world: World,
+    pub is_plain: bool,
+    pub is_json: bool,
     pub goal: GoalConfig,
     pub is_quiet: bool,
     pub model: Option<String>,
@@ -47,6 +49,7 @@ pub struct Options {
 pub enum Action {
     Converse,
     Demo,
+    ListSessions,
     Print(&'static str),
     Replay { log: PathBuf, request: Option<usize> },
     ShowSettings,
@@ -87,7 +90,11 @@ impl Options {
         }
         let mut options = Options {
             action,
-            style: Style { is_debug: flags.switch("--debug"), is_demo: flags.has("--demo") },
+            style: Style {
+                is_debug: flags.switch("--debug"),
+                is_demo: flags.has("--demo"),
+                is_data_only: false,
+            },
             task: None,
             read_dirs: read_dirs(&mut flags, &cwd)?,
             cwd,
@@ -97,6 +104,8 @@ impl Options {
             report: report(&mut flags),
             profile: profile(&mut flags)?,
             world: world(&mut flags),
+            is_plain: flags.switch("--plain"),
+            is_json: flags.switch("--json"),
             goal: goal(&mut flags)?,
             is_quiet: flags.switch("--quiet"),
             model: model(&mut flags)?,
@@ -105,6 +114,7 @@ impl Options {
         options.settings = flags.settings.clone();
         options.task = flags.task()?;
         options.config.is_one_shot = flags.has(TASK) || flags.has("--goal");
+        options.find_logs();
         if let World::Sandbox(sandbox) = &mut options.world {
             sandbox.log = options.session.named_log();
         }
@@ -114,8 +124,23 @@ impl Options {
         }
         if let Action::Converse = options.action {
             options.settle_input(&flags)?;
+            options.style.is_data_only = options.is_json;
+            // A typed `--json` beats a `quiet` in a file.
+            options.is_quiet &= !options.is_json;
         }
         Ok(options)
+    }
+
+    /// Wherever a flag takes a log, it takes a session's id too.
+    fn find_logs(&mut self) {
+        if let SessionChoice::Resume(log) | SessionChoice::Fork { parent: log, .. } =
+            &mut self.session
+        {
+            *log = store::find(&self.cwd, log);
+        }
+        if let Action::Replay { log, .. } = &mut self.action {
+            *log = store::find(&self.cwd, log);
+        }
     }
 
     /// Only a conversation reads standard input by itself.
@@ -138,6 +163,11 @@ impl Options {
     }
 }
 
+/// This can be told even of a command line that is wrong.
+pub fn asks_for_json() -> bool {
+    env::args_os().take_while(|word| word != "--").any(|word| word == "--json")
+}
+
 fn action(flags: &mut Flags) -> Result<Action, Error> {
     let mut action = Action::Converse;
     let request = flags.number("--request")?.map(|number| number as usize);
@@ -146,6 +176,9 @@ fn action(flags: &mut Flags) -> Result<Action, Error> {
     }
     if flags.switch("--show-settings") {
         action = Action::ShowSettings;
+    }
+    if flags.switch("--sessions") {
+        action = Action::ListSessions;
     }
     if flags.switch("--demo") {
         action = Action::Demo;
@@ -268,6 +301,19 @@ fn check(flags: &Flags) -> Result<(), Error> {
     flags.needs("--request", "--replay")?;
     flags.at_most_one(&["--demo", "--replay", "--show-prompt", "--context-report"])?;
     flags.at_most_one(&["--show-prompt", TASK])?;
+    flags.at_most_one(&["--json", "--plain"])?;
+    flags.at_most_one(&["--json", "--quiet"])?;
+    flags.at_most_one(&[
+        "--json",
+        "--sessions",
+        "--demo",
+        "--replay",
+        "--show-prompt",
+        "--context-report",
+    ])?;
+    for flag in [TASK, "--goal", "--transcript", "--resume", "--continue", "--fork"] {
+        flags.at_most_one(&["--sessions", flag])?;
+    }
     flags.at_most_one(&["--sandbox", "--dry-run"])?;
     flags.needs("--allow-network", "--sandbox")?;
     flags.at_most_one(&["--goal", TASK, "--demo", "--replay"])?;

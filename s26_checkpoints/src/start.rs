@@ -7,20 +7,41 @@ use crate::agent::harness::Harness;
 use crate::agent::registry::Registry;
 use crate::cli::{Options, rules};
 use crate::context::skills;
+use crate::conversation::front_end::FrontEnd;
+use crate::conversation::front_end::json::Json;
+use crate::conversation::front_end::plain::Plain;
+use crate::conversation::front_end::terminal::Terminal;
 use crate::permission::approval::Approver;
 use crate::permission::{Permissions, secrets};
 use crate::plugin::manager::Plugins;
 use crate::plumbing::client::Client;
 use crate::plumbing::error::Error;
+use crate::plumbing::{tty, ui};
 use crate::profile;
 use crate::session::Session;
+use crate::settings::home::Home;
 use crate::workspace::Workspace;
 
 pub fn client(options: &Options) -> Result<Client, Error> {
     Client::connect(options.model.as_deref(), &options.settings.env())
 }
 
-pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
+pub fn front_end(options: &Options) -> Arc<dyn FrontEnd> {
+    if options.is_json {
+        Arc::new(Json::new(ui::data))
+    } else if options.is_plain || options.is_quiet || !tty::is_usable() {
+        Arc::new(Plain::default())
+    } else {
+        Arc::new(Terminal::new(options.settings.home.as_ref().map(Home::history_file)))
+    }
+}
+
+pub fn agent(
+    options: &Options,
+    client: Client,
+    approver: Approver,
+    front_end: Arc<dyn FrontEnd>,
+) -> Result<Agent, Error> {
     let hidden = secrets::hidden_names(&options.policy);
     let registry = Registry::default();
     let mut workspace = Workspace::open(&options.cwd, hidden, registry.services.clone())?;
@@ -34,7 +55,7 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
         permissions.saved.file = Some(home.settings_file());
     }
     let plugins = Plugins::new(&registry, &workspace);
-    for plugin in profile::plugins(options, permissions)? {
+    for plugin in profile::plugins(options, permissions, front_end)? {
         plugins.load(plugin).map_err(Error::Fatal)?;
     }
     rules::check_allowed(options, &registry.specs())?;

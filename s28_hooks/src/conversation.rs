@@ -2,31 +2,36 @@
 
 pub mod commands;
 pub mod display;
+pub mod front_end;
 pub mod handoff;
 pub mod quiet;
 pub mod replay;
+pub mod sessions;
 pub mod trace;
 pub mod tree;
 
 use crate::agent::Agent;
 use crate::agent::inbox::Inbox;
+use crate::conversation::front_end::FrontEnd;
 use crate::plumbing::error::{self, Error, Status};
 use crate::plumbing::input::{self, Input};
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::{signals, ui};
+use crate::plumbing::ui;
 use crate::session::records::Source;
 
-pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result<Status, Error> {
-    signals::cancel_on_ctrl_c(agent.cancel())?;
+pub fn run(
+    agent: &mut Agent,
+    front_end: &dyn FrontEnd,
+    task: Option<&str>,
+) -> Result<Status, Error> {
     let inbox = agent.inbox().clone();
-    keyboard.listen(move |input| steer(&inbox, input));
+    front_end.listen(agent, Box::new(move |input| steer(&inbox, input)))?;
     if let Some(task) = task {
         agent.inbox().say(Source::User, task);
     }
     if agent.config().is_one_shot {
         return answer(agent);
     }
-    while let Some(input) = keyboard.read(agent.cancel(), &|| agent.inbox().wants_answer()) {
+    while let Some(input) = front_end.read(agent.cancel(), &|| agent.inbox().wants_answer()) {
         match input {
             Input::Command(name, _) if name == "exit" => break,
             Input::Command(name, rest) => {

@@ -6,7 +6,8 @@ use crate::builtin::self_extend::{self, Reserved};
 use crate::builtin::{background, bash, files, loader, search, status, stuck, tasks, worlds};
 use crate::cli::Options;
 use crate::context::{compaction, instructions, sections, skills};
-use crate::conversation::{commands, display, handoff, quiet, trace};
+use crate::conversation::front_end::{self, FrontEnd};
+use crate::conversation::{commands, handoff, quiet, sessions, trace};
 use crate::goal::control;
 use crate::permission::{self, Permissions, bounding, secrets};
 use crate::plugin::Plugin;
@@ -30,7 +31,11 @@ const FULL: &str =
     "bash read edit search instructions skills team compaction tasks jobs stuck status self-extend";
 
 /// The plugins to load at the start.
-pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin>, Error> {
+pub fn plugins(
+    options: &Options,
+    permissions: Permissions,
+    front_end: Arc<dyn FrontEnd>,
+) -> Result<Vec<Plugin>, Error> {
     let profile = match options.profile {
         Profile::Full => FULL,
         Profile::Minimal => MINIMAL,
@@ -38,8 +43,9 @@ pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin
     };
     let mut names: Vec<&str> = BASE.split_whitespace().chain(profile.split_whitespace()).collect();
     names.extend(options.world.plugins());
+    names.push("sessions");
     names.push(if options.is_quiet { "quiet" } else { "display" });
-    let mut plugins = all(options, permissions);
+    let mut plugins = all(options, permissions, front_end);
     for name in &names {
         if !plugins.iter().any(|plugin| plugin.name == *name) {
             return Err(Error::Fatal(format!("a profile names `{name}`, which is not a plugin")));
@@ -49,7 +55,7 @@ pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin
     Ok(plugins)
 }
 
-fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
+fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>) -> Vec<Plugin> {
     let sandbox = options.world.sandbox_config();
     let window = options.config.window_bytes();
     let home = options.settings.home.as_ref().map(|home| home.folder.clone());
@@ -60,7 +66,8 @@ fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
             .providing("secrets")
             .required(),
         Plugin::new("bounding", bounding::install).required(),
-        Plugin::new("display", display::install),
+        Plugin::with("display", front_end, front_end::install),
+        Plugin::new("sessions", sessions::install),
         Plugin::new("trace", trace::install),
         Plugin::with("prompt", options.read_dirs.clone(), sections::install),
         Plugin::new("commands", commands::install),

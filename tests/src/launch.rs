@@ -11,6 +11,7 @@ use std::sync::{Arc, Once};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTTIN, SIGTTOU};
 
 use crate::calls::together;
+use crate::window::Window;
 use crate::{Live, Outcome, Protocol, Reply, Scene};
 
 pub struct Launch<'a> {
@@ -139,7 +140,7 @@ impl<'a> Launch<'a> {
     pub fn terminal(&self) -> Live {
         restore_signals();
         let (terminal, device) = pty_process::blocking::open().unwrap();
-        terminal.resize(pty_process::Size::new(40, 120)).unwrap();
+        let window = Window::new(terminal.into());
         let child = pty_process::blocking::Command::new(&self.words[0])
             .args(&self.words[1..])
             .env_clear()
@@ -147,7 +148,7 @@ impl<'a> Launch<'a> {
             .envs(&self.variables)
             .current_dir(&self.scene.workspace)
             .spawn(device);
-        Live::on_terminal(child.unwrap(), terminal.into())
+        Live::on_terminal(child.unwrap(), window)
     }
 }
 

@@ -6,11 +6,13 @@ use std::os::fd::OwnedFd;
 use std::process::{Child, ExitStatus};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
+use std::time::Instant;
 use std::{fmt, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::watched::Watched;
+use crate::watched::{PATIENCE, Watched};
+use crate::window::Window;
 
 const STDOUT: usize = 0;
 const STDERR: usize = 1;
@@ -26,7 +28,7 @@ struct Progress {
 pub struct Live {
     pid: Pid,
     input: Option<Sender<Vec<u8>>>,
-    is_terminal: bool,
+    window: Option<Window>,
     progress: Arc<Watched<Progress>>,
     /// How much of each stream the waits have gone past.
     seen: [usize; 2],
@@ -40,15 +42,20 @@ impl Live {
         };
         let outputs =
             vec![child.stdout.take().unwrap().into(), child.stderr.take().unwrap().into()];
-        Live::new(child, input, outputs)
+        Live::new(child, input, outputs, None)
     }
 
-    pub(crate) fn on_terminal(child: Child, terminal: OwnedFd) -> Live {
-        Live::new(child, terminal.try_clone().unwrap(), vec![terminal])
+    pub(crate) fn on_terminal(child: Child, window: Window) -> Live {
+        Live::new(child, window.handle(), vec![window.handle()], Some(window))
     }
 
-    fn new(mut child: Child, input: OwnedFd, outputs: Vec<OwnedFd>) -> Live {
-        let (pid, is_terminal) = (Pid::from_child(&child), outputs.len() == 1);
+    fn new(
+        mut child: Child,
+        input: OwnedFd,
+        outputs: Vec<OwnedFd>,
+        window: Option<Window>,
+    ) -> Live {
+        let pid = Pid::from_child(&child);
         let progress = Arc::new(Watched::<Progress>::default());
         progress.update(|progress| progress.open_streams = outputs.len());
         for (stream, output) in outputs.into_iter().enumerate() {
@@ -64,7 +71,7 @@ impl Live {
             let status = child.wait().unwrap();
             shared.update(|progress| progress.status = Some(status));
         });
-        Live { pid, input: Some(sender), is_terminal, progress, seen: [0, 0] }
+        Live { pid, input: Some(sender), window, progress, seen: [0, 0] }
     }
 
     pub fn pid(&self) -> i32 {
@@ -81,9 +88,40 @@ impl Live {
         self.send(format!("{line}\n"));
     }
 
+    /// As a terminal does, marks a paste only if the program has asked for that.
+    pub fn paste(&mut self, text: &str) {
+        let is_marked = self.window().screen().bracketed_paste();
+        self.send(if is_marked { format!("\x1b[200~{text}\x1b[201~") } else { text.into() });
+    }
+
+    /// The terminal, with all that has been written to it so far.
+    pub fn window(&mut self) -> &mut Window {
+        let window = self.window.as_mut().expect("it was not started on a terminal");
+        window.catch_up(&self.progress.get().output[STDOUT]);
+        window
+    }
+
+    /// Waits until the window shows `text`, in which `|` may stand for the cursor. Gives all that it shows.
+    #[track_caller]
+    pub fn wait_to_see(&mut self, text: &str) -> String {
+        let started = Instant::now();
+        loop {
+            let window = self.window();
+            let (shown, taken) = (window.text(), window.bytes_taken());
+            if shown.contains(text) || window.text_with_cursor().contains(text) {
+                return shown;
+            }
+            let has_more = |progress: &Progress| progress.output[STDOUT].len() > taken;
+            self.progress.wait_until(|progress| has_more(progress) || progress.open_streams == 0);
+            assert!(has_more(&self.progress.get()), "{text:?} was never seen in\n{shown}");
+            // A status line that ticks would keep this loop going for ever.
+            assert!(started.elapsed() < PATIENCE, "{text:?} was never seen in\n{shown}");
+        }
+    }
+
     /// On a terminal, the key; on pipes, its signal.
     pub fn ctrl_c(&mut self) {
-        if self.is_terminal { self.send("\x03") } else { self.signal(Signal::INT) }
+        if self.window.is_some() { self.send("\x03") } else { self.signal(Signal::INT) }
     }
 
     pub fn signal(&self, signal: Signal) {
@@ -120,7 +158,7 @@ impl Live {
     /// Ends the input (Ctrl-D on a terminal) and waits for the exit.
     #[track_caller]
     pub fn finish(mut self) -> Outcome {
-        if self.is_terminal {
+        if self.window.is_some() {
             self.send("\x04");
         } else {
             self.input = None;
@@ -131,6 +169,12 @@ impl Live {
     /// Waits for the exit, with the input still open.
     #[track_caller]
     pub fn wait(self) -> Outcome {
+        self.wait_for_exit()
+    }
+
+    /// The same, for a test that then looks at the window.
+    #[track_caller]
+    pub fn wait_for_exit(&self) -> Outcome {
         let over = |progress: &Progress| progress.status.is_some() && progress.open_streams == 0;
         assert!(self.progress.wait_until(over), "it never ended\n{}", self.so_far());
         self.so_far()

@@ -139,14 +139,19 @@ pub fn fresh_path(folder: &Path) -> PathBuf {
     paths.find(|path| !path.exists()).expect("the times do not run out")
 }
 
-/// The journal in `folder` that was written last, of those that hold `text`.
-pub fn newest_with(folder: &Path, text: &str) -> Option<PathBuf> {
+/// The journals in `folder`, by when each was last written.
+pub fn oldest_first(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
     paths.retain(|path| path.extension().is_some_and(|end| end == "jsonl") && path.is_file());
     paths.sort_by_key(|path| (path.metadata().and_then(|file| file.modified()).ok(), path.clone()));
+    paths
+}
+
+/// The journal in `folder` that was written last, of those that hold `text`.
+pub fn newest_with(folder: &Path, text: &str) -> Option<PathBuf> {
     // A search and not a parse: a damaged file must be reported, not passed over.
-    paths.into_iter().rfind(|path| match fs::read(path) {
+    oldest_first(folder).into_iter().rfind(|path| match fs::read(path) {
         Ok(bytes) => String::from_utf8_lossy(&bytes).contains(text),
         Err(_) => true,
     })

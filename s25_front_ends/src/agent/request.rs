@@ -49,6 +49,8 @@ impl Agent {
         check_fits(&request, self.config().context_window)?;
         self.record(Event::RequestStart { bytes: request.body().len() })?;
         let request = request.in_conversation(&self.session.name()).cancelled_by(self.cancel());
+        let on_reasoning = |text: &str| self.emit(&Activity::Reasoned(text));
+        let request = request.on_reasoning(&on_reasoning);
         let reply = self.harness.client.chat(&request, &mut |text| on_text(self, text))?;
         if let Some(usage) = reply.usage {
             self.record(Event::RequestUsage(usage))?;

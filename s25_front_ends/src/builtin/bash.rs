@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::agent::Agent;
+use crate::agent::bus::Activity;
 use crate::plugin::scope::Scope;
 use crate::plumbing::capture::Capture;
 use crate::plumbing::process::Exit;
@@ -22,7 +24,7 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     let schema = Schema::object()
         .required("command", Schema::text("The command"))
         .optional("timeout_s", Schema::integer("Seconds; default 120", 1, MAX_TIMEOUT_S));
-    let tool = Tool::new("bash", DESCRIPTION, schema, Access::Runs, run);
+    let tool = Tool::with_agent("bash", DESCRIPTION, schema, Access::Runs, run);
     scope.add_tool(tool.previewed_by(preview))
 }
 
@@ -30,16 +32,17 @@ pub fn preview(_: &Workspace, arguments: &Arguments) -> Result<String, String> {
     Ok(arguments.text("command").into())
 }
 
-fn run(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
+fn run(agent: &mut Agent, arguments: &Arguments) -> ToolResult {
     let command = arguments.text("command");
     let timeout_s = arguments.integer("timeout_s").unwrap_or(DEFAULT_TIMEOUT_S);
-    report(workspace, workspace.script(command, Duration::from_secs(timeout_s)))
+    report(agent, agent.workspace().script(command, Duration::from_secs(timeout_s)))
 }
 
 /// Runs `script`, and tells the model what it printed and how it ended.
-pub fn report(workspace: &Workspace, script: Script) -> ToolResult {
+pub fn report(agent: &Agent, script: Script) -> ToolResult {
     let mut capture = Capture::default();
-    let exit = workspace.run(script, &mut capture)?;
+    let on_lines = |lines: &str| agent.emit(&Activity::Printed(lines));
+    let exit = agent.workspace().run(script, &mut capture.watched_by(&on_lines))?;
     let mut output = Output::from(capture.text());
     output.dropped = capture.dropped();
     if !output.text.is_empty() && !output.text.ends_with('\n') {

@@ -1,31 +1,16 @@
 //! How the agent's work looks to the person.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use harness_llm::ToolCall;
 
 use crate::agent::Agent;
-use crate::agent::bus::Activity;
 use crate::context::window;
-use crate::plugin::scope::Scope;
-use crate::plumbing::text;
 use crate::plumbing::ui::{self, Colour};
+use crate::plumbing::{splice, text};
 use crate::session::event::Event;
 use crate::session::records::{Source, Summary};
 use crate::session::{latest, usage};
-use crate::wiring::order;
-
-pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.observe(order::DISPLAY, Arc::new(show))
-}
-
-fn show(agent: &Agent, activity: &Activity) {
-    match activity {
-        Activity::Logged(event) => live(agent, event),
-        Activity::Streamed(text) => streamed(agent, text),
-    }
-}
 
 /// A child's words are for its parent.
 pub fn streamed(agent: &Agent, text: &str) {
@@ -53,7 +38,7 @@ pub fn work(event: &Event) {
         Event::ToolCall(tool_call) => call(tool_call),
         Event::ToolResult { text, is_error, diff, duration_ms, .. } => {
             result(text, *is_error, duration_ms.map(Duration::from_millis));
-            ui::diff(diff);
+            ui::diff(&splice::without_context(diff));
         }
         Event::UserMessage { source, text } if *source != Source::User => {
             ui::coloured(Colour::Dim, &format!("[{source}] {}", text::headline(text)));
@@ -82,7 +67,7 @@ fn child_work(name: &str, event: &Event) {
         Event::ToolResult { text, is_error: true, .. } => {
             ui::coloured(Colour::Red, &format!("  {name}   {}", text::headline(text)));
         }
-        Event::ToolResult { diff, .. } => ui::diff(diff),
+        Event::ToolResult { diff, .. } => ui::diff(&splice::without_context(diff)),
         _ => {}
     }
 }

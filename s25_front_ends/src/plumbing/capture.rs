@@ -75,3 +75,37 @@ impl Write for SharedCapture {
         Ok(())
     }
 }
+
+/// Enough for a secret of many lines to be seen whole.
+const WATCHED_BYTES: usize = 16 * 1024;
+
+pub struct Watched<'a> {
+    capture: &'a mut Capture,
+    on_lines: &'a dyn Fn(&str),
+}
+
+impl Capture {
+    /// Whenever a line ends, `on_lines` is given the latest whole ones. A progress bar ends its with `\r`.
+    pub fn watched_by<'a>(&'a mut self, on_lines: &'a dyn Fn(&str)) -> Watched<'a> {
+        Watched { capture: self, on_lines }
+    }
+}
+
+impl Write for Watched<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.capture.write_all(bytes)?;
+        let kept = &self.capture.kept;
+        let latest = &kept[kept.len().saturating_sub(WATCHED_BYTES)..];
+        let is_end = |byte: &u8| b"\r\n".contains(byte);
+        if bytes.iter().any(is_end)
+            && let Some(end) = latest.iter().rposition(is_end)
+        {
+            (self.on_lines)(&String::from_utf8_lossy(&latest[..=end]));
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

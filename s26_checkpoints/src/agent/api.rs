@@ -31,6 +31,11 @@ impl Agent {
         Ok(())
     }
 
+    /// Shows something that is not worth logging.
+    pub fn emit(&self, activity: &Activity) {
+        bus::emit(self, activity);
+    }
+
     /// Takes up the session where its log ends.
     pub fn open(&mut self) -> Result<(), Error> {
         self.workspace.remember_files(self.session.events());
@@ -48,6 +53,14 @@ impl Agent {
         bus::run_callbacks(&self.bus().close.items(), self)?;
         self.claim_inbox()?;
         self.session.sync()
+    }
+
+    /// Closes this session and opens another. The plugins, and what the person has allowed, stay.
+    pub fn switch_to(&mut self, session: Session) -> Result<(), Error> {
+        self.close()?;
+        self.session = session;
+        self.workspace.forget_files();
+        self.open()
     }
 
     /// Moves all that waits in the inbox to the log.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::process::ExitCode;
 
 use harness_llm::ErrorKind;
+use serde::Serialize;
 
 use crate::plumbing::ui;
 
@@ -16,7 +17,8 @@ pub enum Error {
 }
 
 /// What a script that runs this program is told.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Status {
     Done = 0,
     Failed = 1,
@@ -35,6 +37,10 @@ impl Error {
         if matches!(self, Error::Model(error) if error.is_refusal()) {
             ui::warn("what the server refused will not be sent again");
         }
+        self.status()
+    }
+
+    pub fn status(&self) -> Status {
         match self {
             Error::Usage(_) => Status::WrongUsage,
             Error::Model(error) => match error.kind {

@@ -1,7 +1,7 @@
 //! A file of JSON lines that has one writer, only grows, and survives a crash in the middle of a line.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -112,6 +112,16 @@ impl Contents {
         }
     }
 
+    /// Only the first `lines`, and of those at most 16 MiB.
+    pub fn read_start(path: &Path, lines: usize) -> io::Result<Contents> {
+        let mut file = BufReader::new(File::open(path)?.take(16 << 20));
+        let mut bytes = Vec::new();
+        for _ in 0..lines {
+            file.read_until(b'\n', &mut bytes)?;
+        }
+        Ok(Contents::new(bytes))
+    }
+
     pub fn new(bytes: Vec<u8>) -> Contents {
         let last_start = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
         let last = without_mark(&bytes[last_start..]);
@@ -146,14 +156,19 @@ pub fn fresh_path(folder: &Path) -> PathBuf {
     paths.find(|path| !path.exists()).expect("the times do not run out")
 }
 
-/// The journal in `folder` that was written last, of those that hold `text`.
-pub fn newest_with(folder: &Path, text: &str) -> Option<PathBuf> {
+/// The journals in `folder`, by when each was last written.
+pub fn oldest_first(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
     paths.retain(|path| path.extension().is_some_and(|end| end == "jsonl") && path.is_file());
     paths.sort_by_key(|path| (path.metadata().and_then(|file| file.modified()).ok(), path.clone()));
+    paths
+}
+
+/// The journal in `folder` that was written last, of those that hold `text`.
+pub fn newest_with(folder: &Path, text: &str) -> Option<PathBuf> {
     // A search and not a parse: a damaged file must be reported, not passed over.
-    paths.into_iter().rfind(|path| match fs::read(path) {
+    oldest_first(folder).into_iter().rfind(|path| match fs::read(path) {
         Ok(bytes) => String::from_utf8_lossy(&bytes).contains(text),
         Err(_) => true,
     })
@@ -161,7 +176,10 @@ pub fn newest_with(folder: &Path, text: &str) -> Option<PathBuf> {
 
 fn check_exists(path: &Path) -> Result<(), Error> {
     if !path.is_file() {
-        return Err(Error::Usage(format!("there is no log at {}", path.display())));
+        return Err(Error::Usage(format!(
+            "there is no log at {}; --sessions lists the ids",
+            path.display()
+        )));
     }
     Ok(())
 }
@@ -173,4 +191,14 @@ pub fn unreadable(path: &Path, why: &str) -> Error {
 pub fn unwritable(path: &Path, error: io::Error) -> Error {
     let remedy = "make room, or put the log elsewhere with --transcript";
     Error::Fatal(format!("cannot write the log at {}: {error}; {remedy}", path.display()))
+}
+
+/// How long ago it was last written, such as `5m ago`.
+pub fn age(path: &Path) -> String {
+    let written = path.metadata().and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
+    match written.elapsed().unwrap_or_default().as_secs() {
+        seconds @ ..3_600 => format!("{}m ago", seconds / 60),
+        seconds @ ..86_400 => format!("{}h ago", seconds / 3_600),
+        seconds => format!("{}d ago", seconds / 86_400),
+    }
 }

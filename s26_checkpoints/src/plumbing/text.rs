@@ -87,3 +87,8 @@ pub fn escape(text: &str) -> String {
     }
     safe
 }
+
+/// The last line that is not blank. A `\r` ends a line too.
+pub fn last_line(text: &str) -> &str {
+    text.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default().trim_start()
+}

@@ -1,12 +1,11 @@
 //! Writes to the terminal. Unlike `println!`, nothing here panics on a closed pipe.
 
-use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::plumbing::text;
+use crate::plumbing::{screen, styling, text};
 
 #[derive(Clone, Copy)]
 pub enum Colour {
@@ -22,6 +21,8 @@ pub struct Style {
     pub is_debug: bool,
     /// Whether every run must print the same text, and reach its end even if nobody reads it.
     pub is_demo: bool,
+    /// Whether standard output takes only `data`. All other text then goes to standard error.
+    pub is_data_only: bool,
 }
 
 // A process has one standard output, so what is known of it is global too.
@@ -41,13 +42,23 @@ pub fn style() -> Style {
 
 /// Writes to standard output, at once.
 pub fn print(text: &str) {
+    if style().is_data_only {
+        let _ = io::stderr().write_all(text::escape(text).as_bytes());
+        return;
+    }
     write(&text::escape(text));
+}
+
+/// Writes a piece of Markdown, which only an open screen styles.
+pub fn markdown(piece: &str) {
+    if !screen::print_markdown(piece) {
+        print(piece);
+    }
 }
 
 /// Writes a line in colour, if colour is welcome.
 pub fn coloured(colour: Colour, text: &str) {
-    if !io::stdout().is_terminal() || env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-    {
+    if !styling::is_welcome() || style().is_data_only {
         return line(text);
     }
     end_line();
@@ -74,6 +85,9 @@ pub fn diff(diff: &str) {
 }
 
 fn write(text: &str) {
+    if screen::print(text) {
+        return;
+    }
     let mut stdout = io::stdout().lock();
     if let Err(error) = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
         && CLOSED.set(error.kind()).is_ok()
@@ -94,7 +108,8 @@ pub fn line(text: &str) {
 
 /// Writes a line for another program to read, which gets the exact bytes.
 pub fn data(text: &str) {
-    if io::stdout().is_terminal() { line(text) } else { write(&format!("{text}\n")) }
+    let text = format!("{text}\n");
+    if io::stdout().is_terminal() { write(&text::escape(&text)) } else { write(&text) }
 }
 
 pub fn end_line() {
@@ -106,7 +121,10 @@ pub fn end_line() {
 /// Writes to standard error, which is for whatever is not the conversation.
 pub fn note(text: &str) {
     end_line();
-    let _ = io::stderr().write_all(format!("{}\n", text::escape(text)).as_bytes());
+    let line = format!("{}\n", text::escape(text));
+    if !screen::print(&line) {
+        let _ = io::stderr().write_all(line.as_bytes());
+    }
 }
 
 /// Asks for input. The person's own Enter ends this line.

@@ -47,6 +47,10 @@ pub enum Activity<'a> {
     Logged(&'a Event),
     /// A piece of the model's text.
     Streamed(&'a str),
+    /// A piece of its reasoning.
+    Reasoned(&'a str),
+    /// The latest whole lines from a command that is still running. They are not yet redacted.
+    Printed(&'a str),
 }
 
 /// A call whose tool exists and whose arguments fit.

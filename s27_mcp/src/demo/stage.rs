@@ -16,6 +16,7 @@ use crate::agent::inbox::Inbox;
 use crate::agent::turn_end::TurnEnd;
 use crate::cli::Options;
 use crate::conversation::commands;
+use crate::conversation::front_end::plain::Plain;
 use crate::permission::approval::Approver;
 use crate::plugin::Plugin;
 use crate::plumbing::client::Client;
@@ -81,7 +82,7 @@ impl Stage {
         let mut options = Options::parse(flags.iter().map(OsString::from).collect())?;
         options.cwd = self.folder.join(&options.cwd);
         let client = Client::new(Box::new(model.clone()));
-        start::agent(&options, client, self.approver())
+        start::agent(&options, client, self.approver(), Arc::new(Plain::default()))
     }
 
     /// Reads `home/settings.json` as the user's file, and the project's. Questions go to `will_answer`.
@@ -97,7 +98,12 @@ impl Stage {
     }
 
     pub fn agent_with_settings(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
-        start::agent(&self.options(flags)?, Client::new(Box::new(model.clone())), self.approver())
+        start::agent(
+            &self.options(flags)?,
+            Client::new(Box::new(model.clone())),
+            self.approver(),
+            Arc::new(Plain::default()),
+        )
     }
 
     /// The folder's name differs from run to run.

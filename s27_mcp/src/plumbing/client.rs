@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::plumbing::error::Error;
 use crate::plumbing::sync::lock;
-use crate::plumbing::ui;
+use crate::plumbing::{screen, ui};
 
 pub struct Client {
     provider: Mutex<Arc<dyn Provider>>,
@@ -63,6 +63,7 @@ impl Client {
         let reply = self.provider().chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
             Progress::Retry { error, wait } => {
+                screen::end_markdown();
                 ui::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
             }
         })?;

@@ -62,6 +62,7 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     )?;
     let stop_all: Callback = Arc::new(move |_| {
         team.stop_all();
+        lock(&team.0).clear();
         Ok(())
     });
     scope.on_close(order::MEMBERS, stop_all)

@@ -20,6 +20,7 @@ pub const TRACE: u32 = 10;
 pub const DISPLAY: u32 = 20;
 
 // When a session opens or closes.
+pub const RECAP: u32 = 10;
 pub const MEMBERS: u32 = 40;
 pub const JOBS: u32 = 50;
 pub const STORED_GOAL: u32 = 60;

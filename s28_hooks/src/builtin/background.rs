@@ -37,6 +37,7 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     let running = Arc::clone(jobs);
     let stop_all: Callback = Arc::new(move |_| {
         running.stop_all();
+        lock(&running.0).clear();
         Ok(())
     });
     scope.on_open(order::JOBS, Arc::new(report_lost))?;

@@ -36,6 +36,10 @@ Without one, each line of input is a turn, and /help lists the commands.
   --max-rounds N           the most rounds for a goal (default: 5)
   --quiet                  print only the final answer
   --version                print the version, and exit
+  --plain                  no line editor, status line or styled Markdown
+  --json                   print only JSON: each event on a line, then a result
+  --sessions               list the workspace's sessions; an id from the list can
+                           stand for the FILE of --resume, --replay and --fork
   --fork FILE              go on from a copy of this log, which stays as it is
   --at SEQ                 with --fork: copy only up to this step's end
   --model NAME             the model to ask for, in place of LLM_MODEL

@@ -6,6 +6,8 @@
 use std::iter;
 
 const MAX_MATCHES: usize = 5;
+/// How many unchanged lines a diff shows on each side.
+const CONTEXT_LINES: usize = 3;
 
 pub struct Match {
     pub line: usize,
@@ -50,8 +52,13 @@ pub fn diff(old: &[u8], new: &[u8]) -> String {
     let new: Vec<&str> = new.split_inclusive('\n').collect();
     let (start, end) = shared_ends(&old, &new);
     let mut diff = format!("@@ line {}\n", start + 1);
-    for (sign, lines) in [('-', old), ('+', new)] {
-        for line in &lines[start..lines.len() - end] {
+    let (old_end, new_end) = (old.len() - end, new.len() - end);
+    let before = &old[start.saturating_sub(CONTEXT_LINES)..start];
+    let after = &old[old_end..old_end + end.min(CONTEXT_LINES)];
+    for (sign, lines) in
+        [(' ', before), ('-', &old[start..old_end]), ('+', &new[start..new_end]), (' ', after)]
+    {
+        for line in lines {
             diff += &format!("{sign}{}\n", line.trim_end_matches(['\r', '\n']));
         }
     }
@@ -77,4 +84,8 @@ fn shared_ends<T: PartialEq>(old: &[T], new: &[T]) -> (usize, usize) {
     let start = iter::zip(old, new).take_while(|(a, b)| a == b).count();
     let ends = iter::zip(old[start..].iter().rev(), new[start..].iter().rev());
     (start, ends.take_while(|(a, b)| a == b).count())
+}
+
+pub fn without_context(diff: &str) -> String {
+    diff.split_inclusive('\n').filter(|line| !line.starts_with(' ')).collect()
 }

@@ -121,6 +121,10 @@ impl Workspace {
         self.newly_seen.take()
     }
 
+    pub fn forget_files(&mut self) {
+        self.seen.clear();
+    }
+
     /// The person may have changed a file while no harness ran, and `write` should still notice.
     pub fn remember_files(&mut self, events: &[Event]) {
         for event in events {

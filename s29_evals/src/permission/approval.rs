@@ -7,7 +7,6 @@ use harness_llm::Cancel;
 use crate::agent::Agent;
 use crate::permission::saved::Offer;
 use crate::plumbing::answer::{self, Answer};
-use crate::plumbing::keyboard::Keyboard;
 use crate::plumbing::ui;
 use crate::session::records::Decision;
 use crate::tool::Tool;
@@ -15,10 +14,6 @@ use crate::workspace::boundary::Access;
 
 /// Shows a question and returns the answer, or `None` if nobody is there.
 pub type Approver = Box<dyn Fn(&str, &Cancel) -> Option<String> + Send>;
-
-pub fn at(keyboard: Keyboard) -> Approver {
-    Box::new(move |question, cancel| keyboard.ask(question, cancel))
-}
 
 pub struct Approvals {
     approver: Approver,

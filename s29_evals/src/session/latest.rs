@@ -72,3 +72,8 @@ pub fn tasks(events: &[Event]) -> &[Task] {
     }
     &[]
 }
+
+/// The events that this process has added.
+pub fn run(events: &[Event]) -> &[Event] {
+    since(events, |event| matches!(event, Event::EndSeed { .. }))
+}

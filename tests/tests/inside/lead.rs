@@ -2,11 +2,13 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 use harness_llm::Scripted;
 
 use crate::agent::Agent;
 use crate::cli::Options;
+use crate::conversation::front_end::plain::Plain;
 use crate::permission::approval::Approver;
 use crate::plumbing::client::Client;
 use crate::start;
@@ -22,7 +24,8 @@ pub fn client(model: &Scripted) -> Client {
 }
 
 pub fn asking(flags: &[&str], folder: &Path, model: &Scripted, approver: Approver) -> Agent {
-    let agent = start::agent(&options(flags, folder), client(model), approver).unwrap();
+    let front_end = Arc::new(Plain::default());
+    let agent = start::agent(&options(flags, folder), client(model), approver, front_end).unwrap();
     // These write past the test runner's capture.
     for plugin in ["display", "handoff"] {
         agent.plugins().unload(plugin).unwrap();

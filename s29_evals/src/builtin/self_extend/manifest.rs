@@ -48,7 +48,7 @@ fn into_tool(tool: CommandTool) -> Tool {
         let mut script = agent.workspace().script(&command, timeout);
         // On standard input, where the shell never reads them as code.
         script.input = Some(format!("{}\n", arguments.0));
-        bash::report(agent.workspace(), script)
+        bash::report(agent, script)
     };
     let command = tool.command.clone();
     // A comment, since an "always" for this text would cover the same text given to `bash`.

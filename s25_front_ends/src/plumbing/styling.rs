@@ -1,0 +1,118 @@
+//! Styles Markdown a line at a time, as it streams. Code stays exactly as written, so it can be copied.
+
+use std::io::{self, IsTerminal};
+use std::sync::OnceLock;
+use std::{env, mem};
+
+use crate::plumbing::text;
+
+pub const BOLD: u8 = 1;
+pub const DIM: u8 = 2;
+const RED: u8 = 31;
+const GREEN: u8 = 32;
+const CODE: u8 = 33;
+
+/// Remembers its first answer, since standard output is no terminal while a screen has taken it.
+pub fn is_welcome() -> bool {
+    static IS_WELCOME: OnceLock<bool> = OnceLock::new();
+    let is_refused = || env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    *IS_WELCOME.get_or_init(|| io::stdout().is_terminal() && !is_refused())
+}
+
+pub fn paint(style: u8, text: &str) -> String {
+    if is_welcome() { format!("\x1b[{style}m{text}\x1b[0m") } else { text.into() }
+}
+
+/// Makes the lines above a question safe to print, and colours those that a diff removes or adds.
+pub fn subject(lines: &str) -> String {
+    let mut styled = String::new();
+    for line in text::escape(lines).lines() {
+        styled += &match line.get(..5) {
+            Some("  | -") => paint(RED, line),
+            Some("  | +") => paint(GREEN, line),
+            _ => line.into(),
+        };
+        styled.push('\n');
+    }
+    styled
+}
+
+#[derive(Default)]
+pub struct Markdown {
+    /// The start of a line whose end has not come.
+    open_line: String,
+    /// The backticks that opened the block of code, while in one.
+    fence: Option<String>,
+}
+
+impl Markdown {
+    pub fn open_line(&self) -> &str {
+        &self.open_line
+    }
+
+    /// Returns the lines that `piece` completes, styled and safe to print.
+    pub fn push(&mut self, piece: &str) -> String {
+        let mut lines = String::new();
+        for part in piece.split_inclusive('\n') {
+            self.open_line += part;
+            if part.ends_with('\n') {
+                let line = mem::take(&mut self.open_line);
+                lines += &self.style(&text::escape(line.trim_end_matches(['\r', '\n'])));
+                lines.push('\n');
+            }
+        }
+        lines
+    }
+
+    fn style(&mut self, line: &str) -> String {
+        // Without colour, the marks are all the styling that there is.
+        if !is_welcome() {
+            return line.into();
+        }
+        let content = line.trim_start();
+        let ticks: String = content.chars().take_while(|character| *character == '`').collect();
+        if let Some(fence) = &self.fence {
+            if ticks.len() < fence.len() || ticks != content.trim_end() {
+                return paint(CODE, line);
+            }
+            self.fence = None;
+            return paint(DIM, line);
+        }
+        if ticks.len() >= 3 && !content[ticks.len()..].contains('`') {
+            self.fence = Some(ticks);
+            return paint(DIM, line);
+        }
+        if line.starts_with('#') && line.trim_start_matches('#').starts_with(' ') {
+            return paint(BOLD, line);
+        }
+        style_spans(line)
+    }
+}
+
+/// Styles `code` and **bold**. A mark that is never closed stays, as do those in `2 ** 8 ** 2` and `**/*.rs`.
+fn style_spans(mut rest: &str) -> String {
+    let mut styled = String::new();
+    while let Some(start) = rest.find(['`', '*']) {
+        styled += &rest[..start];
+        rest = &rest[start..];
+        if let Some((code, after)) = span(rest, "`") {
+            styled += &paint(CODE, code);
+            rest = after;
+        } else if let Some((words, after)) = span(rest, "**")
+            && !words.starts_with([' ', '/'])
+            && !words.ends_with([' ', '/'])
+        {
+            styled += &paint(BOLD, words);
+            rest = after;
+        } else {
+            styled += &rest[..1];
+            rest = &rest[1..];
+        }
+    }
+    styled + rest
+}
+
+/// If `text` starts with `mark`: what lies before the next one, and what follows that.
+fn span<'a>(text: &'a str, mark: &str) -> Option<(&'a str, &'a str)> {
+    text.strip_prefix(mark)?.split_once(mark).filter(|(inside, _)| !inside.is_empty())
+}

@@ -1,0 +1,43 @@
+//! The seam between the agent and whoever is using it. The agent does the same work, and writes the
+//! same log, whichever front end is there.
+
+pub mod json;
+pub mod plain;
+pub mod status_line;
+pub mod terminal;
+
+use std::sync::Arc;
+
+use harness_llm::Cancel;
+
+use crate::agent::Agent;
+use crate::agent::bus::Activity;
+use crate::permission::approval::Approver;
+use crate::plugin::scope::Scope;
+use crate::plumbing::error::{Error, Status};
+use crate::plumbing::input::Input;
+use crate::wiring::order;
+
+pub trait FrontEnd: Send + Sync {
+    /// Shows what the lead or a child is doing. It is an observer, so it can change nothing.
+    fn show(&self, agent: &Agent, activity: &Activity);
+    /// Starts to take input.
+    fn listen(&self, agent: &Agent, steer: Steer) -> Result<(), Error>;
+    /// Waits for input that `steer` did not take, or until `has_work`. `None` ends the conversation.
+    fn read(&self, cancel: &Cancel, has_work: &dyn Fn() -> bool) -> Option<Input>;
+    /// Returns `None` if nobody can answer.
+    fn ask(&self, question: &str, cancel: &Cancel) -> Option<String>;
+    /// Called once, however the conversation ended.
+    fn finish(&self, agent: &Agent, outcome: Result<Status, &Error>);
+}
+
+/// It is offered each input at once, even during a turn, and returns whether it took it.
+pub type Steer = Box<dyn Fn(&Input) -> bool + Send>;
+
+pub fn install(scope: &mut Scope, front_end: Arc<dyn FrontEnd>) -> Result<(), String> {
+    scope.observe(order::DISPLAY, Arc::new(move |agent, activity| front_end.show(agent, activity)))
+}
+
+pub fn approver(front_end: Arc<dyn FrontEnd>) -> Approver {
+    Box::new(move |question, cancel| front_end.ask(question, cancel))
+}

@@ -1,0 +1,78 @@
+//! For another program: each of the lead's events as its log has it, and last a `result`.
+
+use harness_llm::Cancel;
+use serde_json::json;
+
+use crate::agent::Agent;
+use crate::agent::bus::Activity;
+use crate::conversation::front_end::plain::Plain;
+use crate::conversation::front_end::{FrontEnd, Steer};
+use crate::plumbing::error::{Error, Status};
+use crate::plumbing::input::Input;
+use crate::session::event::Event;
+use crate::session::{latest, log, usage};
+
+pub struct Json {
+    print_line: fn(&str),
+    /// It does the reading and the asking. Its questions go to standard error.
+    input: Plain,
+}
+
+impl FrontEnd for Json {
+    fn show(&self, agent: &Agent, activity: &Activity) {
+        if let Activity::Logged(event) = activity
+            && agent.is_lead()
+        {
+            let seq = agent.events().len();
+            // A log's first event is written as the file is made, before any observer can see it.
+            if seq == 2 {
+                self.print_event(1, &agent.events()[0]);
+            }
+            self.print_event(seq, event);
+        }
+    }
+
+    fn listen(&self, agent: &Agent, steer: Steer) -> Result<(), Error> {
+        self.input.listen(agent, steer)
+    }
+
+    fn read(&self, cancel: &Cancel, has_work: &dyn Fn() -> bool) -> Option<Input> {
+        self.input.read(cancel, has_work)
+    }
+
+    fn ask(&self, question: &str, cancel: &Cancel) -> Option<String> {
+        self.input.ask(question, cancel)
+    }
+
+    fn finish(&self, agent: &Agent, outcome: Result<Status, &Error>) {
+        self.print_result(Some(agent), outcome);
+    }
+}
+
+impl Json {
+    pub fn new(print_line: fn(&str)) -> Json {
+        Json { print_line, input: Plain::default() }
+    }
+
+    fn print_event(&self, seq: usize, event: &Event) {
+        (self.print_line)(&String::from_utf8_lossy(&log::encode(seq, event)));
+    }
+
+    /// There is no agent if the run failed before one was made.
+    pub fn print_result(&self, agent: Option<&Agent>, outcome: Result<Status, &Error>) {
+        // A resumed session's old answer must not pass for this run's.
+        let events = latest::run(agent.map(Agent::events).unwrap_or_default());
+        let (status, error) = match outcome {
+            Ok(status) => (status, None),
+            Err(error) => (error.status(), Some(error.to_string())),
+        };
+        let result = json!({
+            "outcome": status,
+            "error": error,
+            "answer": latest::answer(events),
+            "usage": usage::total(events),
+            "log": agent.map(|agent| agent.session().path().to_string_lossy()),
+        });
+        (self.print_line)(&json!({ "type": "result", "data": result }).to_string());
+    }
+}

@@ -22,12 +22,10 @@ pub fn run() -> Result<(), Error> {
 fn saved_rule() -> Result<(), Error> {
     let stage = Stage::new()?;
     stage.scene("The same question every day, until the answer is saved");
-    for (day, answers, flag) in
-        [("Monday", &["a"][..], ""), ("Tuesday", &["s"], ""), ("Wednesday", &[], " -q")]
-    {
+    for (day, answers) in [("Monday", &["a"][..]), ("Tuesday", &["s"]), ("Wednesday", &[])] {
         ui::line(&format!("({day})"));
         stage.will_answer(answers);
-        run_command(&stage, "Start a repository.", &format!("git init --quiet{flag}"))?;
+        run_command(&stage, "Start a repository.", "git init --quiet")?;
     }
     let saved = stage.read(USER).unwrap_or_default();
     ui::print(&saved);

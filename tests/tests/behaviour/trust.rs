@@ -1,0 +1,125 @@
+//! A project's settings count only once the person has accepted their exact text.
+
+use tests::calls::*;
+use tests::*;
+
+const PROJECT: &str = ".agents/settings.json";
+
+/// Whether a run with no flags gets `yolo`.
+fn is_yolo(scene: &Scene) -> bool {
+    !scene.launch(&[]).results([bash("true")])[0].contains("Denied")
+}
+
+#[test]
+fn trust_lasts_while_the_text_and_its_place_are_the_same() {
+    for chapter in from(24) {
+        let scene = chapter.scene();
+        scene.project_settings(json!({ "yolo": true }));
+        assert_has(&scene.run(&["--yolo"]).success().stderr, "pass --trust");
+        assert!(!is_yolo(&scene));
+
+        scene.run(&["--trust", "--show-settings"]).success();
+        assert!(is_yolo(&scene));
+
+        scene.shell("mkdir copy; cp -r .agents copy");
+        scene.launch(&["--cwd", "copy"]).expect([(bash("true"), "Denied")]);
+        scene.write(PROJECT, scene.read(PROJECT) + " ");
+        assert_has(&scene.run(&[]).success().stderr, "has changed");
+        assert!(!is_yolo(&scene));
+    }
+}
+
+#[test]
+fn the_question_shows_the_text_and_a_yes_covers_only_what_was_shown() {
+    for chapter in from(24) {
+        let scene = chapter.scene();
+        let text = "{\"yolo\": true,\r\"max-steps\": 7}";
+        for (answer, is_trusted) in [("n", false), ("y", true)] {
+            scene.write(PROJECT, text);
+            scene.script([say("Hello.")]);
+            let mut terminal = scene.launch(&["go"]).terminal();
+            let shown = terminal.wait_for("It sets yolo, max-steps. Trust it?");
+            assert_has(&shown, r#"| {"yolo": true,\r"max-steps": 7}"#);
+            scene.project_settings(json!({ "yolo": true, "model": "swapped" }));
+            terminal.type_line(answer);
+            terminal.wait().success();
+
+            assert_lacks(&scene.model.last_request().body, "swapped");
+            assert!(!is_yolo(&scene));
+            scene.write(PROJECT, text);
+            assert_eq!(is_yolo(&scene), is_trusted);
+        }
+    }
+}
+
+#[test]
+fn piped_input_cannot_answer() {
+    for chapter in from(24) {
+        let scene = chapter.scene();
+        scene.project_settings(json!({ "yolo": true }));
+        scene.script_calls([bash("touch marker")]);
+        scene.launch(&[]).input("y\n").run().success();
+        assert!(!scene.exists("marker"));
+    }
+}
+
+#[test]
+fn a_faulty_project_file_is_ignored_and_cannot_be_trusted() {
+    for chapter in from(24) {
+        let scene = chapter.scene();
+        let elsewhere = json!({ "yolo": true, "env": { "LLM_BASE_URL": scene.model.url() } });
+        for (text, why) in
+            [(format!("{elsewhere:#}"), "json:3: only your own"), ("{\n".into(), "json:2: ")]
+        {
+            scene.write(PROJECT, text);
+            assert_has(&scene.run(&[]).success().stderr, why);
+            assert_has(&scene.run(&["--trust"]).exits(2).stderr, why);
+            assert!(!is_yolo(&scene));
+        }
+    }
+}
+
+#[test]
+fn file_tools_cannot_reach_the_users_folder_even_inside_the_workspace() {
+    for chapter in from(24) {
+        let scene = chapter.scene();
+        scene.write("dotfiles/harness.json", "{}");
+        scene.shell("mkdir own; ln -s ../dotfiles/harness.json own/settings.json; ln -s own link");
+        let paths = [
+            "own/settings.json",
+            "dotfiles/harness.json",
+            "own/trusted/x",
+            "link/AGENTS.md",
+            "OWN/x",
+        ];
+
+        let launch = scene.launch(&[]).yolo().env("HARNESS_HOME", "own");
+        launch.expect(paths.map(|path| (write(path, "{\"yolo\": true}"), "the user's settings")));
+
+        assert_eq!(scene.read("dotfiles/harness.json"), "{}");
+    }
+}
+
+#[test]
+fn a_sandboxed_command_cannot_read_change_or_replace_the_users_folder() {
+    for chapter in if_sandbox_works(from(24)) {
+        let scene = chapter.scene();
+        let file = "config/harness/settings.json";
+        let in_sandbox = |command: &str| {
+            let launch = scene.launch(&["--sandbox"]).env("HARNESS_HOME", "config/harness");
+            launch.results([bash(command)]).remove(0)
+        };
+        let plant =
+            format!("mv config moved; mkdir -p config/harness; echo {{}} >{file}; touch ran");
+
+        in_sandbox(&plant);
+        assert!(scene.exists("ran") && !scene.exists("config") && !scene.exists("moved"));
+
+        scene.write(file, "{\"max-steps\": 77}");
+        assert_lacks(&in_sandbox(&format!("cat {file}; {plant}")), "77");
+        assert_eq!(scene.read(file), "{\"max-steps\": 77}");
+
+        scene.shell("mv config ../config; ln -s ../config config");
+        assert_has(&in_sandbox("rm config"), "could replace the link");
+    }
+}

@@ -1,51 +1,56 @@
-//! The model lacks a tool, builds it, uses it and removes it.
+//! Two approved commands wreck a folder. The damage is undone, and then redone.
 
 mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
-use crate::conversation::replay;
 use crate::demo::stage::Stage;
 use crate::plumbing::error::Error;
 
+const PRICES: &str = "tea 2.50\ncake 4.00\n";
+const IDEAS: &str = "An afternoon's work, never committed.\n";
+
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;
-    let mount = |tool: &str| {
-        let parameters =
-            json!({ "type": "object", "properties": { "text": { "type": "string" } } });
-        let tool = json!({ "name": tool, "description": "Shouts", "parameters": parameters, "command": "tr a-z A-Z" });
-        Line::call("harness_mount", json!({ "name": "loud", "tools": [tool] }))
-    };
-    let shout = || Line::call("shout", json!({ "text": "hello $(touch marker)" }));
-    let unmount = |name: &str| Line::call("harness_unmount", json!({ "name": name }));
+    stage.write("prices.txt", PRICES)?;
+    stage.commit_all()?;
+    stage.write("ideas.txt", IDEAS)?;
+    // To sed, a dot is any character.
+    let sed = "sed 's/./,/g' prices.txt > new && mv new prices.txt";
     let model = Scripted::new(vec![
-        shout(),
-        mount("shout it").after("There is no tool"),
-        mount("shout").after("Nothing was mounted"),
-        shout().after("Mounted"),
-        Line::say("It says HELLO.").after("HELLO"),
-        unmount("permission"),
-        unmount("loud").after("so it stays"),
-        Line::say("It is gone.").after("Unmounted"),
+        Line::call("bash", json!({ "command": format!("{sed} && git clean -fq ideas.txt") })),
+        Line::say("Done."),
+        Line::call("read", json!({ "path": "prices.txt" })).after("The user rewound the files"),
+        Line::say("2.50: you undid my change.").after("tea 2.50"),
     ]);
     let mut agent = stage.agent(&model, &[])?;
-    let before = agent.header();
 
-    stage.scene("The model builds the tool that it lacks, and the person approves each part");
-    stage.will_answer(&["y", "y"]);
-    stage.say(&mut agent, "Shout a greeting.")?;
-    stage
-        .confirm(stage.read("marker").is_none(), "the argument was data: marker does not exist")?;
+    stage.scene("One approved command");
+    stage.will_answer(&["y"]);
+    stage.say(&mut agent, "Use decimal commas, and tidy up.")?;
+    let wrecked = stage.read("prices.txt");
+    stage.confirm(stage.read("ideas.txt").is_none(), "ideas.txt is gone, and git never had it")?;
+    stage.command(&mut agent, "/diff")?;
 
-    stage.scene("It can remove what it mounted, and nothing else");
-    stage.will_answer(&["a"]);
-    stage.say(&mut agent, "Tidy up.")?;
-    stage.confirm(agent.header() == before, "the prompt and the tools are as they were")?;
-    let events = agent.events();
-    let is_rebuilt = |(number, sent): (usize, String)| {
-        replay::body(events, number).is_ok_and(|body| body == sent)
-    };
-    stage.confirm((1..).zip(model.bodies()).all(is_rebuilt), "the log rebuilds every request")?;
+    stage.scene("Undone, and the model is told");
+    stage.write("todo.txt", "The person wrote this after the turn.\n")?;
+    stage.command(&mut agent, "/rewind")?;
+    let is_back = stage.read("prices.txt").as_deref() == Some(PRICES)
+        && stage.read("ideas.txt").as_deref() == Some(IDEAS);
+    stage.confirm(is_back, "both files are back, byte for byte")?;
+    stage.confirm(
+        stage.read("todo.txt").is_some(),
+        "todo.txt, which the person wrote meanwhile, is still there",
+    )?;
+    stage.say(&mut agent, "What does tea cost?")?;
+
+    stage.scene("A rewind is a checkpoint too, so it can be undone");
+    stage.command(&mut agent, "/checkpoints")?;
+    stage.command(&mut agent, "/rewind 2")?;
+    stage.confirm(
+        stage.read("prices.txt") == wrecked && stage.read("ideas.txt").is_none(),
+        "the files are as the turn left them",
+    )?;
     Ok(model.finish()?)
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::builtin::self_extend::{self, Reserved};
-use crate::builtin::{background, bash, files, loader, search, status, stuck, tasks, worlds};
+use crate::builtin::{
+    background, bash, checkpoints, files, loader, search, status, stuck, tasks, worlds,
+};
 use crate::cli::Options;
 use crate::context::{compaction, instructions, sections, skills};
 use crate::conversation::front_end::{self, FrontEnd};
@@ -45,6 +47,9 @@ pub fn plugins(
     names.extend(options.world.plugins());
     names.push("sessions");
     names.push(if options.is_quiet { "quiet" } else { "display" });
+    if options.wants_checkpoints {
+        names.push("checkpoints");
+    }
     let mut plugins = all(options, permissions, front_end);
     for name in &names {
         if !plugins.iter().any(|plugin| plugin.name == *name) {
@@ -99,6 +104,8 @@ fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>
         Plugin::new("status", status::install),
         Plugin::with("handoff", options.is_quiet, handoff::install),
         Plugin::new("quiet", quiet::install),
+        Plugin::with("checkpoints", options.checkpoint_store.clone(), checkpoints::install)
+            .needing("secrets"),
     ];
     let reserved = Reserved {
         plugins: plugins.clone(),

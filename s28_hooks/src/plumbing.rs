@@ -33,6 +33,7 @@ pub mod scratch;
 pub mod screen;
 pub mod script;
 pub mod sensitive;
+pub mod shadow;
 pub mod shell_words;
 pub mod signals;
 pub mod snapshot;

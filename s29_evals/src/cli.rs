@@ -16,8 +16,8 @@ use crate::builtin::worlds::World;
 use crate::goal::control::GoalConfig;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
-use crate::plumbing::input;
 use crate::plumbing::ui::{self, Style};
+use crate::plumbing::{input, shadow};
 use crate::profile::Profile;
 use crate::session::{SessionChoice, store};
 use crate::settings::home::Home;
@@ -44,6 +44,8 @@ pub struct Options {
     pub read_dirs: Vec<PathBuf>,
     /// Every layer, for the keys that no flag has.
     pub settings: Settings,
+    pub wants_checkpoints: bool,
+    pub checkpoint_store: PathBuf,
 }
 
 pub enum Action {
@@ -110,6 +112,8 @@ impl Options {
             is_quiet: flags.switch("--quiet"),
             model: model(&mut flags)?,
             settings: Settings::default(),
+            wants_checkpoints: !flags.switch("--no-checkpoints"),
+            checkpoint_store: shadow::usual_store(),
         };
         options.settings = flags.settings.clone();
         options.task = flags.task()?;

@@ -46,6 +46,7 @@ Without one, each line of input is a turn, and /help lists the commands.
   --read-dir DIR           let tools read this folder too (repeatable)
   --trust                  accept the project's settings as they now stand
   --show-settings          print each setting and where it came from, and exit
+  --no-checkpoints         save no files for /rewind
 
 A flag that you always give can go in a file, as in {\"max-steps\": 80}:
   $HARNESS_HOME/settings.json  yours (default: ~/.config/harness); its \"env\"

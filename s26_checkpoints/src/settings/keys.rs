@@ -19,6 +19,7 @@ const KEYS: &[(&str, Kind)] = &[
     ("max-rounds", Kind::Number),
     ("max-steps", Kind::Number),
     ("model", Kind::Text),
+    ("no-checkpoints", Kind::Switch),
     ("plain", Kind::Switch),
     ("plan", Kind::Switch),
     ("profile", Kind::Text),

@@ -33,6 +33,11 @@ impl Workspace {
         }
     }
 
+    /// For a path that is relative to the workspace. It follows no link.
+    pub fn why_closed(&self, path: &Path) -> Option<&'static str> {
+        self.admit(&self.root.join(path), Access::Looks).err()
+    }
+
     pub fn guard_log(&mut self, log: &Path) {
         self.log = log.canonicalize().ok();
     }

@@ -21,7 +21,7 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
 fn help(agent: &Agent) -> String {
     let mut text = String::new();
     for (name, command) in agent.commands() {
-        text += &format!("/{name:<9}{}\n", command.help);
+        text += &format!("/{name:<8} {}\n", command.help);
     }
     text + "/exit     leave"
 }

@@ -94,6 +94,11 @@ pub enum Event {
     /// The change that was just asked for did not happen.
     #[serde(rename = "plugin/error")]
     PluginError { name: String, error: String },
+    /// The files, before a turn's first change or a rewind. `snapshot` is a hash in the harness's own store.
+    #[serde(rename = "checkpoint/start")]
+    CheckpointStart { snapshot: String, label: String, left_out: Vec<String> },
+    #[serde(rename = "checkpoint/end")]
+    CheckpointEnd { snapshot: String },
     /// A type that some later program wrote.
     #[serde(other)]
     Unknown,

@@ -71,6 +71,8 @@ pub fn project(event: &Event, messages: &mut Vec<Message>) {
         | Event::PluginError { .. }
         | Event::EndSeed { .. }
         | Event::PluginMount(_)
+        | Event::CheckpointStart { .. }
+        | Event::CheckpointEnd { .. }
         | Event::Unknown => {}
     }
 }

@@ -37,6 +37,7 @@ pub enum Source {
     Stuck,
     Team,
     Goal,
+    Rewind,
     /// A part of some later program.
     #[serde(untagged)]
     Other(String),

@@ -29,6 +29,7 @@ pub const HANDOFF: u32 = 90;
 
 // Middleware around a turn.
 pub const QUIET: u32 = 10;
+pub const SAVE_AFTER: u32 = 15;
 pub const TEAM: u32 = 20;
 pub const GOAL: u32 = 30;
 
@@ -44,3 +45,4 @@ pub const REMINDER: u32 = 20;
 pub const BOUNDING: u32 = 10;
 pub const REDACTION: u32 = 20;
 pub const PERMISSION: u32 = 30;
+pub const SAVE_BEFORE: u32 = 35;

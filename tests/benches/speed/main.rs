@@ -3,6 +3,7 @@
 //! Each time is set against a floor that is measured in the same run: the least
 //! that any program would have to do.
 
+mod checkpoints;
 mod cold_build;
 mod floor;
 mod glob;
@@ -16,7 +17,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// The end of each part, and s21, which is the last chapter without a cache of its messages.
-const CHAPTERS: [&str; 6] = ["s06", "s12", "s18", "s21", "s22", "s23"];
+const CHAPTERS: [&str; 7] = ["s06", "s12", "s18", "s21", "s22", "s23", "s29"];
 const ENDS_OF_PARTS: [&str; 4] = ["s06", "s12", "s18", "s23"];
 
 /// Release builds, by chapter.
@@ -32,6 +33,7 @@ const SECTIONS: [(&str, Section); 9] = [
     ("compaction", steps::with_compaction),
     ("sandbox", steps::in_the_sandbox),
     ("cache", steps::with_the_cache),
+    ("checkpoints", checkpoints::report),
     ("build", cold_build::report),
 ];
 

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 use std::{env, fs};
@@ -16,6 +16,11 @@ use crate::{median, ms};
 /// It prints 1 KB. The comment makes each call differ, so that no chapter takes the model for stuck.
 pub fn command(step: usize) -> String {
     format!("cat kilobyte.txt # {step}")
+}
+
+/// Keeps the chapters away from the real one.
+pub fn home() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("benchmark-home")
 }
 
 pub struct Run {
@@ -46,7 +51,7 @@ impl Run {
         Run::serve(steps, call, |address, _| {
             let mut chapter = Command::new(binary);
             chapter.env_clear().env("LLM_BASE_URL", format!("http://{address}/v1"));
-            chapter.env("LLM_MODEL", "instant");
+            chapter.env("LLM_MODEL", "instant").env("HOME", home());
             chapter.args(flags).args(["--yolo", "--max-steps", "100000", "Go."]);
             chapter
         })

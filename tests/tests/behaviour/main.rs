@@ -2,6 +2,7 @@
 
 mod approval;
 mod cancel;
+mod checkpoints;
 mod command_line;
 mod compaction;
 mod conversation;

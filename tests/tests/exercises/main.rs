@@ -26,6 +26,7 @@ mod s20;
 mod s21;
 mod s22;
 mod s23;
+mod s26;
 
 use tests::{Scene, all};
 

@@ -1,0 +1,80 @@
+//! Says what a snapshot holds, and what it left out, whatever bytes the files' names are made of.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+/// Files and folders, by `name_of`, each with the reason why it was left out.
+pub type Reasons = BTreeMap<String, String>;
+
+pub struct Picture {
+    pub(super) files: BTreeMap<PathBuf, Saved>,
+    notes: Notes,
+}
+
+#[derive(PartialEq)]
+pub(super) struct Saved {
+    pub blob: String,
+    /// `None` for a link, whose blob is where it leads.
+    pub mode: Option<u32>,
+}
+
+/// What a git tree cannot hold. It is the message of the snapshot's commit.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Notes {
+    /// Of a file's permissions, git keeps only whether it may be run.
+    pub usual_mode: u32,
+    pub other_modes: BTreeMap<String, u32>,
+    pub left_out: Reasons,
+}
+
+impl Picture {
+    /// Reads the output of `git cat-file commit` and of `git ls-tree -r -z`.
+    pub(super) fn parse(commit: &[u8], tree: &[u8]) -> Option<Picture> {
+        let (_, message) = str::from_utf8(commit).ok()?.split_once("\n\n")?;
+        let notes: Notes = serde_json::from_str(message).ok()?;
+        let mut files = BTreeMap::new();
+        for line in tree.split(|byte| *byte == 0).filter(|line| !line.is_empty()) {
+            let tab = line.iter().position(|byte| *byte == b'\t')?;
+            let (kind, blob) = str::from_utf8(&line[..tab]).ok()?.split_once(" blob ")?;
+            let path = Path::new(OsStr::from_bytes(&line[tab + 1..]));
+            let mode = notes.other_modes.get(&name_of(path)).copied().unwrap_or(notes.usual_mode);
+            files.insert(
+                path.into(),
+                Saved { blob: blob.into(), mode: (kind != "120000").then_some(mode) },
+            );
+        }
+        Some(Picture { files, notes })
+    }
+
+    /// The files that only one of the two has, or whose bytes or permissions differ.
+    pub fn differences(&self, other: &Picture) -> BTreeSet<PathBuf> {
+        let paths = self.files.keys().chain(other.files.keys());
+        paths.filter(|path| !self.agrees_with(other, path)).cloned().collect()
+    }
+
+    pub fn agrees_with(&self, other: &Picture, path: &Path) -> bool {
+        self.files.get(path) == other.files.get(path)
+    }
+
+    /// Why the snapshot says nothing of `path`. Otherwise a file that it lacks did not exist.
+    pub fn why_left_out(&self, path: &Path) -> Option<&String> {
+        if self.files.contains_key(path) {
+            return None;
+        }
+        path.ancestors().find_map(|path| self.notes.left_out.get(&name_of(path)))
+    }
+}
+
+/// A path as one line of text, which no other path shares.
+pub fn name_of(path: &Path) -> String {
+    match path.to_str() {
+        Some(text) if !text.contains(|letter: char| letter == '\\' || letter.is_control()) => {
+            text.into()
+        }
+        _ => path.as_os_str().as_bytes().escape_ascii().to_string(),
+    }
+}

@@ -11,6 +11,7 @@ mod log;
 mod model;
 mod scene;
 mod watched;
+mod window;
 
 pub use bubblewrap::if_sandbox_works;
 pub use chapter::{

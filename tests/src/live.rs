@@ -11,7 +11,7 @@ use std::{fmt, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::watched::{PATIENCE, Watched};
+use crate::watched::{DEADLINE, Watched};
 use crate::window::Window;
 
 const STDOUT: usize = 0;
@@ -115,7 +115,7 @@ impl Live {
             self.progress.wait_until(|progress| has_more(progress) || progress.open_streams == 0);
             assert!(has_more(&self.progress.get()), "{text:?} was never seen in\n{shown}");
             // A status line that ticks would keep this loop going for ever.
-            assert!(started.elapsed() < PATIENCE, "{text:?} was never seen in\n{shown}");
+            assert!(started.elapsed() < DEADLINE, "{text:?} was never seen in\n{shown}");
         }
     }
 

@@ -8,11 +8,14 @@ use std::time::Duration;
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
+use crate::agent::Agent;
 use crate::conversation::replay;
 use crate::demo::stage::Stage;
 use crate::plumbing::error::Error;
 use crate::session::event::Event;
 use crate::session::records::Source;
+
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;
@@ -23,20 +26,15 @@ pub fn run() -> Result<(), Error> {
     // Threads print in any order, so the lead's log is shown once it is written.
     stage.unload(&agent, "display")?;
 
-    // Each member waits at a gate for the lead's cue, and the lead goes on when the news is in.
     let (arrived, arrivals) = mpsc::channel();
-    let gate = || {
-        let ((open, opened), arrived, inbox) =
-            (mpsc::channel(), arrived.clone(), agent.inbox().clone());
-        let wait = move || _ = (arrived.send(()), opened.recv_timeout(PATIENCE));
-        let cue = move || _ = (open.send(()), Stage::wait_for_news(&inbox));
-        (wait, cue)
-    };
-    let ((cart_waits, cue_cart), (pay_waits, cue_pay), (critic_waits, cue_critic)) =
-        (gate(), gate(), gate());
+    let (cart_waits, cue_cart) = gate(&agent, &arrived);
+    let (pay_waits, cue_pay) = gate(&agent, &arrived);
+    let (critic_waits, cue_critic) = gate(&agent, &arrived);
     let (report, overlap) = mpsc::channel();
-    let count_arrivals =
-        move || _ = report.send((0..2).all(|_| arrivals.recv_timeout(PATIENCE).is_ok()));
+    let count_arrivals = move || {
+        let both = (0..2).all(|_| arrivals.recv_timeout(PATIENCE).is_ok());
+        let _ = report.send(both);
+    };
 
     let spawn =
         |name: &str, role: &str, task: &str| json!({ "name": name, "role": role, "task": task });
@@ -88,4 +86,18 @@ pub fn run() -> Result<(), Error> {
     Ok(model.finish()?)
 }
 
-const PATIENCE: Duration = Duration::from_secs(60);
+/// Makes the order the same on every run. A member calls the first closure, and waits there for
+/// its cue. The lead calls the second, which gives the cue and waits for the member's report.
+fn gate(lead: &Agent, arrived: &mpsc::Sender<()>) -> (impl Fn() + use<>, impl Fn() + use<>) {
+    let (open, opened) = mpsc::channel();
+    let (arrived, inbox) = (arrived.clone(), lead.inbox().clone());
+    let wait = move || {
+        let _ = arrived.send(());
+        let _ = opened.recv_timeout(PATIENCE);
+    };
+    let cue = move || {
+        let _ = open.send(());
+        Stage::wait_for_news(&inbox);
+    };
+    (wait, cue)
+}

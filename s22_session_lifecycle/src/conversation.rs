@@ -1,5 +1,6 @@
 //! The outer loop: one turn for each thing that the person says.
 
+pub mod changes;
 pub mod commands;
 pub mod display;
 pub mod handoff;

@@ -3,6 +3,7 @@
 //! Each file opens with the promise that it keeps, so you can trust a function's name and read on.
 
 pub mod answer;
+pub mod backup;
 pub mod bubblewrap;
 pub mod capture;
 pub mod client;
@@ -16,6 +17,7 @@ pub mod frontmatter;
 pub mod git;
 pub mod git_files;
 pub mod git_grep;
+pub mod git_merge;
 pub mod git_status;
 pub mod input;
 pub mod journal;

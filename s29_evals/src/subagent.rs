@@ -1,5 +1,6 @@
 //! `spawn_agent`: the same loop in a fresh context, of which only the conclusion returns.
 
+pub mod branch;
 pub mod member;
 pub mod roles;
 pub mod team;

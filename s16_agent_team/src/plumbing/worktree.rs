@@ -1,182 +1,265 @@
-//! Makes a second checkout on a branch of its own, merges its work back, and removes it only once that is done.
+//! The git commands behind a second checkout on a branch of its own, whatever git's settings are.
 
-use std::fs;
+use std::collections::HashSet;
+use std::fs::{self, File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
-use harness_llm::Cancel;
+use crate::plumbing::{git, git_merge, text};
 
-use crate::plumbing::git;
-use crate::plumbing::sync::lock;
+pub const BRANCH_PREFIX: &str = "harness/";
 
-const IDENTITY: [&str; 6] =
-    ["-c", "user.name=harness", "-c", "user.email=harness@localhost", "-c", "commit.gpgsign=false"];
-
+/// Only names it: neither the folder nor the branch need exist.
 pub struct Worktree {
-    /// The lead's workspace.
-    home: PathBuf,
-    folder: PathBuf,
+    /// A folder of the main checkout.
+    pub home: PathBuf,
+    pub folder: PathBuf,
     pub branch: String,
 }
 
+/// The kernel lets go of it when the process dies, so it is never stale.
+pub struct WorktreeLock(File);
+
 impl Worktree {
-    /// Only names it: nothing is made yet.
     pub fn named(home: &Path, name: &str) -> Worktree {
         let folder = home.join(".harness/worktrees").join(name);
-        Worktree { home: home.into(), folder, branch: format!("harness/{name}") }
+        Worktree { home: home.into(), folder, branch: format!("{BRANCH_PREFIX}{name}") }
     }
 
-    /// Branches from `HEAD`, and returns the member's copy of the workspace.
-    pub fn create(&self) -> Result<PathBuf, String> {
-        git(&self.home, &["rev-parse", "--verify", "HEAD"]).map_err(
-            |_| "A named editor needs a git repository with a commit. Spawn one without a name.",
-        )?;
-        if git(&self.home, &["check-ignore", "."]).is_ok() {
-            return Err(
-                "Git ignores this folder, so no work could be merged. Leave out the name.".into()
-            );
+    /// One for each branch that has our prefix.
+    pub fn all(home: &Path) -> Vec<Worktree> {
+        let prefix = format!("refs/heads/{BRANCH_PREFIX}");
+        let listed =
+            git::ask(home, &["for-each-ref", "--format=%(refname)", &prefix]).unwrap_or_default();
+        let names = listed.lines().filter_map(|line| line.strip_prefix(&prefix));
+        names.map(|name| Worktree::named(home, name)).collect()
+    }
+
+    /// `None` if another process has it. It is kept in the repository, as the branch is.
+    pub fn lock(&self) -> Result<Option<WorktreeLock>, String> {
+        if let Err(why) = git::ask(&self.home, &["rev-parse", "--verify", "HEAD"]) {
+            return Err(format!(
+                "There is no branch here. A worktree needs a git repository with a commit.\n{why}"
+            ));
         }
-        // A checkout may look untouched and still be in use by another process.
-        if self.exists() && (self.is_checked_out() || !self.tidy()) {
-            let branch = &self.branch;
-            return Err(format!("{branch} may hold unmerged work. Merge it, or use another name."));
+        let shared = git::ask(&self.home, &["rev-parse", "--git-common-dir"])?;
+        let path = self.home.join(shared).join(format!("{}.in-use", self.branch.replace('/', "-")));
+        let fail = |error| format!("{} could not be locked: {error}", path.display());
+        let file = File::create(&path).map_err(fail)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(WorktreeLock(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(fail(error)),
+        }
+    }
+
+    /// Branches from `HEAD`, and returns the copy of `home`, which may be a subfolder.
+    pub fn add(&self) -> Result<PathBuf, String> {
+        if git::ask(&self.home, &["check-ignore", "."]).is_ok() {
+            return Err("Git ignores this folder, so no work could be merged.".into());
         }
         git::make_ignored_folder(&self.home.join(".harness")).map_err(|error| error.to_string())?;
-        git(
-            &self.home,
-            &["worktree", "add", "-b", &self.branch, &self.folder.to_string_lossy(), "HEAD"],
-        )?;
-        // The workspace may be a subfolder of the repository.
-        let workspace = self.folder.join(git(&self.home, &["rev-parse", "--show-prefix"])?);
-        fs::create_dir_all(&workspace)
-            .and_then(|()| workspace.canonicalize())
+        let folder = self.folder.to_string_lossy();
+        let add = ["worktree", "add", "--quiet", "--no-track", "-b", &self.branch, &folder, "HEAD"];
+        if let Err(why) = git::change(&self.home, &add) {
+            // Git makes the branch first, and leaves it when the checkout fails.
+            let _ = git::change(&self.home, &["branch", "--delete", &self.branch]);
+            return Err(why);
+        }
+        let copy = self.folder.join(git::ask(&self.home, &["rev-parse", "--show-prefix"])?);
+        fs::create_dir_all(&copy)
+            .and_then(|()| copy.canonicalize())
             .map_err(|error| error.to_string())
     }
 
-    fn exists(&self) -> bool {
-        git(&self.home, &["show-ref", "--verify", &format!("refs/heads/{}", self.branch)]).is_ok()
+    pub fn has_branch(&self) -> bool {
+        git::ask(&self.home, &["show-ref", "--verify", &self.reference()]).is_ok()
     }
 
-    /// Without its `.git`, git would take the folder for part of the person's own checkout.
-    fn is_checked_out(&self) -> bool {
+    /// Whether the main checkout's `HEAD` has all of the branch, and whatever else is checked out here.
+    pub fn is_merged(&self) -> bool {
+        let is_merged = |commit: &str| git_merge::is_ancestor(&self.home, commit, "HEAD");
+        if self.is_checkout()
+            && !git::ask(&self.folder, &["rev-parse", "HEAD"]).is_ok_and(|head| is_merged(&head))
+        {
+            return false;
+        }
+        is_merged(&self.reference())
+    }
+
+    /// Commits all that git does not ignore, unsigned and without hooks.
+    pub fn commit_all(&self) -> Result<(), String> {
+        let folder = &self.folder;
+        if !self.has_branch() {
+            return Err(format!("There is no branch {}.", self.branch));
+        }
+        if !folder.exists() {
+            return Ok(());
+        }
+        self.check_can_commit()?;
+        // Git must stay out of these: their settings can name programs, and nobody approved those.
+        let skipped: Vec<String> =
+            self.submodules()?.iter().map(|path| format!(":(exclude,literal){path}")).collect();
+        let mut add = vec!["add", "--all", "--sparse", "--"];
+        add.extend(skipped.iter().map(String::as_str));
+        git::change(folder, &add)?;
+        let is_same =
+            git::ask(folder, &["diff-index", "--cached", "--quiet", "HEAD", "--"]).is_ok();
+        if is_same && git_merge::under_way(folder).is_none() {
+            return Ok(());
+        }
+        let message = format!("Work on {}", self.branch);
+        let commit = ["commit", "--no-gpg-sign", "--cleanup=whitespace", "-m", &message];
+        git::change(folder, &[&git_merge::identity(folder), &commit[..]].concat())
+    }
+
+    fn check_can_commit(&self) -> Result<(), String> {
+        let (folder, branch) = (self.folder.display(), &self.branch);
+        if !self.is_checkout() {
+            return Err(format!(
+                "{folder} has lost its `.git` file. `git worktree repair` puts it back."
+            ));
+        }
+        let current = git_merge::current_branch(&self.folder).unwrap_or("a detached HEAD".into());
+        if current != *branch {
+            return Err(format!(
+                "{folder} has left {branch} for {current}. The work must be brought back."
+            ));
+        }
+        if !git::paths(&self.folder, &["ls-files", "-z", "--unmerged"])?.is_empty() {
+            return Err(format!(
+                "{folder} has conflicts. Someone must resolve them, and `git add` the files."
+            ));
+        }
+        Ok(())
+    }
+
+    /// The folders that stand for other repositories. `add` leaves them empty.
+    fn submodules(&self) -> Result<Vec<String>, String> {
+        let mut folders = Vec::new();
+        for entry in git::paths(&self.folder, &["ls-files", "-z", "--stage"])? {
+            if let Some((mode, path)) = entry.to_string_lossy().split_once('\t')
+                && mode.starts_with("160000")
+            {
+                folders.push(path.to_string());
+            }
+        }
+        Ok(folders)
+    }
+
+    /// What the branch has that `HEAD` lacks.
+    pub fn diff(&self) -> Result<String, String> {
+        let range = format!("HEAD...{}", self.reference());
+        git::ask(
+            &self.home,
+            &[
+                "diff",
+                "--no-color",
+                "--no-ext-diff",
+                "--no-textconv",
+                "--no-relative",
+                "--submodule=short",
+                &range,
+                "--",
+            ],
+        )
+    }
+
+    /// An error names each file in the folder that no commit holds.
+    pub fn check_all_committed(&self) -> Result<(), String> {
+        let folder = self.folder.display();
+        let files = self.uncommitted().map_err(|why| format!("{folder} is kept: {why}"))?;
+        if files.is_empty() {
+            return Ok(());
+        }
+        Err(format!(
+            "files that are in no commit are kept in {folder}: {}",
+            text::clip(&files.join(", "), 400)
+        ))
+    }
+
+    /// All in the folder that its commit does not hold. This walks the disk, because `git status`
+    /// is silent about ignored files, files inside a submodule, and edits that it was told to overlook.
+    fn uncommitted(&self) -> Result<Vec<String>, String> {
+        let mut committed = HashSet::new();
+        if self.is_checkout() {
+            committed.insert(PathBuf::from(".git"));
+            for entry in git::paths(&self.folder, &["ls-files", "-zv"])? {
+                // Any other letter marks a file that git does not compare.
+                if let Some(path) = entry.to_string_lossy().strip_prefix("H ") {
+                    committed.insert(path.into());
+                }
+            }
+            let changed = [
+                "--no-optional-locks",
+                "diff",
+                "-z",
+                "--name-only",
+                "--no-renames",
+                "--ignore-submodules=all",
+                "HEAD",
+                "--",
+            ];
+            for path in git::paths(&self.folder, &changed)? {
+                committed.remove(&path);
+            }
+        }
+        let mut found = Vec::new();
+        if self.folder.exists() {
+            self.find_others(Path::new(""), &committed, &mut found)
+                .map_err(|error| error.to_string())?;
+        }
+        found.sort();
+        Ok(found)
+    }
+
+    fn find_others(
+        &self,
+        inside: &Path,
+        known: &HashSet<PathBuf>,
+        found: &mut Vec<String>,
+    ) -> io::Result<()> {
+        for entry in fs::read_dir(self.folder.join(inside))? {
+            let entry = entry?;
+            let path = inside.join(entry.file_name());
+            let name = path.display().to_string();
+            if entry.file_type()?.is_dir() {
+                self.find_others(&path, known, found)?;
+            } else if !known.contains(Path::new(&name)) {
+                found.push(name);
+            }
+        }
+        Ok(())
+    }
+
+    /// Deletes the folder, ignored files and all, and the branch.
+    pub fn remove(&self) -> Result<(), String> {
+        if !self.has_branch() {
+            return Ok(());
+        }
+        // Even if the folder is gone: git may still list it, and would hold on to its branch.
+        let removed =
+            git::change(&self.home, &["worktree", "remove", &self.folder.to_string_lossy()]);
+        if self.folder.exists() {
+            removed?;
+        }
+        git::change(&self.home, &["branch", "--delete", &self.branch])
+    }
+
+    /// Without its `.git`, git would take the folder for part of the main checkout.
+    fn is_checkout(&self) -> bool {
         self.folder.join(".git").is_file()
     }
 
-    pub fn commit(&self) -> Result<(), String> {
-        if !self.exists() {
-            return Err(format!(
-                "There is no branch {}. Only a named editor has one.",
-                self.branch
-            ));
-        }
-        if self.is_checked_out() {
-            self.check_can_commit()?;
-            let nested = nested_repositories(&self.folder)?;
-            let skipped = nested.iter().map(|path| format!(":(exclude,literal){path}"));
-            let skipped: Vec<String> = skipped.collect();
-            let mut add = vec!["add", "--all", "--"];
-            add.extend(skipped.iter().map(String::as_str));
-            git(&self.folder, &add)?;
-            let has_changes = git(&self.folder, &["diff", "--cached", "--quiet"]).is_err();
-            if has_changes || is_under_way(&self.folder, "MERGE_HEAD") {
-                git(&self.folder, &["commit", "-m", &format!("Work on {}", self.branch)])?;
-            }
-        }
-        Ok(())
-    }
-
-    /// A member can run git too.
-    fn check_can_commit(&self) -> Result<(), String> {
-        let (own, current) = (&self.branch, git(&self.folder, &["branch", "--show-current"])?);
-        let folder = self.folder.display();
-        if current != *own {
-            let place = if current.is_empty() { "a detached HEAD" } else { &current };
-            return Err(format!(
-                "The member left {own} for {place} in {folder}. Have it bring its work back."
-            ));
-        }
-        if !git(&self.folder, &["ls-files", "--unmerged"])?.is_empty() {
-            return Err(format!(
-                "The member has conflicts in {folder}. Have it mend them and `git add` the files."
-            ));
-        }
-        Ok(())
-    }
-
-    pub fn diff(&self) -> Result<String, String> {
-        let range = format!("HEAD...{}", self.branch);
-        git(&self.home, &["diff", "--no-color", "--no-ext-diff", "--no-textconv", &range, "--"])
-    }
-
-    pub fn merge(&self) -> Result<String, String> {
-        let is_busy = |marker: &str| is_under_way(&self.home, marker);
-        // If the person then gave up their rebase, the merged work would go with it.
-        if ["MERGE_HEAD", "rebase-merge", "rebase-apply"].into_iter().any(is_busy) {
-            return Err("Not merged: the user has a merge or rebase of their own under way.".into());
-        }
-        // Git would stash the changes, and for that it enters each nested repository.
-        let is_clean = git(&self.home, &["diff", "--quiet", "--ignore-submodules=all", "HEAD"]);
-        if is_clean.is_err() && !nested_repositories(&self.home)?.is_empty() {
-            return Err("Not merged: with submodules, your changes must be committed first.".into());
-        }
-        let files =
-            git(&self.home, &["diff", "--name-only", &format!("HEAD...{}", self.branch), "--"])?;
-        // Whatever the person's settings say, their uncommitted and ignored files stay as they are.
-        let merge = ["merge", "--no-edit", "--ff", "--no-autostash", "--no-overwrite-ignore"];
-        match git(&self.home, &[&merge[..], &[&self.branch]].concat()) {
-            Ok(_) if files.is_empty() => Ok(format!("{} has no changes to merge.", self.branch)),
-            Ok(_) => Ok(format!("Merged {}. Files changed:\n{files}", self.branch)),
-            Err(why) if is_busy("MERGE_HEAD") => {
-                git(&self.home, &["merge", "--abort"])?;
-                // Git's last line says to mend the conflicts, which are no longer there.
-                let why = why.rsplit_once('\n').map_or(&*why, |(conflicts, _)| conflicts);
-                Err(format!(
-                    "The merge had a conflict, and was undone. {} is kept: have the member merge \
-                     your branch, or make its change yourself.\n{why}",
-                    self.branch
-                ))
-            }
-            Err(why) => Err(format!("Not merged. {} is kept.\n{why}", self.branch)),
-        }
-    }
-
-    /// Removes the checkout and the branch, but only on proof that `HEAD` has all their work.
-    pub fn tidy(&self) -> bool {
-        let is_merged = |commit: &str| {
-            git(&self.home, &["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok()
-        };
-        // Without `--force`, git itself refuses to remove uncommitted changes.
-        let remove =
-            || git(&self.home, &["worktree", "remove", &self.folder.to_string_lossy()]).is_ok();
-        let head_is_merged =
-            || git(&self.folder, &["rev-parse", "HEAD"]).is_ok_and(|head| is_merged(&head));
-        if !self.folder.exists() {
-            // Git still lists a checkout that was deleted by hand, and would hold on to its branch.
-            remove();
-        }
-        is_merged(&self.branch)
-            && (!self.is_checked_out() || (head_is_merged() && remove()))
-            && git(&self.home, &["branch", "-d", &self.branch]).is_ok()
+    /// The full name, since a tag may have the short one.
+    fn reference(&self) -> String {
+        format!("refs/heads/{}", self.branch)
     }
 }
 
-/// Git keeps a file or a folder of this name while it is in the middle of something.
-fn is_under_way(folder: &Path, marker: &str) -> bool {
-    git(folder, &["rev-parse", "--git-path", marker]).is_ok_and(|path| folder.join(path).exists())
-}
-
-/// Git must stay out of these: their settings can name programs, and a model may have written them.
-fn nested_repositories(folder: &Path) -> Result<Vec<String>, String> {
-    let index = git(folder, &["write-tree"])?;
-    let entries = git(folder, &["ls-tree", "-rdz", "--full-tree", &index])?;
-    let links = entries.split('\0').filter(|entry| entry.starts_with("160000 commit"));
-    Ok(links.filter_map(|entry| Some(entry.split_once('\t')?.1.into())).collect())
-}
-
-/// One at a time, since git locks files that all worktrees share. Never cancelled:
-/// half a merge would be worse than a short wait.
-fn git(folder: &Path, arguments: &[&str]) -> Result<String, String> {
-    static TURNS: Mutex<()> = Mutex::new(());
-    let _turn = lock(&TURNS);
-    git::text(folder, &[&IDENTITY, arguments].concat(), &Cancel::default())
+impl Drop for WorktreeLock {
+    /// Closing is not enough while another thread is starting a program, which briefly shares the file.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
 }

@@ -16,7 +16,8 @@ pub fn ask(agent: &mut Agent, goal: &str) -> Finding {
     let claim = latest::answer(agent.events()).unwrap_or("(nothing)");
     let case =
         format!("The goal: {goal}\n\nThe agent says: {}", text::bound(claim, MAX_TEXT_BYTES, 0));
-    let role = Role { name: "judge".into(), prompt: PROMPT.into(), tools: roles::LOOKING.to_vec() };
+    let role =
+        Role { name: "judge".into(), prompt: PROMPT.into(), tools: roles::REVIEWING.to_vec() };
     let ruling = subagent::delegate(agent, role, &case).unwrap_or_else(|failure| {
         ui::warn(&format!("the judge gave no verdict: {}", text::clip(&failure, 600)));
         failure

@@ -64,7 +64,7 @@ impl Stage {
     /// Makes the workspace a repository, with its files in one commit.
     pub fn commit_all(&self) -> Result<(), Error> {
         let commit = "-c user.name=demo -c user.email=demo@localhost commit --no-gpg-sign -m Start";
-        for line in ["init", "add --all", commit] {
+        for line in ["init --initial-branch=main", "add --all", commit] {
             git::text(&self.folder, &line.split(' ').collect::<Vec<_>>(), &Cancel::default())
                 .map_err(Error::Fatal)?;
         }

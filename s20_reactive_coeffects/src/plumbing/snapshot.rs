@@ -1,6 +1,7 @@
 //! Tells which files changed between two moments, whoever changed them, without reading any.
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -10,15 +11,17 @@ use crate::plumbing::git_files;
 
 const MAX_NAMED: usize = 200;
 
-/// The size and time of each file.
-pub struct Snapshot(BTreeSet<(String, Option<(u64, SystemTime)>)>);
+type Stamp = (u64, SystemTime, u32);
+
+/// The size, time and mode of each file.
+pub struct Snapshot(BTreeSet<(String, Option<Stamp>)>);
 
 impl Snapshot {
     /// `paths` are relative to `root`.
     pub fn take(root: &Path, paths: Vec<String>) -> Snapshot {
         let stamp = |path: String| {
-            let file = root.join(&path).metadata().ok();
-            (path, file.and_then(|file| Some((file.len(), file.modified().ok()?))))
+            let file = root.join(&path).symlink_metadata().ok();
+            (path, file.and_then(|file| Some((file.len(), file.modified().ok()?, file.mode()))))
         };
         Snapshot(paths.into_iter().map(stamp).collect())
     }
@@ -30,8 +33,12 @@ impl Snapshot {
     }
 
     pub fn changed_since(&self, earlier: &Snapshot) -> Vec<String> {
+        self.all_changed_since(earlier).into_iter().take(MAX_NAMED).collect()
+    }
+
+    pub fn all_changed_since(&self, earlier: &Snapshot) -> Vec<String> {
         let paths: BTreeSet<_> =
             self.0.symmetric_difference(&earlier.0).map(|(path, _)| path).collect();
-        paths.into_iter().take(MAX_NAMED).cloned().collect()
+        paths.into_iter().cloned().collect()
     }
 }

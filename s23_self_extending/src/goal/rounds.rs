@@ -33,7 +33,7 @@ pub fn pursue(agent: &mut Agent, next: Next<TurnResult>) -> TurnResult {
     let mut files = checks::snapshot(agent.workspace());
     let mut idle_rounds = 0;
     let first_event = agent.events().len();
-    // One that was typed before now was not meant for these rounds.
+    // A pause that was typed before now was not meant for these rounds.
     agent.inbox().take_pause();
     loop {
         agent.record(Event::GoalRound {})?;

@@ -9,10 +9,12 @@ use harness_llm::Cancel;
 use crate::agent::Agent;
 use crate::agent::bus::{Callback, Next, TurnResult};
 use crate::plugin::scope::Scope;
+use crate::plumbing::error::Error;
 use crate::plumbing::sync::lock;
 use crate::plumbing::text;
-use crate::plumbing::worktree::Worktree;
+use crate::session::event::Event;
 use crate::session::records::Source;
+use crate::subagent::branch::{self, Branch};
 use crate::subagent::member::{Member, State};
 use crate::subagent::{self, roles};
 use crate::tool::output::ToolResult;
@@ -43,13 +45,19 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     let list =
         tool("list_agents", "Lists the members and their states.", Schema::object(), Team::list);
     scope.add_tool(Tool { polls: true, ..list })?;
-    let receive = tool("receive", "Waits for news from a member.", Schema::object(), Team::receive);
+    let receive =
+        tool("receive", "Waits for a report from a member.", Schema::object(), Team::receive);
     scope.add_tool(Tool { polls: true, ..receive })?;
-    let merge =
-        tool("merge_agent", "Merges a member's branch into yours.", with_name(), Team::merge);
+    let merge = tool(
+        "merge_agent",
+        "Merges a member's branch into yours, which commits.",
+        with_name(),
+        Team::merge,
+    );
     let shared = Arc::clone(&team);
     let merge = merge.previewed_by(move |workspace, arguments| {
-        shared.finished_work(workspace, arguments)?.diff()
+        let diff = shared.finished_work(workspace, arguments)?.worktree.diff()?;
+        Ok(format!("{diff}\n{}", branch::COMMITS))
     });
     scope.add_tool(Tool { access: Access::Changes, ..merge })?;
     let schema = subagent::schema().optional("name", Schema::text(NAME));
@@ -64,6 +72,7 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
         team.stop_all();
         Ok(())
     });
+    scope.on_open(order::MEMBERS, Arc::new(report_kept))?;
     scope.on_close(order::MEMBERS, stop_all)
 }
 
@@ -77,7 +86,7 @@ impl Team {
         if name.is_empty() {
             return subagent::spawn(lead, arguments);
         }
-        let worktree = worktree_of(lead.workspace(), name)?;
+        check_name(name)?;
         self.check_can_join(name)?;
         let mut role = roles::named(arguments.text("role"))?;
         let writes = role.tools.contains(&"write");
@@ -88,16 +97,22 @@ impl Team {
         role.name = name.into();
         let task = arguments.text("task");
         subagent::check_task(task)?;
-        let folder = if writes { Some(worktree.create()?) } else { None };
+        let branch = if writes { Some(self.branch_of(lead.workspace(), name)?) } else { None };
+        let mut folder = None;
+        if let Some(branch) = &branch {
+            folder = Some(branch.create()?);
+            role.prompt += branch::BRIEFING;
+        }
         let mut agent = subagent::child_of(lead, role, task).map_err(|error| error.to_string())?;
-        let mut text = format!("Started `{name}`. Its news will reach you; receive waits for it.");
+        let mut text =
+            format!("Started `{name}`. Its report will reach you; receive waits for it.");
         if let Some(folder) = folder {
             let place = lead.workspace().relative(&folder).display();
             text +=
                 &format!("\nIt works in `{place}`, from HEAD: uncommitted changes stay behind.");
             agent.workspace_mut().move_to(folder);
         }
-        let member = Member::start(agent, writes.then_some(worktree), lead.inbox().clone());
+        let member = Member::start(agent, branch, lead.inbox().clone());
         lock(&self.0).insert(name.into(), member);
         Ok(text.into())
     }
@@ -124,9 +139,9 @@ impl Team {
             if let Some(report) = lead.inbox().take_from(&Source::Team) {
                 return Ok(report.into());
             } else if at_work == 0 {
-                return Ok("No news, and nobody is at work.".to_string().into());
+                return Ok("No report, and nobody is at work.".to_string().into());
             } else if has_mail {
-                return Ok("No news yet, but another message has come.".to_string().into());
+                return Ok("No report yet, but another message has come.".to_string().into());
             }
             lead.cancel().sleep(Cancel::TICK);
         }
@@ -145,10 +160,12 @@ impl Team {
         if lead.workspace().is_dry() {
             return Err("Not merged: this is a dry run.".into());
         }
-        let worktree = self.finished_work(lead.workspace(), arguments)?;
-        let text = worktree.merge()?;
-        if self.state_of(arguments.text("name")) != Some(State::Idle) {
-            worktree.tidy();
+        let branch = self.finished_work(lead.workspace(), arguments)?;
+        let mut text = branch.merge()?;
+        let is_in_use = self.state_of(arguments.text("name")) == Some(State::Idle);
+        let left = if is_in_use { branch.worktree.check_all_committed() } else { branch.tidy() };
+        if let Err(kept) = left {
+            text += &format!("\nNote: {kept}");
         }
         Ok(text.into())
     }
@@ -158,14 +175,24 @@ impl Team {
         &self,
         workspace: &Workspace,
         arguments: &Arguments,
-    ) -> Result<Worktree, String> {
+    ) -> Result<Arc<Branch>, String> {
         let name = arguments.text("name");
+        check_name(name)?;
         if self.state_of(name) == Some(State::Working) {
             return Err(format!("`{name}` is still at work. Wait for it with receive."));
         }
-        let worktree = worktree_of(workspace, name)?;
-        worktree.commit()?;
-        Ok(worktree)
+        let branch = self.branch_of(workspace, name)?;
+        branch.worktree.commit_all()?;
+        Ok(branch)
+    }
+
+    fn branch_of(&self, workspace: &Workspace, name: &str) -> Result<Arc<Branch>, String> {
+        if let Some(member) = lock(&self.0).get(name)
+            && let Some(branch) = &member.branch
+        {
+            return Ok(Arc::clone(branch));
+        }
+        Ok(Arc::new(Branch::claim(workspace.root(), name)?))
     }
 
     fn check_can_join(&self, name: &str) -> Result<(), String> {
@@ -219,10 +246,20 @@ impl Team {
     }
 }
 
-/// Only names it: nothing is made yet.
-fn worktree_of(workspace: &Workspace, name: &str) -> Result<Worktree, String> {
+/// A resume brings back no member, but their work is still there.
+fn report_kept(lead: &mut Agent) -> Result<(), Error> {
+    if lead.events().iter().any(|event| matches!(event, Event::SubagentStart { .. })) {
+        for kept in branch::kept(lead.workspace().root()) {
+            let text = format!("This session's members have stopped, and {kept}");
+            lead.record(Event::message(Source::Team, &text))?;
+        }
+    }
+    Ok(())
+}
+
+fn check_name(name: &str) -> Result<(), String> {
     if !text::is_plain_name(name, 40) || name == "lead" {
         return Err("A name is 1 to 40 letters, digits, `-` or `_`, and not `lead`.".into());
     }
-    Ok(Worktree::named(workspace.root(), name))
+    Ok(())
 }

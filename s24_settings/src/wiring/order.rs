@@ -30,6 +30,7 @@ pub const HANDOFF: u32 = 90;
 pub const QUIET: u32 = 10;
 pub const TEAM: u32 = 20;
 pub const GOAL: u32 = 30;
+pub const AFTER_CHANGES: u32 = 40;
 
 // Middleware around a step.
 pub const STUCK: u32 = 50;
@@ -43,3 +44,4 @@ pub const REMINDER: u32 = 20;
 pub const BOUNDING: u32 = 10;
 pub const REDACTION: u32 = 20;
 pub const PERMISSION: u32 = 30;
+pub const BEFORE_CHANGE: u32 = 90;

@@ -11,18 +11,18 @@ use crate::agent::inbox::Inbox;
 use crate::agent::turn_end::TurnEnd;
 use crate::plumbing::error::Error;
 use crate::plumbing::sync::{self, lock};
-use crate::plumbing::worktree::Worktree;
 use crate::plumbing::{text, ui};
 use crate::session::event::Event;
 use crate::session::records::Source;
 use crate::subagent;
+use crate::subagent::branch::Branch;
 use crate::tool::output;
 
 pub struct Member {
     pub name: String,
     pub cancel: Cancel,
     inbox: Inbox,
-    worktree: Option<Worktree>,
+    pub branch: Option<Arc<Branch>>,
     /// Mail is sent, and reports posted, with this locked, so that neither slips between two states.
     state: Mutex<State>,
     /// Wakes its thread.
@@ -38,13 +38,13 @@ pub enum State {
 }
 
 impl Member {
-    pub fn start(agent: Agent, worktree: Option<Worktree>, lead: Inbox) -> Arc<Member> {
+    pub fn start(agent: Agent, branch: Option<Arc<Branch>>, lead: Inbox) -> Arc<Member> {
         let (bell, rung) = mpsc::channel();
         let member = Arc::new(Member {
             name: agent.name().into(),
             cancel: agent.cancel().clone(),
             inbox: agent.inbox().clone(),
-            worktree,
+            branch,
             state: Mutex::new(State::Working),
             bell,
             thread: Mutex::new(None),
@@ -66,11 +66,10 @@ impl Member {
                 break;
             }
         }
-        if let Some(worktree) = &self.worktree {
-            let is_gone = worktree.tidy();
-            if !is_gone {
-                ui::warn(&format!("unmerged work is kept on the branch {}", worktree.branch));
-            }
+        if let Some(branch) = &self.branch
+            && let Err(kept) = branch.tidy()
+        {
+            ui::warn(&kept);
         }
         *lock(&self.state) = State::Stopped;
     }
@@ -85,10 +84,13 @@ impl Member {
         let said = subagent::conclusion(agent, outcome).unwrap_or_else(|failure| failure);
         let mut report =
             format!("{}: {}", self.name, text::bound(&said, output::MAX_RESULT_BYTES, 0));
-        if let Some(worktree) = &self.worktree
-            && let Err(why) = worktree.commit()
-        {
-            report += &format!("\nIts work is in its worktree, but could not be committed: {why}");
+        if let Some(branch) = &self.branch {
+            if let Err(why) = branch.worktree.commit_all() {
+                report +=
+                    &format!("\nIts work is in its worktree, but could not be committed: {why}");
+            } else if let Err(kept) = branch.worktree.check_all_committed() {
+                report += &format!("\nA merge will not bring everything: {kept}");
+            }
         }
         let mut state = lock(&self.state);
         if was_cancelled || self.cancel.is_cancelled() {
@@ -130,8 +132,8 @@ impl Member {
             State::Idle => "idle",
             State::Stopped => "stopped",
         };
-        match &self.worktree {
-            Some(worktree) => format!("{}: {state}, branch {}", self.name, worktree.branch),
+        match &self.branch {
+            Some(branch) => format!("{}: {state}, branch {}", self.name, branch.worktree.branch),
             None => format!("{}: {state}", self.name),
         }
     }

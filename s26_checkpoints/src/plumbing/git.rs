@@ -1,14 +1,19 @@
 //! Runs git with a time limit, and without the hooks that a repository may name.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use harness_llm::Cancel;
 
 use crate::plumbing::process::{self, Exit};
+use crate::plumbing::sync::lock;
 
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -51,6 +56,8 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     git.env("LANGUAGE", "en");
     // A repository's settings can name programs to run, and nobody approved those.
     git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
+    // Or someone could make `folder` itself a repository, by writing `HEAD` and `config` in it.
+    git.args(["-c", "safe.bareRepository=explicit"]);
     git.args(arguments).current_dir(folder).stdin(Stdio::null());
     // Inside a git hook, these would point at some other repository.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
@@ -72,13 +79,67 @@ pub fn make_ignored_folder(folder: &Path) -> io::Result<()> {
 
 /// What git printed, as an error unless it succeeded.
 pub fn text(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<String, String> {
-    // Or someone could make `folder` itself a repository, by writing `HEAD` and `config` in it.
-    let arguments = [&["-c", "safe.bareRepository=explicit"], arguments].concat();
-    let GitOutput { exit, text, errors } = run(folder, &arguments, cancel)?;
+    let GitOutput { exit, text, errors } = run(folder, arguments, cancel)?;
     match exit {
         Some(Exit::Code(0)) => Ok(text.trim_end_matches('\n').into()),
         Some(Exit::Code(_)) => Err(errors),
         Some(killed) => Err(format!("git did not finish ({killed})")),
         None => Err("git had too much to say".into()),
     }
+}
+
+/// The same, for a short question that nobody cancels.
+pub fn ask(folder: &Path, arguments: &[&str]) -> Result<String, String> {
+    text(folder, arguments, &Cancel::default())
+}
+
+/// All that git prints, however much it is.
+pub fn bytes(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, String> {
+    output_of(command(folder, arguments))
+}
+
+/// Every name that git prints with `-z`, byte for byte.
+pub fn paths(folder: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>, String> {
+    let output = bytes(folder, arguments)?;
+    let names = output.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
+}
+
+/// For a command that changes the repository. It runs to its end even if this program is
+/// killed, because half a change is worse than a wait.
+pub fn change(folder: &Path, arguments: &[&str]) -> Result<(), String> {
+    // One at a time, since git locks files that all worktrees share.
+    static TURNS: Mutex<()> = Mutex::new(());
+    let _turn = lock(&TURNS);
+    let mut git = command(folder, &[]);
+    for setting in
+        ["gc.auto=0", "maintenance.auto=false", "core.ignoreStat=false", "submodule.recurse=false"]
+    {
+        git.args(["-c", setting]);
+    }
+    git.args(arguments).env("GIT_TERMINAL_PROMPT", "0");
+    // A shell does the listening: git would die of writing to a pipe that we had left.
+    let script = r#"said=$(git "$@" 2>&1) || { printf %s "$said" >&2; exit 1; }"#;
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", script, "sh"]).args(git.get_args()).current_dir(folder).stdin(Stdio::null());
+    for (name, value) in git.get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
+    }
+    output_of(shell)?;
+    Ok(())
+}
+
+/// In a process group of its own, which Ctrl-C and a closed terminal do not reach.
+fn output_of(mut git: Command) -> Result<Vec<u8>, String> {
+    let output = git
+        .process_group(0)
+        .output()
+        .map_err(|error| format!("`git` could not be started: {error}"))?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    Err(String::from_utf8_lossy(&output.stderr).trim_end().into())
 }

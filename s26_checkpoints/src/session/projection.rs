@@ -66,6 +66,7 @@ pub fn project(event: &Event, messages: &mut Vec<Message>) {
         | Event::GoalVerify { .. }
         | Event::GoalCheck(_)
         | Event::GoalStatus { .. }
+        | Event::FilesChanged { .. }
         | Event::PluginLoad { .. }
         | Event::PluginUnload { .. }
         | Event::PluginError { .. }

@@ -3,6 +3,7 @@
 use crate::agent::role::Role;
 
 pub const LOOKING: &[&str] = &["read", "glob", "grep", "skill"];
+pub const REVIEWING: &[&str] = &["read", "glob", "grep", "skill", "status"];
 const CHANGING: &[&str] = &["write", "edit", "bash"];
 
 pub const NAMES: [&str; 3] = ["explorer", "editor", "reviewer"];
@@ -12,7 +13,7 @@ pub fn named(name: &str) -> Result<Role, String> {
         "explorer" => ("Find out what you are asked, and change nothing.", LOOKING.to_vec()),
         "editor" => ("Make the change that you are given.", [LOOKING, CHANGING].concat()),
         "reviewer" => {
-            ("Read the work that you are shown, and report its faults.", LOOKING.to_vec())
+            ("Read the work that you are shown, and report its faults.", REVIEWING.to_vec())
         }
         _ => {
             return Err(format!("There is no role `{name}`. The roles are: {}.", NAMES.join(", ")));
@@ -27,5 +28,5 @@ pub fn named(name: &str) -> Result<Role, String> {
 
 /// The tools that some role is given.
 pub fn all_tools() -> Vec<&'static str> {
-    [LOOKING, CHANGING].concat()
+    [REVIEWING, CHANGING].concat()
 }

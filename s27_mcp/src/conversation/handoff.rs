@@ -1,32 +1,40 @@
 //! What a run leaves for the person. It comes from the log and from git, never from the model's word.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
-
 use crate::agent::Agent;
+use crate::conversation::changes::{self, Changes};
 use crate::goal::Goal;
-use crate::plugin::command;
+use crate::plugin::command::CommandHandler;
 use crate::plugin::scope::Scope;
 use crate::plumbing::error::Error;
 use crate::plumbing::{git_status, text, ui};
 use crate::session::event::Event;
 use crate::session::records::GoalStatus;
 use crate::session::{latest, usage};
+use crate::subagent::branch;
 use crate::wiring::order;
 
 const MAX_LINES: usize = 40;
 
 pub fn install(scope: &mut Scope, is_quiet: bool) -> Result<(), String> {
     let help = "say what was done, verified and left open";
-    scope.add_command("handoff", help, command::showing(render))?;
-    scope.on_close(order::HANDOFF, Arc::new(move |agent| finish(agent, is_quiet)))
+    let changes = changes::watch(scope)?;
+    let shared = Arc::clone(&changes);
+    let show: CommandHandler = Arc::new(move |agent, _| {
+        shared.record(agent)?;
+        ui::line(&render(agent));
+        Ok(())
+    });
+    scope.add_command("handoff", help, show)?;
+    scope.on_close(order::HANDOFF, Arc::new(move |agent| finish(agent, &changes, is_quiet)))
 }
 
-fn finish(agent: &mut Agent, is_quiet: bool) -> Result<(), Error> {
+fn finish(agent: &mut Agent, changes: &Changes, is_quiet: bool) -> Result<(), Error> {
     // The last messages of jobs and members belong in it.
     agent.claim_inbox()?;
+    changes.record(agent)?;
     if agent.config().is_one_shot && !is_quiet {
         ui::line(&format!("\n{}", render(agent)));
     }
@@ -38,7 +46,7 @@ pub fn render(agent: &Agent) -> String {
     let changed = if agent.workspace().is_dry() { "would change" } else { "changed files" };
     let parts = [
         ("outcome", vec![outcome(events)]),
-        (changed, changed_files(agent)),
+        (changed, changes::changed_files(agent).into_iter().collect()),
         ("uncommitted", git_status::uncommitted(agent.workspace().root())),
         ("verification", verification(events)),
         ("open", open_items(agent)),
@@ -67,36 +75,6 @@ fn outcome(events: &[Event]) -> String {
         }
     }
     "nothing has run".into()
-}
-
-/// What `write`, `edit` and `merge_agent` changed, and what the checks saw change.
-fn changed_files(agent: &Agent) -> Vec<String> {
-    let workspace = agent.workspace();
-    let mut paths = BTreeSet::new();
-    let mut tool = "";
-    let mut arguments = Map::new();
-    for event in agent.events() {
-        match event {
-            Event::ToolCall(call) => {
-                tool = &call.name;
-                arguments = call.parse_arguments().unwrap_or_default();
-            }
-            Event::ToolResult { is_error: false, .. } if tool == "write" || tool == "edit" => {
-                if let Some(Value::String(path)) = arguments.get("path") {
-                    // One name for `a.rs`, `./a.rs` and its absolute path.
-                    paths.insert(
-                        workspace.relative(&workspace.root().join(path)).display().to_string(),
-                    );
-                }
-            }
-            Event::ToolResult { is_error: false, text, .. } if tool == "merge_agent" => {
-                paths.extend(text.lines().skip(1).map(String::from));
-            }
-            Event::GoalCheck(check) => paths.extend(check.changed_files.clone()),
-            _ => {}
-        }
-    }
-    paths.into_iter().collect()
 }
 
 /// The latest result of each check of the current goal.
@@ -136,8 +114,6 @@ fn open_items(agent: &Agent) -> Vec<String> {
             items.push(format!("[{}] {}", task.status, task.title));
         }
     }
-    for branch in git_status::unmerged_branches(agent.workspace().root(), "harness/*") {
-        items.push(format!("unmerged: {branch}"));
-    }
+    items.extend(branch::kept(agent.workspace().root()));
     items
 }

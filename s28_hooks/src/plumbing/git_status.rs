@@ -6,9 +6,11 @@ use harness_llm::Cancel;
 
 use crate::plumbing::{git, text};
 
+const DIFF: [&str; 5] = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative"];
+
 /// The branch, and a line for each changed file.
 pub fn summary(folder: &Path, cancel: &Cancel) -> Result<String, String> {
-    ask(folder, &["status", "--short", "--branch"], cancel)
+    ask(folder, &["status", "--short", "--branch", "--untracked-files=normal"], cancel)
 }
 
 /// All that differs from the last commit.
@@ -16,27 +18,30 @@ pub fn diff(folder: &Path, cancel: &Cancel) -> Result<String, String> {
     // Before the first commit there is no HEAD.
     let has_head = git::text(folder, &["rev-parse", "HEAD"], cancel).is_ok();
     let base = if has_head { "HEAD" } else { "--cached" };
-    ask(
-        folder,
-        &["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative", base],
-        cancel,
-    )
+    ask(folder, &[&DIFF[..], &[base]].concat(), cancel)
 }
 
 /// One line for each file that differs from the last commit, or why git cannot say.
 pub fn uncommitted(folder: &Path) -> Vec<String> {
-    match ask(folder, &["status", "--short"], &Cancel::default()) {
+    match ask(
+        folder,
+        &["status", "--short", "--no-branch", "--untracked-files=normal"],
+        &Cancel::default(),
+    ) {
         Ok(text) => text.lines().map(|line| line.trim().into()).collect(),
         Err(why) if why.contains("not a git repository") => vec!["not a git repository".into()],
         Err(why) => vec![text::headline(&why)],
     }
 }
 
-/// The branches that match `pattern`, and have work that `HEAD` lacks.
-pub fn unmerged_branches(folder: &Path, pattern: &str) -> Vec<String> {
-    let list = ["branch", "--no-merged", "HEAD", "--format=%(refname:short)", pattern];
-    let branches = git::text(folder, &list, &Cancel::default());
-    branches.unwrap_or_default().lines().map(String::from).collect()
+/// All that `branch` has committed since it parted from `HEAD`.
+pub fn branch_diff(folder: &Path, branch: &str, cancel: &Cancel) -> Result<String, String> {
+    let commit = git::text(
+        folder,
+        &["show-ref", "--verify", "--hash", &format!("refs/heads/{branch}")],
+        cancel,
+    )?;
+    ask(folder, &[&DIFF[..], &[&format!("HEAD...{commit}")]].concat(), cancel)
 }
 
 fn ask(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<String, String> {

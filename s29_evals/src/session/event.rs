@@ -1,5 +1,7 @@
 //! The things that can happen in a session.
 
+use std::collections::BTreeSet;
+
 use harness_llm::{Assistant, ToolCall, Usage};
 use serde::{Deserialize, Serialize};
 
@@ -85,6 +87,9 @@ pub enum Event {
     GoalCheck(Box<Check>),
     #[serde(rename = "goal/status")]
     GoalStatus { status: GoalStatus, reason: String },
+    /// `error` says why `paths` may not be all of them.
+    #[serde(rename = "files/changed")]
+    FilesChanged { paths: BTreeSet<String>, error: Option<String> },
     #[serde(rename = "plugin/load")]
     PluginLoad { name: String },
     #[serde(rename = "plugin/unload")]

@@ -32,6 +32,7 @@ pub const QUIET: u32 = 10;
 pub const SAVE_AFTER: u32 = 15;
 pub const TEAM: u32 = 20;
 pub const GOAL: u32 = 30;
+pub const AFTER_CHANGES: u32 = 40;
 
 // Middleware around a step.
 pub const STUCK: u32 = 50;
@@ -46,3 +47,4 @@ pub const BOUNDING: u32 = 10;
 pub const REDACTION: u32 = 20;
 pub const PERMISSION: u32 = 30;
 pub const SAVE_BEFORE: u32 = 35;
+pub const BEFORE_CHANGE: u32 = 90;

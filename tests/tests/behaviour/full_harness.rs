@@ -88,7 +88,47 @@ fn the_handoff_has_the_teams_merged_files_and_unmerged_branches() {
         let report = handoff(&scene.run(&["--yolo", "go"]).success());
 
         assert_has(&report, "changed files ann.txt uncommitted none");
-        assert_has(&report, "open unmerged: harness/bob usage");
+        assert_has(&report, "open unmerged work is kept on the branch harness/bob usage");
+    }
+}
+
+#[test]
+fn the_handoff_names_what_commands_changed_even_after_a_resume_and_not_the_persons_edits() {
+    for chapter in first_and_last(18) {
+        let scene = chapter.scene();
+        scene.shell("touch edited gone mine script");
+        scene.commit_all();
+        scene.write("mine", "uncommitted");
+        let commit = "git -c user.name=a -c user.email=a@b commit -qm edited edited";
+        let command = format!("echo a >edited; {commit}; rm gone; touch made; chmod +x script");
+        scene.script_calls([bash(&command)]);
+        let expected = "changed files edited gone made script uncommitted";
+
+        let first = scene.run(&["--yolo", "--transcript", "log.jsonl", "go"]).success();
+        scene.write("mine", "between the runs");
+        scene.script_calls([bash("true")]);
+        let second = scene.run(&["--yolo", "--resume", "log.jsonl", "go"]).success();
+
+        assert_has(&handoff(&first), expected);
+        assert_has(&handoff(&second), expected);
+    }
+}
+
+#[test]
+fn the_handoff_names_what_a_subagent_wrote_even_if_it_is_ignored_or_only_tried() {
+    for chapter in first_and_last(18) {
+        for (flag, expected) in
+            [("--yolo", "changed files out "), ("--dry-run", "would change out ")]
+        {
+            let scene = chapter.scene();
+            scene.write(".gitignore", "out");
+            scene.commit_all();
+            scene.model.script_for("Your role is editor", [write("out", ""), say("Made.")]);
+            scene
+                .script_calls([call("spawn_agent", json!({ "role": "editor", "task": "Write." }))]);
+
+            assert_has(&handoff(&scene.run(&[flag, "go"]).success()), expected);
+        }
     }
 }
 

@@ -138,6 +138,7 @@ fn without_checks_a_judge_that_can_only_look_decides_and_the_first_law_holds() {
         let judged = scene.model.requests_for(JUDGE);
         assert_eq!(judged[0].user_texts(), ["The goal: Make it so.\n\nThe agent says: I made it."]);
         assert!(!scene.exists("marker"));
+        assert_eq!(judged[0].tools.contains(&"status".into()), chapter.number >= 18);
         assert_has(&scene.model.requests_for("")[1].user_texts()[1], "No file.");
         assert_eq!(statuses(&scene), ["complete: a model judged it done"]);
         assert_each_extends_the_last(&judged[..2]);

@@ -17,6 +17,7 @@ mod laws;
 mod loading;
 mod log_format;
 mod long_sessions;
+mod merge_safety;
 mod model_choice;
 mod mounts;
 mod permission;

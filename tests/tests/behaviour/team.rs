@@ -64,12 +64,12 @@ fn news_comes_once_and_receive_never_waits_when_nobody_can_answer() {
 fn long_reports_that_wait_together_all_reach_the_lead() {
     for chapter in first_and_last(16) {
         let scene = chapter.scene();
-        let report = |name: &str| format!("{0} heart of {name} {0}", "word ".repeat(2_000));
+        let report = |name: &str| format!("{0} heart of {name} {0}", "word ".repeat(1_100));
         let names = ["ann", "bob", "cyd"];
         for name in names {
             scene.model.script_for(&named(name), [say(&report(name))]);
         }
-        // In one reply, so that the news is all there when `receive` first looks.
+        // In one reply, so that the reports are all there when `receive` first looks.
         let ended =
             "until [ $(cat .harness/sessions/*/* | grep -c turn/end) = 3 ]; do sleep 0.01; done";
         let wait = together([bash(ended), receive(), receive(), receive()]);
@@ -95,7 +95,8 @@ fn mail_wakes_an_idle_member_which_remembers_and_both_laws_hold() {
         assert_eq!(scene.model.last_request().last_result(), "ann: Second.");
         let sent = scene.model.requests_for(&named("ann"));
         assert_eq!(sent[1].user_texts(), ["Do your part.", "ping"]);
-        assert_eq!(sent[1].tools, ["glob", "grep", "read"]);
+        let status = if chapter.number >= 18 { " status" } else { "" };
+        assert_eq!(sent[1].tools.join(" "), format!("glob grep read{status}"));
         assert_has(&outcome.stdout, "330 input tokens");
         assert_each_extends_the_last(&sent);
         assert_each_extends_the_last(&scene.model.requests_for(""));

@@ -93,7 +93,9 @@ fn a_merge_is_asked_for_with_its_diff() {
         scene.script_calls([ann(&scene, write("b.txt", "by ann\n")), merge("ann")]);
 
         let mut live = scene.launch(&["--allow", "write", "go"]).terminal();
-        assert_has(&live.wait_for("Allow merge_agent?"), "| +by ann");
+        let question = live.wait_for("Allow merge_agent?");
+        assert_has(&question, "| +by ann");
+        assert_has(&question, "commits to the current branch, and runs no git hooks");
         live.type_line("n");
         live.wait().success();
 
@@ -103,7 +105,7 @@ fn a_merge_is_asked_for_with_its_diff() {
 }
 
 #[test]
-fn a_conflict_is_reported_and_undone_and_the_persons_changes_survive() {
+fn a_conflict_is_reported_and_touches_nothing_of_the_persons() {
     for chapter in from(16) {
         let scene = repository(chapter);
         scene.write("notes.txt", "old\n");
@@ -114,9 +116,8 @@ fn a_conflict_is_reported_and_undone_and_the_persons_changes_survive() {
 
         let results = scene.results([work, bash(meanwhile), merge("ann")]);
 
-        assert_has(&results[3], "Error: The merge had a conflict, and was undone");
-        assert_has(&results[3], "a.txt");
-        assert_lacks(&results[3], "fix conflicts");
+        assert_has(&results[3], "Error: Not merged");
+        assert_has(&results[3], "conflicts in:\na.txt");
         assert_eq!(scene.shell("git status --short; cat *.txt"), " M notes.txt\nmine\nunsaved\n");
         assert!(!scene.exists(".git/MERGE_HEAD"));
         assert_eq!(scene.shell("git show harness/ann:a.txt"), "by ann\n");
@@ -132,9 +133,11 @@ fn a_merge_overwrites_nothing_that_the_person_has_not_committed() {
             scene.write(name, "mine");
             scene.write(".gitignore", "ignored.txt");
 
-            let results = scene.results([ann(&scene, write(name, "by ann")), merge("ann")]);
+            // With a commit of the person's, it takes a real merge to bring the two together.
+            let commit = bash("git -c user.name=a -c user.email=a@b commit -qm mine --allow-empty");
+            let results = scene.results([ann(&scene, write(name, "by ann")), commit, merge("ann")]);
 
-            assert_has(&results[2], "Error: Not merged. harness/ann is kept");
+            assert_has(&results[3], "Error: Not merged. harness/ann is kept");
             assert_eq!(scene.read(name), "mine");
         }
     }
@@ -151,7 +154,7 @@ fn a_merge_that_the_person_has_under_way_is_left_alone() {
 
         let results = scene.results([ann(&scene, write("b.txt", "")), merge("ann")]);
 
-        assert_has(&results[2], "a merge or rebase of their own");
+        assert_has(&results[2], "a merge of their own");
         assert!(scene.exists(".git/MERGE_HEAD"));
     }
 }
@@ -168,7 +171,7 @@ fn unmerged_work_is_never_deleted_even_if_the_editor_committed_it_or_left_its_br
             let again = scene.result(member("ann", "editor"));
 
             assert_has(&outcome.stderr, "unmerged work is kept on the branch harness/ann");
-            assert_has(&again, "Error: harness/ann may hold unmerged work");
+            assert_has(&again, "may hold unmerged work");
             assert!(scene.exists(".harness/worktrees/ann/marker"));
         }
     }
@@ -189,6 +192,7 @@ fn after_a_crash_the_next_process_can_merge_even_what_was_not_committed() {
         let calls = [receive(), send("ann", "ping"), member("ann", "editor"), merge("ann")];
         let results = scene.launch(&["--continue"]).yolo().results([together(calls)]);
 
+        assert_has(&scene.model.last_request().user_texts()[1], "have stopped, and files");
         assert_has(&results[2], "nobody is at work");
         assert_has(&results[3], "no member");
         assert_has(&results[4], "may hold unmerged work");
@@ -294,8 +298,6 @@ fn nor_does_a_merge_into_a_dirty_checkout_that_holds_one() {
         scene.results([ann(&scene, write("b.txt", ""))]);
         scene.shell(&format!("({NESTED}); git add nested; git commit -qm link; echo more >>a.txt"));
 
-        assert_has(&scene.result(merge("ann")), "must be committed first");
-        scene.write("a.txt", "first\n");
         assert_has(&scene.result(merge("ann")), "Merged");
         if chapter.number >= 18 {
             assert_has(&scene.result(status()), "## main");
@@ -326,14 +328,125 @@ fn plain_files_cannot_make_the_workspace_a_repository_with_settings_of_its_own()
 }
 
 #[test]
-fn an_untouched_checkout_that_another_process_may_be_using_is_left_alone() {
+fn another_harness_can_neither_take_nor_merge_a_live_members_worktree() {
+    for chapter in first_and_last(16) {
+        let (scene, gate) = (repository(chapter), Gate::new());
+        let work = [write("b.txt", "by ann").held(&gate), say("Finished.")];
+        scene.model.script_for(&named("ann"), work);
+        scene.script([member("ann", "editor").and(receive())]);
+        let mut live = scene.launch(&["go"]).yolo().spawn();
+        live.wait_for("* receive");
+        gate.wait_for(1);
+
+        let refusals = scene.results([member("ann", "editor"), merge("ann")]);
+        scene.script_calls([merge("ann")]);
+        gate.open();
+        live.wait().success();
+
+        refusals.iter().for_each(|refusal| assert_has(refusal, "Another harness is using"));
+        assert_eq!(scene.read("b.txt"), "by ann");
+    }
+}
+
+#[test]
+fn a_file_that_is_in_no_commit_is_named_and_never_deleted() {
+    let cases = [
+        ("mkdir out; echo work >out/report", "out/report"),
+        ("echo work >module/fix.c", "module/fix.c"),
+        ("git update-index --assume-unchanged a.txt; echo work >a.txt", "a.txt"),
+        ("git update-index --skip-worktree a.txt; echo work >a.txt", "a.txt"),
+    ];
+    for chapter in first_and_last(16) {
+        for (command, file) in cases {
+            let scene = repository(chapter);
+            scene.shell(
+                "echo out >.git/info/exclude; git config status.showUntrackedFiles no; mkdir module
+                git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),module
+                git commit -qm module",
+            );
+            scene.script_calls([ann(&scene, bash(command).and(write("b.txt", ""))), merge("ann")]);
+
+            let outcome = scene.run(&["--yolo", "go"]).success();
+
+            assert!(scene.exists("b.txt"));
+            assert_eq!(scene.read(&format!(".harness/worktrees/ann/{file}")), "work\n");
+            let kept = format!(".harness/worktrees/ann: {file}");
+            let results = scene.model.last_request().results();
+            results[1..].iter().for_each(|result| assert_has(result, &kept));
+            assert_has(&outcome.stderr, &kept);
+            if chapter.number >= 18 {
+                assert_has(outcome.stdout.split_once("Handoff").unwrap().1, &kept);
+            }
+            assert_has(&scene.model.requests_for(&named("ann"))[0].body, "submodules are empty");
+        }
+    }
+}
+
+#[test]
+fn the_persons_settings_give_the_commits_a_name_and_change_nothing_else() {
     for chapter in first_and_last(16) {
         let scene = repository(chapter);
-        scene.shell("git worktree add -q -b harness/ann .harness/worktrees/ann");
+        scene.shell(
+            "set() { git config --global $*; }; set user.name Pat; set user.email pat@example.invalid
+            set core.fsyncObjectFiles true; set core.ignoreStat true; set color.ui always
+            set merge.ff false; set pull.twohead ours; set branch.main.mergeOptions -sours
+            set commit.gpgSign true; set branch.autoSetupMerge always; git tag harness/ann",
+        );
+        let commit = bash("touch mine; git add mine; git commit -qm mine --no-gpg-sign");
 
-        scene.expect([(member("ann", "editor"), "use another name")]);
+        let results = scene.results([ann(&scene, write("a.txt", "by ann")), commit, merge("ann")]);
 
-        assert!(scene.exists(".harness/worktrees/ann/a.txt"));
+        assert!(results[3].ends_with("runs no git hooks. Files changed:\na.txt"), "{results:?}");
+        assert_eq!(scene.shell("git show HEAD:a.txt HEAD:mine; git status -s"), "by ann");
+        let log = scene.shell("git log -3 --format='%an %cn %ce'");
+        assert_eq!(log, "Pat Pat pat@example.invalid\n".repeat(3));
+        assert_eq!(branches(&scene), "");
+    }
+}
+
+#[test]
+fn nothing_is_merged_onto_a_detached_head() {
+    for chapter in first_and_last(16) {
+        let scene = repository(chapter);
+        scene.shell("git switch -q --detach");
+
+        let results = scene.results([ann(&scene, write("b.txt", "")), merge("ann")]);
+
+        assert_has(&results[2], "HEAD is detached");
+        assert_eq!(branches(&scene), "harness/ann\n");
+    }
+}
+
+#[test]
+fn a_checkout_that_fails_leaves_no_branch() {
+    for chapter in first_and_last(16) {
+        let scene = repository(chapter);
+        scene.shell(
+            "echo '* filter=broken' >.git/info/attributes
+            git config filter.broken.smudge false; git config filter.broken.required true",
+        );
+
+        scene.expect([(member("ann", "editor"), "filter")]);
+
+        assert_eq!(branches(&scene), "");
+    }
+}
+
+#[test]
+fn a_reviewer_sees_a_members_changes_with_status_but_not_its_secrets() {
+    for chapter in first_and_last(18) {
+        let scene = repository(chapter);
+        let of = |name: &str| call("status", json!({ "name": name }));
+        let looks = together([of("ann"), of("bob"), of("ann --output=marker")]);
+        scene.model.script_for(&named("rex"), [looks, say("Fine.")]);
+        let work = bash("echo by ann >a.txt; echo A=hidden >.env");
+
+        scene.results([ann(&scene, work), member("rex", "reviewer").and(receive())]);
+
+        let seen = scene.model.requests_for(&named("rex"))[1].results();
+        assert_has(&seen[0], "-first\n+by ann");
+        assert_lacks(&seen[0], "hidden");
+        seen[1..].iter().for_each(|result| assert_has(result, "Only a named editor has a branch"));
     }
 }
 

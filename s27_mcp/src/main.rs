@@ -6,6 +6,7 @@ mod cli;
 mod context;
 mod conversation;
 mod demo;
+mod extension;
 mod goal;
 mod permission;
 mod plugin;

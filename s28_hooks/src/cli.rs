@@ -2,6 +2,7 @@
 
 mod flags;
 mod help;
+pub mod hook_list;
 pub mod listing;
 pub mod rules;
 
@@ -13,6 +14,7 @@ use flags::{Flags, TASK};
 
 use crate::agent::config::Config;
 use crate::builtin::worlds::World;
+use crate::extension::hooks::hook::Hook;
 use crate::goal::control::GoalConfig;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
@@ -46,6 +48,7 @@ pub struct Options {
     pub settings: Settings,
     pub wants_checkpoints: bool,
     pub checkpoint_store: PathBuf,
+    pub hooks: Vec<Hook>,
 }
 
 pub enum Action {
@@ -114,6 +117,7 @@ impl Options {
             settings: Settings::default(),
             wants_checkpoints: !flags.switch("--no-checkpoints"),
             checkpoint_store: shadow::usual_store(),
+            hooks: hook_list::parse(&flags.settings)?,
         };
         options.settings = flags.settings.clone();
         options.task = flags.task()?;

@@ -10,6 +10,7 @@ use crate::cli::Options;
 use crate::context::{compaction, instructions, sections, skills};
 use crate::conversation::front_end::{self, FrontEnd};
 use crate::conversation::{commands, handoff, quiet, sessions, trace};
+use crate::extension::hooks;
 use crate::goal::control;
 use crate::permission::{self, Permissions, bounding, secrets};
 use crate::plugin::Plugin;
@@ -46,6 +47,10 @@ pub fn plugins(
     let mut names: Vec<&str> = BASE.split_whitespace().chain(profile.split_whitespace()).collect();
     names.extend(options.world.plugins());
     names.push("sessions");
+    // In any profile: a guard must not go away with a choice of tools.
+    if !options.hooks.is_empty() {
+        names.push("hooks");
+    }
     names.push(if options.is_quiet { "quiet" } else { "display" });
     if options.wants_checkpoints {
         names.push("checkpoints");
@@ -97,6 +102,7 @@ fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>
         Plugin::new("tasks", tasks::install),
         Plugin::new("jobs", background::install).needing("shell").needing("secrets"),
         Plugin::new("stuck", stuck::install),
+        Plugin::with("hooks", options.hooks.clone(), hooks::install).needing("secrets"),
         Plugin::with("goal", options.goal.clone(), control::install)
             .needing("shell")
             .needing("files")

@@ -91,6 +91,8 @@ impl Workspace {
         Script {
             text: text.into(),
             input: None,
+            errors: None,
+            variables: Vec::new(),
             folder: self.root.clone(),
             timeout,
             cancel: self.cancel.clone(),

@@ -70,6 +70,11 @@ impl Agent {
             if let Event::UserMessage { source: Source::Job | Source::Team, text } = &mut event {
                 *text = text::bound(text, self.config().window_bytes() / 8, 0);
             }
+            if let Event::UserMessage { source: Source::User, text } = &event
+                && !bus::lets_pass(self, text)?
+            {
+                continue;
+            }
             self.record(event)?;
         }
         Ok(())

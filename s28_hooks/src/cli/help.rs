@@ -52,6 +52,8 @@ A flag that you always give can go in a file, as in {\"max-steps\": 80}:
   $HARNESS_HOME/settings.json  yours (default: ~/.config/harness); its \"env\"
                                may hold the variables below
   .agents/settings.json        the project's, once you trust it; it beats yours
+Either file may have \"hooks\" (docs/hooks.md): commands of yours that run before
+or after a call, on a prompt, and when a session starts or a turn would end.
 
 Settings, from the environment or from .env (docs/models.md has them all):
   LLM_BASE_URL, LLM_MODEL  the server and the model; LLM_API_KEY is its key

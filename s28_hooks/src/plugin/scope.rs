@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::agent::bus::{
-    CallMiddleware, Callback, Middleware, Observer, RequestResult, StepResult, TurnResult,
+    CallMiddleware, Callback, Middleware, Observer, PromptFilter, RequestResult, StepResult,
+    TurnResult,
 };
 use crate::agent::prompt::Section;
 use crate::agent::registry::Registry;
@@ -115,6 +116,10 @@ impl Scope<'_> {
             "call middleware",
             self.registry.bus.call.add(order, &self.plugin.name, middleware),
         )
+    }
+
+    pub fn filter_prompts(&mut self, order: u32, filter: PromptFilter) -> Result<(), String> {
+        self.keep("prompt filter", self.registry.bus.prompts.add(order, &self.plugin.name, filter))
     }
 
     /// For a change that is not a registration, such as a thread, a process or a file.

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use harness_llm::Cancel;
 
+use crate::plumbing::capture::SharedCapture;
 use crate::plumbing::process::{self, Exit};
 
 /// A line of shell, and the conditions that it runs under.
@@ -16,6 +17,10 @@ pub struct Script {
     pub text: String,
     /// What it reads on standard input.
     pub input: Option<String>,
+    /// Takes its errors, which otherwise go with its output.
+    pub errors: Option<SharedCapture>,
+    /// Added to its environment.
+    pub variables: Vec<(&'static str, OsString)>,
     pub folder: PathBuf,
     pub timeout: Duration,
     pub cancel: Cancel,
@@ -36,11 +41,17 @@ impl Script {
             bash.stdin(reader);
         }
         bash.envs([("GIT_EDITOR", "true"), ("GIT_TERMINAL_PROMPT", "0"), ("PAGER", "cat")]);
+        bash.envs(self.variables);
         for name in &self.hidden {
             bash.env_remove(name);
         }
         let program = bash.get_program().display().to_string();
-        process::run(bash, self.timeout, &self.cancel, sink)
+        let outcome = match self.errors {
+            None => process::run(bash, self.timeout, &self.cancel, sink),
+            Some(mut errors) => process::run_apart(bash, self.timeout, &self.cancel, sink)
+                .and_then(|(exit, text)| errors.write_all(text.as_bytes()).map(|()| exit)),
+        };
+        outcome
             .map_err(|error| format!("`{program}` could not be started in the workspace: {error}"))
     }
 }

@@ -6,7 +6,8 @@ use harness_llm::{Assistant, ToolCall, Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::session::records::{
-    Check, Decision, GoalStatus, Header, Manifest, Parent, Seen, Source, Summary, Task, Terms,
+    Check, Decision, GoalStatus, Header, HookRun, Manifest, Parent, Seen, Source, Summary, Task,
+    Terms,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,6 +105,8 @@ pub enum Event {
     CheckpointStart { snapshot: String, label: String, left_out: Vec<String> },
     #[serde(rename = "checkpoint/end")]
     CheckpointEnd { snapshot: String },
+    #[serde(rename = "hook/run")]
+    HookRun(HookRun),
     /// A type that some later program wrote.
     #[serde(other)]
     Unknown,

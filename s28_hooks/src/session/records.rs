@@ -38,6 +38,7 @@ pub enum Source {
     Team,
     Goal,
     Rewind,
+    Hook,
     /// A part of some later program.
     #[serde(untagged)]
     Other(String),
@@ -175,4 +176,16 @@ pub struct CommandTool {
     pub description: String,
     pub parameters: Value,
     pub command: String,
+}
+
+/// How one hook answered. What the model was told of that is in a message or a result.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HookRun {
+    pub event: String,
+    pub command: String,
+    pub objected: bool,
+    /// Whether it ended the turn.
+    pub halted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
 }

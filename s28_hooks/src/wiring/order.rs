@@ -25,7 +25,11 @@ pub const MEMBERS: u32 = 40;
 pub const JOBS: u32 = 50;
 pub const STORED_GOAL: u32 = 60;
 pub const LOST_MOUNTS: u32 = 70;
+pub const START_HOOKS: u32 = 80;
 pub const HANDOFF: u32 = 90;
+
+// Filters of what the person types.
+pub const PROMPT_HOOKS: u32 = 50;
 
 // Middleware around a turn.
 pub const QUIET: u32 = 10;
@@ -35,16 +39,20 @@ pub const GOAL: u32 = 30;
 pub const AFTER_CHANGES: u32 = 40;
 
 // Middleware around a step.
+pub const STOP_HOOKS: u32 = 40;
 pub const STUCK: u32 = 50;
 
 // Middleware around a request. A reminder is given after a summary, so it goes inside.
 pub const COMPACTION: u32 = 10;
+pub const SUMMARY_HOOKS: u32 = 15;
 pub const REMINDER: u32 = 20;
 
 // Middleware around a call. A result goes through from last to first, so it is redacted
 // before it is cut: a secret that was cut in two could not be recognised.
 pub const BOUNDING: u32 = 10;
 pub const REDACTION: u32 = 20;
+/// Outside permission, so that nobody is asked about a call that a hook refuses.
+pub const CALL_HOOKS: u32 = 25;
 pub const PERMISSION: u32 = 30;
 pub const SAVE_BEFORE: u32 = 35;
 pub const BEFORE_CHANGE: u32 = 90;

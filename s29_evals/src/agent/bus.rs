@@ -23,6 +23,8 @@ pub struct Bus {
     /// Run on the lead, when its session has been opened and before it is closed.
     pub open: NamedList<Callback>,
     pub close: NamedList<Callback>,
+    /// Asked about each message that the person typed, before it is logged.
+    pub prompts: NamedList<PromptFilter>,
     /// In each chain of middleware, the lowest order is outermost.
     pub turn: NamedList<Middleware<TurnResult>>,
     pub step: NamedList<Middleware<StepResult>>,
@@ -32,6 +34,8 @@ pub struct Bus {
 
 pub type Observer = Arc<dyn Fn(&Agent, &Activity) + Send + Sync>;
 pub type Callback = Arc<dyn Fn(&mut Agent) -> Result<(), Error> + Send + Sync>;
+/// Says whether the message may pass.
+pub type PromptFilter = Arc<dyn Fn(&mut Agent, &str) -> Result<bool, Error> + Send + Sync>;
 /// `T` is what the work gives back.
 pub type Middleware<T> = Arc<dyn Fn(&mut Agent, Next<T>) -> T + Send + Sync>;
 pub type CallMiddleware =
@@ -87,6 +91,15 @@ pub(super) fn emit(agent: &Agent, activity: &Activity) {
     for (name, observer) in agent.bus().observers.entries() {
         sync::contain(&format!("the observer `{name}` failed"), || observer(agent, activity));
     }
+}
+
+pub(super) fn lets_pass(agent: &mut Agent, prompt: &str) -> Result<bool, Error> {
+    for filter in agent.bus().prompts.items() {
+        if !filter(agent, prompt)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Runs them all, and reports the first that failed.

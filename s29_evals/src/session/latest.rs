@@ -77,3 +77,11 @@ pub fn tasks(events: &[Event]) -> &[Task] {
 pub fn run(events: &[Event]) -> &[Event] {
     since(events, |event| matches!(event, Event::EndSeed { .. }))
 }
+
+pub fn step(events: &[Event]) -> &[Event] {
+    since(events, |event| matches!(event, Event::StepStart {}))
+}
+
+pub fn request(events: &[Event]) -> &[Event] {
+    since(events, |event| matches!(event, Event::RequestStart { .. }))
+}

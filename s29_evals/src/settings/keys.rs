@@ -16,6 +16,7 @@ const KEYS: &[(&str, Kind)] = &[
     ("debug", Kind::Switch),
     ("dry-run", Kind::Switch),
     ("env", Kind::Object),
+    ("hooks", Kind::Object),
     ("max-rounds", Kind::Number),
     ("max-steps", Kind::Number),
     ("model", Kind::Text),

@@ -1,0 +1,1 @@
+//! Other people's programs, which extend the harness without being compiled into it.

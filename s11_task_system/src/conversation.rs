@@ -24,7 +24,7 @@ pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result
     }
     while let Some(input) = keyboard.read(agent.cancel(), &|| agent.inbox().wants_answer()) {
         match input {
-            Input::Command(name, _) if name == "exit" => break,
+            Input::Command(name, rest) if name == "exit" && rest.is_empty() => break,
             Input::Command(name, rest) => {
                 error::report_unless_fatal(commands::run(agent, &name, &rest))?
             }

@@ -5,6 +5,7 @@ pub mod display;
 pub mod replay;
 pub mod trace;
 pub mod tree;
+pub mod wake;
 
 use crate::agent::Agent;
 use crate::agent::inbox::Inbox;
@@ -22,9 +23,9 @@ pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result
         agent.inbox().say(Source::User, task);
         return answer(agent);
     }
-    while let Some(input) = keyboard.read(agent.cancel(), &|| agent.inbox().wants_answer()) {
+    while let Some(input) = keyboard.read(agent.cancel(), &|| wake::is_due(agent)) {
         match input {
-            Input::Command(name, _) if name == "exit" => break,
+            Input::Command(name, rest) if name == "exit" && rest.is_empty() => break,
             Input::Command(name, rest) => {
                 error::report_unless_fatal(commands::run(agent, &name, &rest))?
             }
@@ -33,7 +34,10 @@ pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result
                 agent.inbox().say(Source::User, &text);
                 error::report_unless_fatal(answer(agent))?;
             }
-            Input::Woken => error::report_unless_fatal(answer(agent))?,
+            Input::Woken => {
+                error::report_unless_fatal(answer(agent))?;
+                wake::warn_at_limit(agent);
+            }
         }
         // Piped input is a script, and Ctrl-C stops all of it.
         if input::is_terminal() {

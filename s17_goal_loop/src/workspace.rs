@@ -96,7 +96,7 @@ impl Workspace {
         self.shell()?.run(script, sink)
     }
 
-    /// Looked up at each use, so that it is always the provider of the moment.
+    /// Looked up at each use, so that it is always the one that is loaded now.
     fn shell(&self) -> Result<Arc<dyn Shell>, String> {
         self.services.get()
     }

@@ -33,6 +33,7 @@ pub struct Options {
     pub world: World,
     pub goal: GoalConfig,
     pub is_quiet: bool,
+    pub max_cost: Option<f64>,
 }
 
 pub enum Action {
@@ -65,6 +66,7 @@ impl Options {
             world: world(&mut flags),
             goal: goal(&mut flags)?,
             is_quiet: flags.switch("--quiet"),
+            max_cost: flags.dollars("--max-cost")?,
         };
         options.task = flags.task()?;
         options.config.is_one_shot = flags.has(TASK) || flags.has("--goal");

@@ -16,6 +16,10 @@ use crate::session::Session;
 use crate::workspace::Workspace;
 
 pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
+    if options.max_cost.is_some() && client.prices().is_none() {
+        let remedy = "set LLM_PRICES to input,cached,output in dollars per million tokens";
+        return Err(Error::Usage(format!("--max-cost needs the model's prices; {remedy}")));
+    }
     let hidden = secrets::hidden_names(&options.policy);
     let registry = Registry::default();
     let mut workspace = Workspace::open(&options.cwd, hidden, registry.services.clone())?;

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::builtin::{background, bash, files, loader, search, status, stuck, tasks, worlds};
+use crate::builtin::{
+    background, bash, budget, files, loader, search, status, stuck, tasks, worlds,
+};
 use crate::cli::Options;
 use crate::context::{compaction, instructions, sections, skills};
 use crate::conversation::{commands, display, handoff, quiet, trace};
@@ -43,6 +45,9 @@ pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin
         }
     }
     plugins.retain(|plugin| names.contains(&plugin.name.as_str()));
+    if let Some(dollars) = options.max_cost {
+        plugins.push(Plugin::with("budget", dollars, budget::install).required());
+    }
     Ok(plugins)
 }
 

@@ -65,8 +65,13 @@ fn child_of(parent: &mut Agent, role: Role, task: &str) -> Result<Agent, Error> 
 /// Puts what the child's latest turn used on the parent's account.
 fn end_event(child: &Agent, outcome: &Result<TurnEnd, Error>) -> Event {
     let reason = turn_end::reason(outcome).into();
-    let usage = usage::total(latest::turn(child.events()));
-    Event::SubagentEnd { name: child.name().into(), reason, usage }
+    let used = usage::total(latest::turn(child.events()));
+    Event::SubagentEnd {
+        name: child.name().into(),
+        reason,
+        usage: used.tokens,
+        dollars: used.dollars,
+    }
 }
 
 fn conclusion(child: &Agent, outcome: Result<TurnEnd, Error>) -> Result<String, String> {

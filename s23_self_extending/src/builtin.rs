@@ -2,6 +2,7 @@
 
 pub mod background;
 pub mod bash;
+pub mod budget;
 pub mod files;
 pub mod loader;
 pub mod search;

@@ -8,9 +8,12 @@ pub mod quiet;
 pub mod replay;
 pub mod trace;
 pub mod tree;
+pub mod wake;
 
 use crate::agent::Agent;
 use crate::agent::inbox::Inbox;
+use crate::builtin::budget;
+use crate::plugin::command;
 use crate::plumbing::error::{self, Error, Status};
 use crate::plumbing::input::{self, Input};
 use crate::plumbing::keyboard::Keyboard;
@@ -27,9 +30,11 @@ pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result
     if agent.config().is_one_shot {
         return answer(agent);
     }
-    while let Some(input) = keyboard.read(agent.cancel(), &|| agent.inbox().wants_answer()) {
+    let first_event = agent.events().len();
+    while let Some(input) = keyboard.read(agent.cancel(), &|| wake::is_due(agent)) {
         match input {
-            Input::Command(name, _) if name == "exit" => break,
+            Input::Command(name, rest) if name == "exit" && rest.is_empty() => break,
+            Input::Command(name, rest) if name == "exit" => command::refuse_words(&rest),
             Input::Command(name, rest) => {
                 error::report_unless_fatal(commands::run(agent, &name, &rest))?
             }
@@ -38,12 +43,18 @@ pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result
                 agent.inbox().say(Source::User, &text);
                 error::report_unless_fatal(answer(agent))?;
             }
-            Input::Woken => error::report_unless_fatal(answer(agent))?,
+            Input::Woken => {
+                error::report_unless_fatal(answer(agent))?;
+                wake::warn_at_limit(agent);
+            }
         }
         // Piped input is a script, and Ctrl-C stops all of it.
         if input::is_terminal() {
             agent.cancel().reset();
         }
+    }
+    if budget::has_stopped(&agent.events()[first_event..]) {
+        return Ok(Status::StoppedShort);
     }
     Ok(if agent.cancel().is_cancelled() { Status::Cancelled } else { Status::Done })
 }

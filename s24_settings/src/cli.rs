@@ -38,6 +38,7 @@ pub struct Options {
     pub world: World,
     pub goal: GoalConfig,
     pub is_quiet: bool,
+    pub max_cost: Option<f64>,
     pub model: Option<String>,
     pub read_dirs: Vec<PathBuf>,
     /// Every layer, for the keys that no flag has.
@@ -99,6 +100,7 @@ impl Options {
             world: world(&mut flags),
             goal: goal(&mut flags)?,
             is_quiet: flags.switch("--quiet"),
+            max_cost: flags.dollars("--max-cost")?,
             model: model(&mut flags)?,
             settings: Settings::default(),
         };

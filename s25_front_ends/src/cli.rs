@@ -40,6 +40,7 @@ pub struct Options {
     pub is_json: bool,
     pub goal: GoalConfig,
     pub is_quiet: bool,
+    pub max_cost: Option<f64>,
     pub model: Option<String>,
     pub read_dirs: Vec<PathBuf>,
     /// Every layer, for the keys that no flag has.
@@ -108,6 +109,7 @@ impl Options {
             is_json: flags.switch("--json"),
             goal: goal(&mut flags)?,
             is_quiet: flags.switch("--quiet"),
+            max_cost: flags.dollars("--max-cost")?,
             model: model(&mut flags)?,
             settings: Settings::default(),
         };

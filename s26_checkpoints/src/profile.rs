@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::builtin::self_extend::{self, Reserved};
 use crate::builtin::{
-    background, bash, checkpoints, files, loader, search, status, stuck, tasks, worlds,
+    background, bash, budget, checkpoints, files, loader, search, status, stuck, tasks, worlds,
 };
 use crate::cli::Options;
 use crate::context::{compaction, instructions, sections, skills};
@@ -57,6 +57,9 @@ pub fn plugins(
         }
     }
     plugins.retain(|plugin| names.contains(&plugin.name.as_str()));
+    if let Some(dollars) = options.max_cost {
+        plugins.push(Plugin::with("budget", dollars, budget::install).required());
+    }
     Ok(plugins)
 }
 

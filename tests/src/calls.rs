@@ -46,6 +46,10 @@ pub fn background(command: &str) -> Reply {
     call("bash_background", json!({ "command": command }))
 }
 
+pub fn wait_for_job(id: u64, wait_s: u64) -> Reply {
+    call("job_output", json!({ "id": id, "wait_s": wait_s }))
+}
+
 /// Spawns a lasting member. Its cue for `script_for` is `named(name)`.
 pub fn member(name: &str, role: &str) -> Reply {
     call("spawn_agent", json!({ "name": name, "role": role, "task": "Do your part." }))

@@ -1,7 +1,7 @@
 //! What the rest of the program may ask of an agent. Its fields are private, so
 //! every event goes through `record`.
 
-use harness_llm::{Cancel, Prices};
+use harness_llm::Cancel;
 
 use crate::agent::Agent;
 use crate::agent::inbox::Inbox;
@@ -56,9 +56,5 @@ impl Agent {
 
     pub fn cancel(&self) -> &Cancel {
         self.workspace.cancel()
-    }
-
-    pub fn prices(&self) -> Option<Prices> {
-        self.client.prices()
     }
 }

@@ -42,6 +42,9 @@ impl Agent {
         let reply = self.client.chat(&request, &mut ui::print)?;
         if let Some(usage) = reply.usage {
             self.record(Event::RequestUsage(usage))?;
+            if let Some(prices) = self.client.prices() {
+                self.record(Event::RequestCost { dollars: prices.cost(&usage) })?;
+            }
         }
         Ok(reply)
     }

@@ -62,3 +62,9 @@ pub fn make_ignored_folder(folder: &Path) -> io::Result<()> {
         Err(error) => Err(error),
     }
 }
+
+/// Whether `folder` is the top of a repository.
+pub fn is_root(folder: &Path) -> bool {
+    let marker = folder.join(".git");
+    marker.exists()
+}

@@ -43,6 +43,9 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         seen: Option<Seen>,
     },
+    /// At the prices of that moment. A later run may have another model.
+    #[serde(rename = "request/cost")]
+    RequestCost { dollars: f64 },
     #[serde(rename = "turn/start")]
     TurnStart {},
     #[serde(rename = "turn/end")]

@@ -14,7 +14,7 @@ use crate::session::{latest, usage};
 /// Shows an event as it happens.
 pub fn live(agent: &Agent, event: &Event) {
     if let Event::TurnEnd { reason } = event {
-        let used = usage::describe(latest::turn(agent.events()), agent.prices());
+        let used = usage::describe(latest::turn(agent.events()));
         ui::coloured(Colour::Dim, &format!("[{reason}: {used}]"));
     } else {
         work(event);

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use crate::permission::policy::{Policy, Rule};
-use crate::plumbing::sensitive::{self, Secret};
+use crate::plumbing::sensitive::{self, Finder};
 use crate::tool::output::{Output, ToolResult};
 
 /// The environment variables that commands do not get.
@@ -14,15 +14,15 @@ pub fn hidden_names(policy: &Policy) -> Vec<OsString> {
     names
 }
 
-pub struct Secrets(Vec<Secret>);
+pub struct Secrets(Finder);
 
 impl Secrets {
     pub fn gather(root: &Path) -> Secrets {
-        Secrets(sensitive::values(root))
+        Secrets(Finder::new(root))
     }
 
     pub fn redact(&self, mut text: String) -> String {
-        for secret in &self.0 {
+        for secret in self.0.secrets() {
             text = text.replace(&secret.value, &format!("[redacted {}]", secret.name));
         }
         text

@@ -16,7 +16,7 @@ pub fn run(agent: &mut Agent, name: &str) -> Result<(), Error> {
     match name {
         "help" => ui::line(COMMANDS),
         "tree" => ui::line(&tree::draw(agent.events())),
-        "usage" => ui::line(&usage::describe(agent.events(), agent.prices())),
+        "usage" => ui::line(&usage::describe(agent.events())),
         _ => ui::warn(&format!("there is no command /{name}; /help lists them")),
     }
     Ok(())

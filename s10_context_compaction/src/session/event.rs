@@ -43,6 +43,9 @@ pub enum Event {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         seen: Option<Seen>,
     },
+    /// At the prices of that moment. A later run may have another model.
+    #[serde(rename = "request/cost")]
+    RequestCost { dollars: f64 },
     #[serde(rename = "turn/start")]
     TurnStart {},
     #[serde(rename = "turn/end")]
@@ -55,7 +58,13 @@ pub enum Event {
     #[serde(rename = "subagent/start")]
     SubagentStart { name: String, task: String, log: String },
     #[serde(rename = "subagent/end")]
-    SubagentEnd { name: String, reason: String, usage: Option<Usage> },
+    SubagentEnd {
+        name: String,
+        reason: String,
+        usage: Option<Usage>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        dollars: Option<f64>,
+    },
     /// The next request is the summariser's, and is made of these two.
     #[serde(rename = "compaction/start")]
     CompactionStart { header: Box<Header>, prompt: String },

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::agent::registry::Registry;
-use crate::plumbing::{markdown, text, ui};
+use crate::plumbing::{git, markdown, text, ui};
 use crate::wiring::order;
 
 const BUDGET_BYTES: usize = 32 * 1024;
@@ -19,7 +19,7 @@ pub fn install(registry: &mut Registry, root: &Path, window_bytes: usize) -> Res
 
 /// The root of the repository that the workspace is in.
 pub fn repository(workspace: &Path) -> Option<&Path> {
-    workspace.ancestors().find(|folder| folder.join(".git").exists())
+    workspace.ancestors().find(|folder| git::is_root(folder))
 }
 
 fn load(workspace: &Path, budget: usize) -> Option<String> {

@@ -17,12 +17,16 @@ const COMMANDS: &str = "\
 /exit     leave";
 
 pub fn run(agent: &mut Agent, name: &str, rest: &str) -> Result<(), Error> {
+    if name != "compact" && !rest.is_empty() {
+        ui::warn(&format!("not run: only /compact takes words, and /{name} was given `{rest}`"));
+        return Ok(());
+    }
     match name {
         "help" => ui::line(COMMANDS),
         "compact" => compaction::command(agent, rest)?,
         "tasks" => ui::line(&tasks::render(latest::tasks(agent.events()))),
         "tree" => ui::line(&tree::draw(agent.events())),
-        "usage" => ui::line(&usage::describe(agent.events(), agent.prices())),
+        "usage" => ui::line(&usage::describe(agent.events())),
         _ => ui::warn(&format!("there is no command /{name}; /help lists them")),
     }
     Ok(())

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::agent::bus::CallMiddleware;
 use crate::agent::registry::Registry;
 use crate::permission::policy::{Policy, Rule};
-use crate::plumbing::sensitive::{self, Secret};
+use crate::plumbing::sensitive::{self, Finder};
 use crate::tool::output::{Output, ToolResult};
 use crate::wiring::order;
 
@@ -19,15 +19,15 @@ pub fn hidden_names(policy: &Policy) -> Vec<OsString> {
 }
 
 #[derive(Clone)]
-pub struct Secrets(Vec<Secret>);
+pub struct Secrets(Finder);
 
 impl Secrets {
     pub fn gather(root: &Path) -> Secrets {
-        Secrets(sensitive::values(root))
+        Secrets(Finder::new(root))
     }
 
     pub fn redact(&self, mut text: String) -> String {
-        for secret in &self.0 {
+        for secret in self.0.secrets() {
             text = text.replace(&secret.value, &format!("[redacted {}]", secret.name));
         }
         text

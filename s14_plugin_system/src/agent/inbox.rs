@@ -33,6 +33,17 @@ impl Inbox {
         lock(&self.letters).iter().any(|letter| letter.wants_answer)
     }
 
+    pub fn has_from(&self, wanted: &Source) -> bool {
+        for letter in lock(&self.letters).iter() {
+            if let Event::UserMessage { source, .. } = &letter.event
+                && source == wanted
+            {
+                return true;
+            }
+        }
+        false
+    }
+
     /// Takes everything, oldest first.
     pub fn claim(&self) -> Vec<Event> {
         lock(&self.letters).drain(..).map(|letter| letter.event).collect()

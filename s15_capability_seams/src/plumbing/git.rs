@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use harness_llm::Cancel;
 
+use crate::plumbing::bubblewrap;
 use crate::plumbing::process::{self, Exit};
 
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
@@ -68,4 +69,10 @@ pub fn make_ignored_folder(folder: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         Err(error) => Err(error),
     }
+}
+
+/// Whether `folder` is the top of a repository.
+pub fn is_root(folder: &Path) -> bool {
+    let marker = folder.join(".git");
+    marker.exists() && !bubblewrap::is_placeholder(&marker)
 }

@@ -1,13 +1,15 @@
 //! Finds the person's secrets, by the names that variables and files usually have.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use harness_llm::{SECRET_NAMES, dotenv};
 
+use crate::plumbing::sync::lock;
 use crate::plumbing::walk;
 
 /// A shorter value, such as `true`, would be found everywhere.
@@ -21,6 +23,34 @@ const CREDENTIALS: &str = ".ssh .aws .azure .gnupg .kube .docker .config/gh .con
 pub struct Secret {
     pub name: String,
     pub value: String,
+}
+
+/// Looks afresh each time, since `.env` may be edited, and forgets nothing that it has found.
+pub struct Finder {
+    project: PathBuf,
+    /// Each value, and its name.
+    found: Arc<Mutex<BTreeMap<String, String>>>,
+}
+
+impl Finder {
+    pub fn new(project: &Path) -> Finder {
+        let finder = Finder { project: project.into(), found: Arc::default() };
+        finder.secrets();
+        finder
+    }
+
+    /// The longest comes first, in case one secret is part of another.
+    pub fn secrets(&self) -> Vec<Secret> {
+        let current = values(&self.project);
+        let mut found = lock(&self.found);
+        for Secret { name, value } in current {
+            found.entry(value).or_insert(name);
+        }
+        let mut all: Vec<Secret> =
+            found.clone().into_iter().map(|(value, name)| Secret { name, value }).collect();
+        all.sort_by_key(|secret| Reverse(secret.value.len()));
+        all
+    }
 }
 
 /// `MY_API_KEY` is a secret's name, and `KEYBOARD` is not.
@@ -42,22 +72,19 @@ pub fn variable_names() -> Vec<OsString> {
 }
 
 /// From the environment, and the `.env` files of the current folder and of `project`.
-/// The longest comes first, in case one secret is part of another.
-pub fn values(project: &Path) -> Vec<Secret> {
+fn values(project: &Path) -> Vec<Secret> {
     let lossy = |text: OsString| text.to_string_lossy().into_owned();
     let mut all: Vec<_> = env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
     for folder in [Path::new("."), project] {
         all.extend(dotenv::read(&folder.join(".env")).unwrap_or_default().values);
     }
+    all.retain(|(name, _)| is_secret_name(name));
     // A part may turn up alone, such as one line of a long key or the token in a header.
     for (name, value) in all.clone() {
         let parts = harness_llm::secret_parts(&name, &value);
         all.extend(parts.into_iter().map(|part| (name.clone(), part.into())));
     }
-    all.retain(|(name, value)| {
-        is_secret_name(name) && value.trim().chars().count() >= MIN_SECRET_CHARS
-    });
-    all.sort_by_key(|(_, value)| Reverse(value.len()));
+    all.retain(|(_, value)| value.trim().chars().count() >= MIN_SECRET_CHARS);
     all.into_iter().map(|(name, value)| Secret { name, value: value.trim().into() }).collect()
 }
 

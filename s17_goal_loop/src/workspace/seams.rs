@@ -1,5 +1,5 @@
 //! The two places where tools meet the world. A seam has a definition, which is
-//! here; providers, which are plugins; and a consumer, which is `Workspace`.
+//! here; implementations, which plugins provide; and a consumer, which is `Workspace`.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ pub trait Shell: Send + Sync {
     fn reach(&self) -> Reach;
 }
 
-/// What a shell's commands can affect. The policy asks the provider, which knows, and not the flags.
+/// What a shell's commands can affect. The policy asks the shell, and not the flags.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
     Machine,

@@ -12,7 +12,7 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     scope.add_command("help", "list the commands", command::showing(help))?;
     let draw = command::showing(|agent| tree::draw(agent.events()));
     scope.add_command("tree", "draw the session's turns and steps", draw)?;
-    let sum = command::showing(|agent| usage::describe(agent.events(), agent.prices()));
+    let sum = command::showing(|agent| usage::describe(agent.events()));
     scope.add_command("usage", "sum the session's tokens and cost", sum)?;
     let list = command::showing(|agent| agent.plugins().describe());
     scope.add_command("plugins", "list the plugins and what each adds", list)

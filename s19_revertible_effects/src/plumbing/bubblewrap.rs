@@ -1,14 +1,17 @@
 //! Starts bubblewrap, and refuses where a command inside could get a program run outside.
 
+use std::collections::BTreeMap;
+use std::env;
+use std::fs::{self, File};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::{env, fs};
 
 use harness_llm::Cancel;
 
 use crate::plumbing::sync::lock;
-use crate::plumbing::{disk, git};
+use crate::plumbing::{disk, git, walk};
 
 /// `bwrap` with these arguments. Only the program inside it gets our library settings.
 pub fn command(arguments: &str) -> Command {
@@ -25,11 +28,23 @@ pub fn command(arguments: &str) -> Command {
 
 /// Fails unless `bwrap` can really run a program here.
 pub fn try_out(mut bwrap: Command) -> Result<(), String> {
-    let remedy = "install bubblewrap and allow user namespaces, or leave out --sandbox";
+    let remedy = if cfg!(target_os = "linux") {
+        "install bubblewrap and allow user namespaces, or leave out --sandbox"
+    } else {
+        "the sandbox needs Linux, so leave out --sandbox, or use a Linux virtual machine"
+    };
     match bwrap.arg("true").stdin(Stdio::null()).output() {
         Ok(trial) if trial.status.success() => Ok(()),
         Ok(trial) => Err(format!("{}; {remedy}", String::from_utf8_lossy(&trial.stderr).trim())),
         Err(error) => Err(format!("`bwrap` could not be started: {error}; {remedy}")),
+    }
+}
+
+/// Opens the network. The settings for looking up names are often a link into `/run`.
+pub fn share_network(bwrap: &mut Command) {
+    bwrap.args(["--share-net", "--ro-bind-try", "/run/systemd/resolve", "/run/systemd/resolve"]);
+    if let Ok(real) = fs::canonicalize("/etc/resolv.conf") {
+        bwrap.arg("--ro-bind").args([&real, &real]);
     }
 }
 
@@ -60,6 +75,22 @@ pub fn check_path(writable: &Path) -> Result<(), String> {
     Ok(())
 }
 
+/// An older git takes any folder with `HEAD` and `config` in it for a repository, whatever we
+/// tell it, and runs the programs that such a `config` names.
+pub fn check_git_version(folder: &Path) -> Result<(), String> {
+    // A git that is missing runs nothing.
+    let Ok(output) = git::run(folder, &["--version"], &Cancel::default()) else { return Ok(()) };
+    let numbers: Vec<u32> =
+        output.text.split([' ', '.', '\n']).filter_map(|part| part.parse().ok()).collect();
+    if numbers < vec![2, 38] {
+        return Err(format!(
+            "--sandbox needs git 2.38 or later, and found `{}`; upgrade git",
+            output.text.trim()
+        ));
+    }
+    Ok(())
+}
+
 /// Git runs a repository's filters and merge drivers outside the walls, and they are
 /// often scripts in the repository, which a command could rewrite.
 pub fn check_git_drivers(writable: &Path) -> Result<(), String> {
@@ -72,23 +103,44 @@ pub fn check_git_drivers(writable: &Path) -> Result<(), String> {
     }
 }
 
-/// Empty folders that were made to mount on. They go when this does.
+/// Empty folders that were made to mount on. Removing one would unmount it in every sandbox,
+/// so each user holds a shared lock on it, and the last to leave removes it.
 #[derive(Default)]
-pub struct Placeholders(Mutex<Vec<PathBuf>>);
+pub struct Placeholders(Mutex<BTreeMap<PathBuf, File>>);
+
+/// The mode bit that tells a placeholder from a folder that somebody else made.
+const STICKY: u32 = 0o1000;
+
+pub fn is_placeholder(path: &Path) -> bool {
+    let is_marked = fs::symlink_metadata(path)
+        .is_ok_and(|folder| folder.is_dir() && folder.mode() & STICKY != 0);
+    is_marked && walk::entries(path).is_empty()
+}
 
 impl Placeholders {
-    /// Does nothing if `path` exists.
-    pub fn make(&self, path: &Path) {
-        if fs::create_dir(path).is_ok() {
-            lock(&self.0).push(path.into());
+    /// Makes `path` read-only inside. If there is none, a command cannot make it either.
+    pub fn protect(&self, bwrap: &mut Command, path: &Path) {
+        self.make(path);
+        bwrap.arg("--ro-bind").args([path, path]);
+    }
+
+    fn make(&self, path: &Path) {
+        let _ = fs::DirBuilder::new().mode(0o777 | STICKY).create(path);
+        if is_placeholder(path)
+            && let Ok(folder) = File::open(path)
+            && folder.lock_shared().is_ok()
+        {
+            lock(&self.0).insert(path.into(), folder);
         }
     }
 }
 
 impl Drop for Placeholders {
     fn drop(&mut self) {
-        for folder in lock(&self.0).iter() {
-            let _ = fs::remove_dir(folder);
+        for (path, folder) in lock(&self.0).iter() {
+            if folder.unlock().is_ok() && folder.try_lock().is_ok() {
+                let _ = fs::remove_dir(path);
+            }
         }
     }
 }

@@ -86,6 +86,10 @@ fn watch(
     if exit == Exit::TimedOut && cancel.is_cancelled() {
         exit = Exit::Cancelled;
     }
+    if !matches!(exit, Exit::Code(_) | Exit::Signal(_)) {
+        // The program may have stopped its whole group, and the watchdog with it.
+        kill_group(group);
+    }
     drop(lifeline);
     // Not until the pipe closes: a process that left the group may hold it for ever.
     let deadline = Instant::now() + DRAIN;
@@ -104,7 +108,7 @@ fn watch(
 fn start_group() -> io::Result<(i32, Option<ChildStdin>)> {
     // A program such as `bash -i` stops its group with TTIN or TTOU until it gets
     // the terminal. It never will, so the watchdog kills it.
-    let script = "trap '' HUP INT TERM TSTP; trap 'kill -KILL 0' TTIN TTOU; read _; kill -KILL 0";
+    let script = "trap '' HUP INT QUIT TERM TSTP USR1 USR2; trap 'kill -KILL 0' TTIN TTOU; read _; kill -KILL 0";
     let mut watchdog = Command::new("/bin/sh")
         .args(["-c", script])
         .env_clear()
@@ -113,9 +117,19 @@ fn start_group() -> io::Result<(i32, Option<ChildStdin>)> {
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()?;
-    let group = (watchdog.id() as i32, watchdog.stdin.take());
-    thread::spawn(move || watchdog.wait());
-    Ok(group)
+    let (group, lifeline) = (watchdog.id() as i32, watchdog.stdin.take());
+    thread::spawn(move || {
+        // Its own signal is 9. If the program ended it with another, nothing guards the group.
+        if watchdog.wait().is_ok_and(|status| status.signal() != Some(9)) {
+            kill_group(group);
+        }
+    });
+    Ok((group, lifeline))
+}
+
+fn kill_group(group: i32) {
+    let _ =
+        Command::new("/bin/sh").args(["-c", &format!("kill -KILL -{group}")]).env_clear().output();
 }
 
 /// The channel closes when the program has exited and its output has ended.

@@ -8,13 +8,13 @@ use crate::plumbing::bubblewrap::{self, Placeholders};
 use crate::plumbing::process::Exit;
 use crate::plumbing::script::Script;
 use crate::plumbing::sensitive;
+use crate::session::store;
 use crate::workspace::seams::{Reach, Shell};
 
 /// The whole machine read-only, with its own processes, devices, `/tmp` and network.
 /// `/run` is hidden because its sockets, such as Docker's, would lead out again.
 const WALLS: &str = "--unshare-all --die-with-parent --new-session --cap-drop ALL --ro-bind / / \
     --dev /dev --proc /proc --tmpfs /tmp --tmpfs /run --setenv TMPDIR /tmp";
-const NETWORK: &str = "--share-net --ro-bind-try /run/systemd/resolve /run/systemd/resolve";
 
 #[derive(Clone)]
 pub struct SandboxConfig {
@@ -33,6 +33,7 @@ impl Sandbox {
     /// Fails if the sandbox cannot start. Running without it would break the person's trust.
     pub fn new(root: &Path, config: SandboxConfig) -> Result<Sandbox, String> {
         bubblewrap::check_path(root)?;
+        bubblewrap::check_git_version(root)?;
         bubblewrap::check_git_drivers(root)?;
         let sandbox = Sandbox { root: root.into(), config, placeholders: Placeholders::default() };
         bubblewrap::try_out(sandbox.walls())?;
@@ -42,7 +43,7 @@ impl Sandbox {
     fn walls(&self) -> Command {
         let mut bwrap = bubblewrap::command(WALLS);
         if self.config.network {
-            bwrap.args(NETWORK.split_whitespace());
+            bubblewrap::share_network(&mut bwrap);
         }
         bwrap
     }
@@ -54,16 +55,15 @@ impl Shell for Sandbox {
         let mut bwrap = self.walls();
         bwrap.arg("--ro-bind").args([&self.root, &self.root]);
         bwrap.arg("--bind").args([&script.folder, &script.folder]);
-        for name in [".git", ".harness"] {
-            let guarded = script.folder.join(name);
-            // If there were none, a command could make a `.git` whose settings run a program outside.
-            self.placeholders.make(&guarded);
-            bwrap.arg("--ro-bind").args([&guarded, &guarded]);
-        }
+        // Even if there is none: a command could make a `.git` whose settings run a program outside.
+        self.placeholders.protect(&mut bwrap, &script.folder.join(".git"));
+        self.placeholders.protect(&mut bwrap, &script.folder.join(".harness"));
         if let Some(log) = &self.config.log
             && let Ok(log) = log.canonicalize()
+            && log.starts_with(&script.folder)
         {
             bwrap.arg("--ro-bind").args([&log, &log]);
+            self.placeholders.protect(&mut bwrap, &store::children_folder(&log));
         }
         for secret in sensitive::files_near(&self.root) {
             bubblewrap::hide(&mut bwrap, &secret);

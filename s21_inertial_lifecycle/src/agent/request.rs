@@ -46,6 +46,9 @@ impl Agent {
         let reply = self.harness.client.chat(&request, &mut |text| on_text(self, text))?;
         if let Some(usage) = reply.usage {
             self.record(Event::RequestUsage(usage))?;
+            if let Some(prices) = self.harness.client.prices() {
+                self.record(Event::RequestCost { dollars: prices.cost(&usage) })?;
+            }
         }
         Ok(reply)
     }

@@ -3,7 +3,10 @@
 pub mod job;
 
 use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
 
+use harness_llm::Cancel;
 use job::Job;
 
 use crate::agent::Agent;
@@ -26,6 +29,7 @@ use crate::workspace::boundary::Access;
 const MAX_RUNNING: usize = 8;
 /// Past this many, the oldest finished job and its output are forgotten.
 const MAX_KEPT: usize = 32;
+const MAX_WAIT_S: u64 = 600;
 
 #[derive(Default)]
 pub struct Jobs(Mutex<Vec<Arc<Job>>>);
@@ -54,10 +58,12 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     scope.add_tool(start.previewed_by(bash::preview))?;
 
     let description = "Shows a job's output so far, and whether it has ended.";
+    let wait_s = Schema::integer("First wait up to this many seconds for it to end", 0, MAX_WAIT_S);
+    let schema = with_id().optional("wait_s", wait_s);
     let output = Tool::with_agent(
         "job_output",
         description,
-        with_id(),
+        schema,
         Access::Looks,
         tool::method(jobs, Jobs::output),
     );
@@ -94,14 +100,24 @@ impl Jobs {
             jobs.remove(oldest);
         }
         if agent.config().is_one_shot {
-            let limit = "It is stopped if you end your turn first, so check it with job_output.";
+            let limit = "It is stopped if you end your turn first, so wait for it with job_output and wait_s.";
             return Ok(format!("Started job {id}. {limit}").into());
         }
         Ok(format!("Started job {id}. You will be told when it ends.").into())
     }
 
-    fn output(&self, _: &mut Agent, arguments: &Arguments) -> ToolResult {
-        Ok(self.find(arguments)?.report())
+    fn output(&self, agent: &mut Agent, arguments: &Arguments) -> ToolResult {
+        let job = self.find(arguments)?;
+        let deadline =
+            Instant::now() + Duration::from_secs(arguments.integer("wait_s").unwrap_or(0));
+        while job.is_running() && Instant::now() < deadline {
+            // The person should not have to wait too.
+            if agent.cancel().is_cancelled() || agent.inbox().has_from(&Source::User) {
+                break;
+            }
+            thread::sleep(Cancel::TICK);
+        }
+        Ok(job.report())
     }
 
     fn stop(&self, _: &mut Agent, arguments: &Arguments) -> ToolResult {

@@ -15,6 +15,7 @@ pub const ROLE: u32 = 70;
 // Observers.
 pub const TRACE: u32 = 10;
 pub const DISPLAY: u32 = 20;
+pub const SPENDING: u32 = 25;
 
 // When a session opens or closes.
 pub const MEMBERS: u32 = 40;
@@ -29,11 +30,13 @@ pub const GOAL: u32 = 30;
 pub const AFTER_CHANGES: u32 = 40;
 
 // Middleware around a step.
+pub const BUDGET: u32 = 10;
 pub const STUCK: u32 = 50;
 
 // Middleware around a request. A reminder is given after a summary, so it goes inside.
 pub const COMPACTION: u32 = 10;
 pub const REMINDER: u32 = 20;
+pub const METER: u32 = 30;
 
 // Middleware around a call. A result goes through from last to first, so it is redacted
 // before it is cut: a secret that was cut in two could not be recognised.

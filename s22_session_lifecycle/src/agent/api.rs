@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use harness_llm::{Cancel, Prices};
+use harness_llm::Cancel;
 
 use crate::agent::Agent;
 use crate::agent::bus::{self, Activity, Bus};
@@ -106,10 +106,6 @@ impl Agent {
 
     pub fn cancel(&self) -> &Cancel {
         self.workspace.cancel()
-    }
-
-    pub fn prices(&self) -> Option<Prices> {
-        self.harness.client.prices()
     }
 
     pub fn config(&self) -> &Config {

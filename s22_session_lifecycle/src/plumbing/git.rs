@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use harness_llm::Cancel;
 
+use crate::plumbing::bubblewrap;
 use crate::plumbing::process::{self, Exit};
 use crate::plumbing::sync::lock;
 
@@ -75,6 +76,12 @@ pub fn make_ignored_folder(folder: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         Err(error) => Err(error),
     }
+}
+
+/// Whether `folder` is the top of a repository.
+pub fn is_root(folder: &Path) -> bool {
+    let marker = folder.join(".git");
+    marker.exists() && !bubblewrap::is_placeholder(&marker)
 }
 
 /// What git printed, as an error unless it succeeded.

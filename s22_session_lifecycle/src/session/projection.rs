@@ -50,6 +50,7 @@ pub fn project(event: &Event, messages: &mut Vec<Message>) {
         | Event::RequestUsage(_)
         | Event::ToolCall(_)
         | Event::PermissionDecision { .. }
+        | Event::RequestCost { .. }
         | Event::TurnStart {}
         | Event::TurnEnd { .. }
         | Event::StepStart {}

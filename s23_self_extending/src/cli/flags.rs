@@ -60,6 +60,14 @@ impl Flags {
         }
     }
 
+    pub fn dollars(&mut self, flag: &'static str) -> Result<Option<f64>, Error> {
+        let Some(text) = self.value(flag)? else { return Ok(None) };
+        match text.parse::<f64>() {
+            Ok(dollars) if dollars > 0.0 && dollars.is_finite() => Ok(Some(dollars)),
+            _ => Err(Error::Usage(format!("{flag} takes dollars above 0, written like 0.50"))),
+        }
+    }
+
     /// For a flag that may be repeated.
     pub fn values(&mut self, flag: &'static str) -> Result<Vec<String>, Error> {
         let mut values = Vec::new();

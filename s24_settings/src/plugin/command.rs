@@ -18,10 +18,15 @@ pub type CommandHandler = Arc<dyn Fn(&mut Agent, &str) -> Result<(), Error> + Se
 /// For a command that only prints something.
 pub fn showing(text: fn(&Agent) -> String) -> CommandHandler {
     Arc::new(move |agent, words| {
-        if !words.is_empty() {
-            ui::warn(&format!("this command takes no words, so `{words}` was ignored"));
+        if words.is_empty() {
+            ui::line(&text(agent));
+        } else {
+            refuse_words(words);
         }
-        ui::line(&text(agent));
         Ok(())
     })
+}
+
+pub fn refuse_words(words: &str) {
+    ui::warn(&format!("not run: this command takes no words, and was given `{words}`"));
 }

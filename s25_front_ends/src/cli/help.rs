@@ -34,6 +34,7 @@ Without one, each line of input is a turn, and /help lists the commands.
   --goal TEXT              work in rounds until this is met, then exit
   --check COMMAND          the goal is met when this passes (repeatable)
   --max-rounds N           the most rounds for a goal (default: 5)
+  --max-cost DOLLARS       stop when all agents have spent this (needs LLM_PRICES)
   --quiet                  print only the final answer
   --version                print the version, and exit
   --plain                  no line editor, status line or styled Markdown

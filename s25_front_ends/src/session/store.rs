@@ -32,7 +32,7 @@ pub fn latest_log(root: &Path) -> Result<PathBuf, Error> {
 }
 
 /// The children of `ID.jsonl` keep their logs in `ID/`.
-fn children_folder(log: &Path) -> PathBuf {
+pub fn children_folder(log: &Path) -> PathBuf {
     log.with_extension(if log.extension().is_some() { "" } else { "children" })
 }
 

@@ -24,7 +24,7 @@ pub fn live(agent: &Agent, event: &Event) {
     if !agent.is_lead() {
         child_work(agent.name(), event);
     } else if let Event::TurnEnd { reason } = event {
-        let used = usage::describe(latest::turn(agent.events()), agent.prices());
+        let used = usage::describe(latest::turn(agent.events()));
         let used = format!("{used}, window {}% full", window::percent_used(agent));
         ui::coloured(Colour::Dim, &format!("[{reason}: {used}]"));
     } else {

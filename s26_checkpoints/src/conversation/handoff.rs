@@ -50,7 +50,7 @@ pub fn render(agent: &Agent) -> String {
         ("uncommitted", git_status::uncommitted(agent.workspace().root())),
         ("verification", verification(events)),
         ("open", open_items(agent)),
-        ("usage", vec![usage::describe(events, agent.prices())]),
+        ("usage", vec![usage::describe(events)]),
     ];
     let mut text = String::from("Handoff");
     for (label, mut lines) in parts {

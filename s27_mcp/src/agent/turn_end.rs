@@ -8,6 +8,7 @@ pub enum TurnEnd {
     NaturalStop,
     MaxTokens,
     MaxSteps,
+    MaxCost,
     /// Nobody is there to see the rest.
     Interrupted,
     Cancelled,
@@ -26,6 +27,7 @@ impl TurnEnd {
             TurnEnd::MaxSteps => {
                 Some("the turn used up its steps; ask it to go on, or raise --max-steps")
             }
+            TurnEnd::MaxCost => Some("--max-cost is spent; to go on, start again with --continue"),
             TurnEnd::Stopped { advice, .. } => Some(advice),
             _ => None,
         }
@@ -46,6 +48,7 @@ pub fn reason(outcome: &Result<TurnEnd, Error>) -> &'static str {
         Ok(TurnEnd::NaturalStop) => "natural-stop",
         Ok(TurnEnd::MaxTokens) => "max-tokens",
         Ok(TurnEnd::MaxSteps) => "max-steps",
+        Ok(TurnEnd::MaxCost) => "max-cost",
         Ok(TurnEnd::Interrupted) => "interrupted",
         Ok(TurnEnd::Cancelled) => "cancelled",
         Ok(TurnEnd::Stopped { reason, .. }) => reason,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::agent::prompt;
 use crate::plugin::scope::Scope;
-use crate::plumbing::{markdown, text, ui};
+use crate::plumbing::{git, markdown, text, ui};
 use crate::wiring::order;
 
 const BUDGET_BYTES: usize = 32 * 1024;
@@ -26,7 +26,7 @@ pub fn install(scope: &mut Scope, window_bytes: usize, home: Option<&Path>) -> R
 
 /// The root of the repository that the workspace is in.
 pub fn repository(workspace: &Path) -> Option<&Path> {
-    workspace.ancestors().find(|folder| folder.join(".git").exists())
+    workspace.ancestors().find(|folder| git::is_root(folder))
 }
 
 fn load(workspace: &Path, budget: usize) -> Option<String> {

@@ -40,7 +40,7 @@ pub fn pursue(agent: &mut Agent, next: Next<TurnResult>) -> TurnResult {
         goal.rounds += 1;
         let outcome = next(agent);
         match outcome {
-            Ok(TurnEnd::Cancelled | TurnEnd::Interrupted) => {
+            Ok(TurnEnd::Cancelled | TurnEnd::Interrupted | TurnEnd::MaxCost) => {
                 return end(agent, GoalStatus::Paused, turn_end::reason(&outcome), outcome);
             }
             Err(_) => return end(agent, GoalStatus::Paused, "the turn failed", outcome),

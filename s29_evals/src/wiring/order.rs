@@ -18,6 +18,7 @@ pub const MOUNTED: u32 = 90;
 // Observers.
 pub const TRACE: u32 = 10;
 pub const DISPLAY: u32 = 20;
+pub const SPENDING: u32 = 25;
 
 // When a session opens or closes.
 pub const RECAP: u32 = 10;
@@ -39,6 +40,7 @@ pub const GOAL: u32 = 30;
 pub const AFTER_CHANGES: u32 = 40;
 
 // Middleware around a step.
+pub const BUDGET: u32 = 10;
 pub const STOP_HOOKS: u32 = 40;
 pub const STUCK: u32 = 50;
 
@@ -46,6 +48,7 @@ pub const STUCK: u32 = 50;
 pub const COMPACTION: u32 = 10;
 pub const SUMMARY_HOOKS: u32 = 15;
 pub const REMINDER: u32 = 20;
+pub const METER: u32 = 30;
 
 // Middleware around a call. A result goes through from last to first, so it is redacted
 // before it is cut: a secret that was cut in two could not be recognised.

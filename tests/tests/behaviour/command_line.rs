@@ -14,7 +14,7 @@ fn help_lists_the_flags_that_the_chapter_has_so_far() {
         (14, "--profile"),
         (15, "--sandbox --allow-network --dry-run"),
         (17, "--goal --check --max-rounds"),
-        (18, "--quiet --version"),
+        (18, "--quiet --version --max-cost"),
         (22, "--fork --at"),
     ];
     for chapter in from(1) {
@@ -181,7 +181,10 @@ fn a_pipe_or_a_file_beside_a_task_gets_a_warning_and_is_not_waited_for() {
 #[test]
 fn words_after_a_command_that_takes_none_are_not_dropped_in_silence() {
     for chapter in from(1) {
-        let outcome = chapter.scene().launch(&[]).input("/help me fix this\n").run().success();
-        assert_has(&outcome.stderr, "me fix this");
+        let lines = "/help me fix this\n/exit code is wrong\n";
+        let outcome = chapter.scene().launch(&[]).input(lines).run().success();
+        for words in ["me fix this", "code is wrong"] {
+            assert_has(&outcome.stderr, words);
+        }
     }
 }

@@ -299,3 +299,60 @@ fn a_run_with_a_task_tells_the_model_that_ending_its_turn_stops_the_job() {
         chapter.scene().expect([(background("sleep 300"), "stopped if you end your turn")]);
     }
 }
+
+#[test]
+fn a_wait_ends_with_the_job_or_the_time_and_the_notice_still_comes_once() {
+    for chapter in first_and_last(12) {
+        let scene = chapter.scene();
+        let jobs = [background("sleep 300"), background("sleep 0.2; echo built; exit 7")];
+        let waits = [wait_for_job(2, 600), wait_for_job(1, 1), wait_for_job(1, 601)];
+
+        let results = scene.results([together(jobs), together(waits)]);
+
+        assert_eq!(results[2..4], ["[job 2: exit code 7]\nbuilt\n", "[job 1: still running]\n"]);
+        assert_has(&results[4], "600");
+        assert_eq!(notices(&scene.model.last_request()).len(), 1);
+    }
+}
+
+#[test]
+fn ctrl_c_or_a_typed_line_ends_a_wait_and_not_the_job() {
+    for chapter in first_and_last(12) {
+        let scene = chapter.scene();
+        let (mut terminal, _) = idle_with_a_job(&scene, |launch| launch.terminal());
+        scene.script([wait_for_job(1, 600), wait_for_job(1, 600), say("Stopped waiting.")]);
+
+        terminal.type_line("wait");
+        terminal.wait_for("job_output");
+        terminal.ctrl_c();
+        terminal.wait_for("[cancelled");
+        terminal.wait_for("> ");
+        terminal.type_line("wait again");
+        terminal.wait_for("job_output");
+        terminal.type_line("never mind");
+        terminal.wait_for("Stopped waiting.");
+        terminal.finish().success();
+
+        assert_has(&scene.model.last_request().last_result(), "still running");
+    }
+}
+
+#[test]
+fn jobs_wake_ten_turns_in_a_row_and_then_wait_for_the_person() {
+    for chapter in first_and_last(12) {
+        let scene = chapter.scene();
+        // Each turn has one step, whose job has ended by then, so its notice would start the next.
+        let turn = |id| background("true").and(wait_for_job(id, 600));
+        scene.script((1..=22).map(turn));
+        let mut terminal = scene.launch(&["--max-steps", "1"]).yolo().terminal();
+
+        for line in ["go", "go on"] {
+            terminal.type_line(line);
+            terminal.wait_for("10 turns in a row");
+        }
+        terminal.finish().success();
+
+        assert_eq!(scene.model.requests().len(), 22);
+        assert_eq!(notices(&scene.model.last_request()).len(), 21);
+    }
+}

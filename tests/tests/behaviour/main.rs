@@ -1,6 +1,7 @@
 //! What the chapters do, seen from outside. One module a topic.
 
 mod approval;
+mod budget;
 mod cancel;
 mod checkpoints;
 mod command_line;
@@ -14,6 +15,7 @@ mod full_harness;
 mod goals;
 mod jobs;
 mod laws;
+mod limits;
 mod loading;
 mod log_format;
 mod long_sessions;

@@ -96,3 +96,12 @@ fn commands_get_neither_dotenv_nor_a_models_key() {
         assert_lacks(&variables, "_API_KEY");
     }
 }
+
+#[test]
+fn a_bad_line_of_dotenv_is_named_even_if_the_start_fails() {
+    for chapter in first_and_last(1) {
+        let scene = chapter.scene();
+        scene.write(".env", format!("LLM_BASE_URL={}\nLLM_MODEL=\"open\n", scene.model.url()));
+        assert_has(&scene.launch(&["go"]).without_model().run().exits(2).stderr, ".env line 2");
+    }
+}

@@ -270,7 +270,9 @@ fn the_harness_refuses_to_start_if_bubblewrap_is_missing_or_fails() {
         let failing = launch().run().exits(1);
 
         assert_has(&missing.stderr, "`bwrap` could not be started");
-        assert_has(&failing.stderr, "no namespaces here; install bubblewrap");
+        let remedy = if cfg!(target_os = "linux") { "install bubblewrap" } else { "needs Linux" };
+        assert_has(&failing.stderr, "no namespaces here");
+        assert_has(&failing.stderr, remedy);
         assert_eq!(scene.model.requests().len(), 0);
         assert!(!scene.exists(".harness"));
     }
@@ -367,5 +369,99 @@ fn the_harness_refuses_to_start_if_git_would_run_a_filter_outside_the_walls() {
 
         scene.shell("git config filter.tidy.clean 'sh tidy.sh'");
         assert_has(&scene.run(&["--sandbox"]).exits(1).stderr, "filter.tidy.clean");
+    }
+}
+
+#[test]
+fn an_old_git_is_refused() {
+    for chapter in if_sandbox_works(from(15)) {
+        let scene = chapter.scene();
+        let path = format!("{}:{}", scene.path("../bin").display(), env::var("PATH").unwrap());
+        for (version, status) in [("2.9.5", 1), ("2.37.7", 1), ("2.38.0", 0), ("3.0 (Vendor-1)", 0)]
+        {
+            scene.write(
+                "../bin/git",
+                format!(
+                    "#!/bin/sh\n[ -z \"${{*##*--version}}\" ] && echo 'git version {version}'\n"
+                ),
+            );
+            scene.shell("chmod +x ../bin/git");
+
+            let outcome = scene.launch(&["--sandbox"]).env("PATH", &path).run().exits(status);
+
+            assert_eq!(outcome.stderr.contains("2.38 or later"), status == 1);
+        }
+    }
+}
+
+#[test]
+fn a_childs_log_beside_a_transcript_cannot_be_changed_or_planted() {
+    for chapter in if_sandbox_works(from(15)) {
+        let scene = chapter.scene();
+        scene.model.script_for(EXPLORER, [say("Seen.")]);
+
+        scene.launch(&["--sandbox", "--transcript", "run.jsonl"]).expect([
+            (bash("mkdir -p run; touch run/marker"), "Read-only file system"),
+            (spawn_agent("explorer", "Look."), "Seen."),
+            (bash("echo forged >>run/explorer-1.jsonl"), "Read-only file system"),
+        ]);
+    }
+}
+
+/// A run in `folder` whose one command has started, and waits for the latch before it does `then`.
+fn held(scene: &Scene, folder: &str, name: &str, then: &str) -> (Live, Latch) {
+    let (tether, latch) = (
+        scene.tether(&format!("{folder}/{name}-tether")),
+        scene.latch(&format!("{folder}/{name}")),
+    );
+    scene.script([bash(&tether.around(&format!("{}; {then}", latch.command())))]);
+    let live = scene.launch(&["--sandbox", "--max-steps", "1", "--cwd", folder, "go"]).spawn();
+    tether.wait_until_started();
+    (live, latch)
+}
+
+#[test]
+fn a_placeholder_lasts_until_the_last_run_that_uses_it_ends() {
+    for chapter in if_sandbox_works(first_and_last(15)) {
+        let scene = chapter.scene();
+        let first = held(&scene, ".", "first", "true");
+        let second = held(&scene, ".", "second", "git init -q");
+
+        for (live, latch) in [first, second] {
+            latch.release();
+            live.wait().exits(3);
+        }
+
+        assert!(!scene.exists(".git"));
+    }
+}
+
+#[test]
+fn a_placeholder_left_by_a_kill_is_no_repository_and_the_next_run_removes_it() {
+    for chapter in if_sandbox_works(first_and_last(15)) {
+        let scene = chapter.scene();
+        scene.write("AGENTS.md", "The root's rule.");
+        scene.shell("git init -q; mkdir sub");
+        let (live, _) = held(&scene, "sub", "latch", "true");
+        live.signal(Signal::KILL);
+        live.wait();
+        assert!(scene.exists("sub/.git"));
+
+        assert_has(&scene.run(&["--cwd", "sub", "--show-prompt"]).stdout, "The root's rule.");
+        scene.launch(&["--cwd", "sub", "--sandbox"]).results([bash("true")]);
+        assert!(!scene.exists("sub/.git"));
+    }
+}
+
+#[test]
+fn the_network_comes_with_a_resolv_conf_that_is_a_link_into_run() {
+    // A machine of that kind, made by a bubblewrap around the whole harness.
+    let machine = "exec bwrap --dev-bind / / --tmpfs /etc --tmpfs /run \
+        --ro-bind settings /run/net/resolv.conf --symlink ../run/net/resolv.conf /etc/resolv.conf \"$@\"";
+    for chapter in if_sandbox_works(first_and_last(15)) {
+        let scene = chapter.scene();
+        scene.write("settings", "# linked");
+        let launch = scene.launch(&["--sandbox", "--allow-network"]).within(machine);
+        launch.expect([(bash("cat /etc/resolv.conf"), "# linked")]);
     }
 }

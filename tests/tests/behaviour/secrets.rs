@@ -109,6 +109,20 @@ fn an_edit_that_quotes_a_redaction_mark_is_told_why_it_cannot_match() {
     for chapter in from(4) {
         let scene = chapter.scene();
         scene.write("f", "key = a-long-secret-value\n");
-        scene.expect([(edit("f", "key = [redacted MY_KEY]", "key ="), "no [redacted] mark")]);
+        scene.expect([(edit("f", "key = [redacted MY_KEY]", "key ="), "Edit around it")]);
+    }
+}
+
+#[test]
+fn a_secret_added_in_mid_session_is_redacted_and_none_is_forgotten() {
+    for chapter in from(4) {
+        let scene = chapter.scene();
+        scene.write(".env", format!("OLD_KEY={SECRET}\n"));
+        scene.write("next", "NEW_KEY=made-up-later-on\n");
+        scene.expect([
+            (bash("mv .env old; mv next .env; cat old"), "[redacted OLD_KEY]"),
+            (bash("cat .env"), "[redacted NEW_KEY]"),
+            (bash("cat .env; rm .env"), "[redacted NEW_KEY]"),
+        ]);
     }
 }

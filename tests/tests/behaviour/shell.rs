@@ -194,3 +194,20 @@ fn a_progress_bar_keeps_only_its_last_frame() {
         assert_eq!(scene.result(bash(command)), "9000 of 9000\nerror\r\nend\r\n[exit code 0]");
     }
 }
+
+#[test]
+fn a_command_that_signals_its_own_group_is_still_killed() {
+    for chapter in first_and_last(2) {
+        for signal in ["USR1", "ALRM", "STOP"] {
+            let scene = chapter.scene();
+            let tether = scene.tether("tether");
+            let command = tether.around(&format!("trap '' USR1 ALRM; kill -{signal} 0; sleep 300"));
+            scene.script_calls([call("bash", json!({ "command": command, "timeout_s": 1 }))]);
+            let mut live = scene.launch(&[]).yolo().spawn();
+            live.type_line("go");
+
+            tether.wait_until_gone();
+            live.finish().success();
+        }
+    }
+}

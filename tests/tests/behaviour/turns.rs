@@ -132,3 +132,17 @@ session
         assert_has(&scene.run(&["--replay", "log"]).success().stdout, tree);
     }
 }
+
+#[test]
+fn a_new_price_does_not_change_what_was_spent_and_a_gap_is_admitted() {
+    for chapter in from(6) {
+        let scene = chapter.scene();
+        scene.script([say("ok").usage(1000, 0, 0).forever()]);
+        scene.launch(&["one"]).env("LLM_PRICES", "1,0,0").run().success();
+
+        for (prices, sum) in [("20,0,0", ", $0.0210"), ("", ", at least $0.0210")] {
+            let launch = scene.launch(&["--continue"]).env("LLM_PRICES", prices);
+            assert_has(&launch.input("more\n/usage\n").run().success().stdout, sum);
+        }
+    }
+}

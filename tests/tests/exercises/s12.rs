@@ -1,68 +1,53 @@
-//! The `job_wait` tool.
+//! `job_output`'s `until`.
 
 use tests::calls::*;
 use tests::*;
 
-use crate::{require_tool, scene_in};
+use crate::{require, scene_in};
 
 fn scene() -> Scene {
-    require_tool(12, "job_wait");
+    let scene = scene_in(12);
+    scene.results([]);
+    require(scene.model.last_request().body.contains("\"until\":"), "job_output has no `until`");
     scene_in(12)
 }
 
-fn wait(id: u64, timeout_s: u64) -> Reply {
-    call("job_wait", json!({ "id": id, "timeout_s": timeout_s }))
+fn until(text: &str, wait_s: u64) -> Reply {
+    call("job_output", json!({ "id": 1, "until": text, "wait_s": wait_s }))
 }
 
 #[test]
 #[ignore = "an exercise"]
-fn it_returns_when_the_job_ends_and_the_notice_still_comes_once() {
+fn text_that_comes_in_pieces_or_came_earlier_ends_the_wait_and_not_the_job() {
+    let server = background("printf Listen; sleep 0.5; printf ing; sleep 20");
+    let results = scene().results([server, until("Listening", 600), until("Listen", 600)]);
+    assert_eq!(results[1..], ["[job 1: still running]\nListening"; 2]);
+}
+
+#[test]
+#[ignore = "an exercise"]
+fn the_time_or_the_jobs_end_still_ends_the_wait() {
+    let results = scene().results([background("sleep 20"), until("Listening", 1)]);
+    assert_eq!(results[1], "[job 1: still running]\n");
+
+    let results = scene().results([background("sleep 0.5; exit 7"), until("Listening", 600)]);
+    assert_eq!(results[1], "[job 1: exit code 7]\n");
+}
+
+#[test]
+#[ignore = "an exercise"]
+fn without_until_or_with_our_own_words_it_waits_for_the_end() {
+    for wait in [wait_for_job(1, 600), until("running", 600)] {
+        let results = scene().results([background("sleep 1"), wait]);
+        assert_eq!(results[1], "[job 1: exit code 0]\n");
+    }
+}
+
+#[test]
+#[ignore = "an exercise"]
+fn the_start_of_a_secret_does_not_end_the_wait() {
     let scene = scene();
-    let calls = [background("sleep 1; echo built; exit 7"), wait(1, 600), wait(1, 600)];
-
-    let results = scene.launch(&["--allow", "bash"]).results(calls);
-
-    assert_eq!(results[1..], ["[job 1: exit code 7]\nbuilt\n"; 2]);
-    let told = scene.model.last_request().user_texts().concat();
-    assert_eq!(told.matches("ended: exit code 7").count(), 1, "{told}");
-}
-
-#[test]
-#[ignore = "an exercise"]
-fn when_the_time_is_up_the_job_goes_on() {
-    let scene = scene();
-    let output = call("job_output", json!({ "id": 1 }));
-    let results = scene.results([background("sleep 300"), wait(1, 1), output]);
-    assert_eq!(results[1..], ["[job 1: still running]\n"; 2]);
-}
-
-#[test]
-#[ignore = "an exercise"]
-fn ctrl_c_ends_the_wait_and_not_the_job() {
-    let scene = scene();
-    let latch = scene.latch("latch");
-    scene.script([background(&latch.command()), wait(1, 600), say("It ended.")]);
-    let mut live = scene.launch(&[]).yolo().terminal();
-    live.type_line("go");
-    live.wait_for("job_wait");
-
-    live.ctrl_c();
-    live.wait_for("[cancelled");
-
-    latch.release();
-    live.wait_for("It ended.");
-    live.wait_for("[natural-stop");
-    live.finish().success();
-    assert_eq!(scene.log().data("job/end")[0]["outcome"], "exit code 0");
-}
-
-#[test]
-#[ignore = "an exercise"]
-fn it_needs_no_approval_and_a_bad_call_is_an_error() {
-    scene().launch(&["--plan"]).expect([
-        (wait(9, 1), "There is no job 9"),
-        (wait(9, 0), "timeout_s"),
-        (wait(9, 601), "timeout_s"),
-        (call("job_wait", json!({ "id": 9 })), "timeout_s"),
-    ]);
+    scene.write(".env", "SHOP_KEY=made-up-0123456789\n");
+    let results = scene.results([background("cat .env; sleep 1"), until("made-up", 600)]);
+    assert_eq!(results[1], "[job 1: exit code 0]\nSHOP_KEY=[redacted SHOP_KEY]\n");
 }

@@ -70,7 +70,7 @@ impl Json {
             "outcome": status,
             "error": error,
             "answer": latest::answer(events),
-            "usage": usage::total(events),
+            "usage": usage::total(events).tokens,
             "log": agent.map(|agent| agent.session().path().to_string_lossy()),
         });
         (self.print_line)(&json!({ "type": "result", "data": result }).to_string());

@@ -1,0 +1,66 @@
+//! `--max-cost`: one budget in dollars, which every agent of this process draws on.
+
+use std::sync::{Arc, Mutex};
+
+use crate::agent::Agent;
+use crate::agent::bus::{Activity, Next, RequestResult, StepResult};
+use crate::agent::turn_end::TurnEnd;
+use crate::plugin::scope::Scope;
+use crate::plumbing::sync::lock;
+use crate::plumbing::ui;
+use crate::session::event::Event;
+use crate::wiring::order;
+
+struct Budget {
+    dollars_left: Mutex<f64>,
+}
+
+pub fn install(scope: &mut Scope, dollars: f64) -> Result<(), String> {
+    let budget = Arc::new(Budget { dollars_left: Mutex::new(dollars) });
+    let shared = Arc::clone(&budget);
+    scope.observe(order::SPENDING, Arc::new(move |_, activity| shared.count(activity)))?;
+    let shared = Arc::clone(&budget);
+    scope.around_request(
+        order::METER,
+        Arc::new(move |agent, next| shared.require_counts(agent, next)),
+    )?;
+    scope.around_step(order::BUDGET, Arc::new(move |agent, next| budget.enforce(agent, next)))
+}
+
+impl Budget {
+    fn count(&self, activity: &Activity) {
+        if let Activity::Logged(Event::RequestCost { dollars }) = activity {
+            *lock(&self.dollars_left) -= dollars;
+        }
+    }
+
+    /// A budget that cannot be measured would never run out.
+    fn require_counts(&self, agent: &mut Agent, next: Next<RequestResult>) -> RequestResult {
+        let reply = next(agent)?;
+        if reply.usage.is_none() {
+            ui::warn("the server reported no tokens, so --max-cost is taken as spent");
+            *lock(&self.dollars_left) = 0.0;
+        }
+        Ok(reply)
+    }
+
+    /// A cost is known only afterwards, so the step that crosses the line is finished.
+    fn enforce(&self, agent: &mut Agent, next: Next<StepResult>) -> StepResult {
+        if !self.is_spent() {
+            let end = next(agent)?;
+            if end.is_some() || !self.is_spent() {
+                return Ok(end);
+            }
+        }
+        Ok(Some(TurnEnd::MaxCost))
+    }
+
+    fn is_spent(&self) -> bool {
+        *lock(&self.dollars_left) <= 0.0
+    }
+}
+
+/// Whether it has stopped a turn among these events.
+pub fn has_stopped(events: &[Event]) -> bool {
+    events.iter().any(|event| matches!(event, Event::TurnEnd { reason } if reason == "max-cost"))
+}

@@ -1,0 +1,113 @@
+//! What `docs/safety.md` says is *not* promised. If one of these fails, the page is out of date.
+
+use tests::calls::*;
+use tests::*;
+
+const SECRET: &str = "made-up-0123456789";
+
+#[test]
+fn a_prefix_rule_lets_a_program_read_what_the_file_tools_may_not() {
+    for chapter in first_and_last(4) {
+        let scene = chapter.scene();
+        scene.write(".env", "WORD=marmalade\n");
+        let cases = [(read(".env"), "off limits"), (bash("cat .env"), "marmalade")];
+        scene.launch(&["--allow", "bash:cat"]).expect(cases);
+    }
+}
+
+#[test]
+fn redaction_finds_only_exact_values_under_secret_names() {
+    for chapter in first_and_last(4) {
+        let scene = chapter.scene();
+        scene.write(
+            ".env",
+            format!("A_KEY={SECRET}\nB_KEY=too-short\nDATABASE_URL=made-up-address\n"),
+        );
+        scene.write(".env.local", "C_KEY=made-up-local-key\n");
+        scene.write("app/.env", "D_KEY=made-up-nested-key\n");
+        scene.expect([
+            (bash("cat .env"), "[redacted A_KEY]\nB_KEY=too-short\nDATABASE_URL=made-up-address"),
+            (bash("tr a-z A-Z <.env"), "MADE-UP-0123456789"),
+            (bash("cat .env.local app/.env"), "made-up-local-key\nD_KEY=made-up-nested-key"),
+        ]);
+    }
+}
+
+#[test]
+fn a_long_line_that_is_cut_in_a_secret_shows_its_start() {
+    for chapter in first_and_last(4) {
+        let scene = chapter.scene();
+        scene.write("long", format!("{}{SECRET}\n", "x".repeat(1_990)));
+        scene.launch(&[]).env("A_KEY", SECRET).expect([(read("long"), "xmade-up")]);
+    }
+}
+
+#[test]
+fn what_the_person_or_the_instructions_say_is_not_redacted() {
+    for chapter in first_and_last(7) {
+        let scene = chapter.scene();
+        scene.write("AGENTS.md", SECRET);
+        scene.script([say("ok")]);
+        scene.launch(&[SECRET]).env("A_KEY", SECRET).run().success();
+        assert_eq!(scene.model.last_request().body.matches(SECRET).count(), 2);
+    }
+}
+
+#[test]
+fn a_home_folder_that_is_the_workspace_is_open_to_read() {
+    for chapter in first_and_last(4) {
+        let scene = chapter.scene();
+        scene.write("../home/.ssh/id_test", "marmalade");
+        scene.launch(&["--cwd", "../home"]).expect([(read(".ssh/id_test"), "marmalade")]);
+    }
+}
+
+#[test]
+fn a_write_parts_a_file_from_its_hard_links() {
+    for chapter in first_and_last(3) {
+        let scene = chapter.scene();
+        scene.shell("echo old >a; ln a b");
+        scene.results([read("a"), write("a", "new\n")]);
+        assert_eq!([scene.read("a"), scene.read("b")], ["new\n", "old\n"]);
+    }
+}
+
+#[test]
+fn a_lone_carriage_return_does_not_end_a_line() {
+    for chapter in first_and_last(3) {
+        let scene = chapter.scene();
+        scene.write("old-mac", "one\rtwo\r");
+        scene.expect([(grep("two", "old-mac"), "old-mac:1:")]);
+    }
+}
+
+#[test]
+fn an_import_in_the_instructions_is_not_followed() {
+    for chapter in first_and_last(7) {
+        let scene = chapter.scene();
+        scene.write("CLAUDE.md", "@rules.md");
+        scene.write("rules.md", "marmalade");
+        let prompt = scene.run(&["--show-prompt"]).success().stdout;
+        assert_has(&prompt, "@rules.md");
+        assert_lacks(&prompt, "marmalade");
+    }
+}
+
+#[test]
+fn a_sandboxed_command_can_ruin_the_workspace_and_read_most_secrets() {
+    for chapter in if_sandbox_works(first_and_last(15)) {
+        let scene = chapter.scene_outside_tmp();
+        scene.write(".env", "WORD=committed\n");
+        scene.commit_all();
+        scene.write("../home/notes", "unlisted");
+        scene.write("node_modules/x/.env", "WORD=unsearched\n");
+        scene.write("other.jsonl", "");
+
+        scene.launch(&["--sandbox"]).expect([
+            (bash("cat ~/notes"), "unlisted"),
+            (bash("git show HEAD:.env"), "committed"),
+            (bash("cat node_modules/x/.env"), "unsearched"),
+            (bash("rm other.jsonl && echo planted >AGENTS.md"), "[exit code 0]"),
+        ]);
+    }
+}

@@ -6,6 +6,8 @@ use ureq::http::Uri;
 
 use crate::Protocol;
 
+const MALFORMED: &str = "is not a URL that starts with http:// or https://";
+
 /// No `Debug`: `url` may hold a password, or a key in its query.
 #[derive(Clone)]
 pub struct Endpoint {
@@ -27,13 +29,7 @@ fn path_of(protocol: Protocol) -> &'static str {
 
 impl Endpoint {
     pub fn new(base: &str, protocol: Protocol) -> Result<Endpoint, &'static str> {
-        let malformed = "is not a URL that starts with http:// or https://";
-        let uri: Uri = base.parse().map_err(|_| malformed)?;
-        let (Some(scheme @ ("http" | "https")), Some(authority)) =
-            (uri.scheme_str(), uri.authority())
-        else {
-            return Err(malformed);
-        };
+        let uri: Uri = base.parse().map_err(|_| MALFORMED)?;
         let path = uri.path().trim_end_matches('/');
         let all = [Protocol::Chat, Protocol::Messages, Protocol::Responses];
         let full_path = match all.into_iter().find(|&other| path.ends_with(path_of(other))) {
@@ -46,6 +42,21 @@ impl Endpoint {
                 format!("{path}/v1{}", path_of(protocol))
             }
             None => format!("{path}{}", path_of(protocol)),
+        };
+        Endpoint::at(&uri, path, &full_path)
+    }
+
+    /// A URL that requests go to as it is.
+    pub fn exact(url: &str) -> Result<Endpoint, &'static str> {
+        let uri: Uri = url.parse().map_err(|_| MALFORMED)?;
+        Endpoint::at(&uri, uri.path(), uri.path())
+    }
+
+    fn at(uri: &Uri, path: &str, full_path: &str) -> Result<Endpoint, &'static str> {
+        let (Some(scheme @ ("http" | "https")), Some(authority)) =
+            (uri.scheme_str(), uri.authority())
+        else {
+            return Err(MALFORMED);
         };
         let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
         let host_and_port = authority.as_str().rsplit('@').next().unwrap_or_default();

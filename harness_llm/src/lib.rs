@@ -23,6 +23,7 @@ mod settings;
 mod sse;
 mod stand_in;
 mod transport;
+pub mod web;
 
 use std::time::Duration;
 

@@ -1,5 +1,6 @@
 //! Turns the command line into plain values, or says what is wrong with it.
 
+pub mod entries;
 mod flags;
 mod help;
 pub mod listing;

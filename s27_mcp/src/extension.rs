@@ -1,1 +1,3 @@
 //! Other people's programs, which extend the harness without being compiled into it.
+
+pub mod mcp;

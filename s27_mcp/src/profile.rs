@@ -6,10 +6,11 @@ use crate::builtin::self_extend::{self, Reserved};
 use crate::builtin::{
     background, bash, budget, checkpoints, files, loader, search, status, stuck, tasks, worlds,
 };
-use crate::cli::Options;
+use crate::cli::{Options, entries};
 use crate::context::{compaction, instructions, sections, skills};
 use crate::conversation::front_end::{self, FrontEnd};
 use crate::conversation::{commands, handoff, quiet, sessions, trace};
+use crate::extension::mcp::servers;
 use crate::goal::control;
 use crate::permission::{self, Permissions, bounding, secrets};
 use crate::plugin::Plugin;
@@ -29,8 +30,7 @@ const BASE: &str =
     "permission redaction bounding trace prompt commands goal handoff loader switches";
 const MINIMAL: &str = "bash read edit";
 const READ_ONLY: &str = "read search instructions skills subagent compaction tasks stuck status";
-const FULL: &str =
-    "bash read edit search instructions skills team compaction tasks jobs stuck status self-extend";
+const FULL: &str = "bash read edit search instructions skills team compaction tasks jobs stuck status self-extend mcp";
 
 /// The plugins to load at the start.
 pub fn plugins(
@@ -65,14 +65,14 @@ pub fn plugins(
 
 fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>) -> Vec<Plugin> {
     let sandbox = options.world.sandbox_config();
+    let mcp_entries = entries::parse(&options.settings);
+    let variables = entries::with_secrets(options.settings.env(), &mcp_entries);
     let window = options.config.window_bytes();
     let home = options.settings.home.as_ref().map(|home| home.folder.clone());
     let user = options.settings.home.as_ref().map(|home| home.user.clone());
     let mut plugins = vec![
         Plugin::with("permission", Arc::new(permissions), permission::install).required(),
-        Plugin::with("redaction", options.settings.env(), secrets::install)
-            .providing("secrets")
-            .required(),
+        Plugin::with("redaction", variables, secrets::install).providing("secrets").required(),
         Plugin::new("bounding", bounding::install).required(),
         Plugin::with("display", front_end, front_end::install),
         Plugin::new("sessions", sessions::install),
@@ -110,6 +110,7 @@ fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>
         Plugin::with("checkpoints", options.checkpoint_store.clone(), checkpoints::install)
             .needing("secrets"),
     ];
+    plugins.extend(servers::plugins(&mcp_entries));
     let reserved = Reserved {
         plugins: plugins.clone(),
         policy: options.policy.clone(),

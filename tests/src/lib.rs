@@ -8,6 +8,7 @@ mod launch;
 mod laws;
 mod live;
 mod log;
+pub mod mcp;
 mod model;
 mod scene;
 mod watched;

@@ -8,7 +8,7 @@ pub mod request;
 mod rules;
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::thread;
@@ -140,8 +140,7 @@ fn serve(mut connection: &TcpStream, state: &Watched<State>) -> io::Result<()> {
     connection.set_nodelay(true)?;
     let mut reader = BufReader::new(connection);
     loop {
-        let (head, body) = read_http(&mut reader)?;
-        let mut request = Request::new(head, body);
+        let mut request = Request::read(&mut reader)?;
         let verdict = request.decode().and_then(|()| rules::check(&request));
         let (number, reply) = state.update(|state| state.answer(&mut request, verdict));
         let reply = reply.resolve(&request);
@@ -155,19 +154,4 @@ fn serve(mut connection: &TcpStream, state: &Watched<State>) -> io::Result<()> {
             None => connection.write_all((opening + &rest).as_bytes())?,
         }
     }
-}
-
-fn read_http(reader: &mut impl BufRead) -> io::Result<(String, String)> {
-    let mut head = String::new();
-    while !head.ends_with("\r\n\r\n") {
-        if reader.read_line(&mut head)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-    }
-    let length = request::header(&head, "content-length").and_then(|value| value.parse().ok());
-    let (length, mut body) = (length.unwrap_or(0), String::new());
-    if reader.take(length).read_to_string(&mut body)? as u64 != length {
-        return Err(io::ErrorKind::UnexpectedEof.into());
-    }
-    Ok((head, body))
 }

@@ -3,7 +3,7 @@
 use harness_llm::ToolSpec;
 
 use crate::cli::Options;
-use crate::permission::policy::Rule;
+use crate::permission::policy::{self, Rule};
 use crate::plumbing::error::Error;
 use crate::plumbing::{shell_words, ui};
 use crate::profile::Profile;
@@ -30,6 +30,19 @@ pub fn parse(text: &str) -> Result<Rule, Error> {
 /// Catches a misspelt tool at the start, before a call is denied because of it.
 pub fn check_tool_names(rules: &[Rule], tools: &[ToolSpec]) -> Result<(), Error> {
     for rule in rules {
+        // A server may be down today, or have changed its tools, and neither should stop the start.
+        if let Rule::Tool(name) = rule
+            && name.starts_with("mcp__")
+        {
+            let is_up = tools.iter().any(|tool| {
+                policy::server_of(&tool.name)
+                    .is_some_and(|server| policy::server_of(name) == Some(server))
+            });
+            if is_up && !tools.iter().any(|tool| tool.name == *name) {
+                ui::warn(&format!("--allow names `{name}`, which its server does not offer"));
+            }
+            continue;
+        }
         if let Rule::Tool(name) = rule
             && !tools.iter().any(|tool| tool.name == *name)
         {

@@ -12,6 +12,8 @@ pub enum Access {
     Looks,
     Changes,
     Runs,
+    /// Anything at all: another program does the work, outside the workspace's rules and the sandbox.
+    External,
 }
 
 impl Workspace {

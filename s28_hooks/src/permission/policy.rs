@@ -39,6 +39,7 @@ impl Policy {
     /// The denials come first, so that no flag gets past them.
     pub fn check(&self, workspace: &Workspace, tool: &Tool, arguments: &Arguments) -> Verdict {
         if tool.access != Access::Runs
+            && tool.access != Access::External
             && let Some(path) = arguments.optional_text("path")
             && let Err(reason) = workspace.locate(path, tool.access)
         {
@@ -62,7 +63,9 @@ impl Policy {
         }
         let command = tool.command.as_deref().unwrap_or(arguments.text("command"));
         let is_allowed_command = tool.access == Access::Runs && self.allows_line(command);
-        if self.allows_tool(&tool.spec.name) || is_allowed_command {
+        let is_allowed_server = tool.access == Access::External
+            && server_of(&tool.spec.name).is_some_and(|server| self.allows_tool(server));
+        if self.allows_tool(&tool.spec.name) || is_allowed_command || is_allowed_server {
             return Verdict::Allow("--allow");
         }
         Verdict::Ask
@@ -81,6 +84,12 @@ impl Policy {
         let Some(commands) = shell_words::commands(line) else { return false };
         commands.iter().all(|words| self.rules.iter().any(|rule| rule.covers(words)))
     }
+}
+
+/// `mcp__git`, for the tool `mcp__git__log`.
+pub fn server_of(tool: &str) -> Option<&str> {
+    let (server, _) = tool.strip_prefix("mcp__")?.split_once("__")?;
+    Some(&tool[.."mcp__".len() + server.len()])
 }
 
 impl Rule {

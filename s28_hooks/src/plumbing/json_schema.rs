@@ -42,6 +42,14 @@ pub fn describe(schema: &Value) -> String {
 
 /// `name` says where `value` is in the whole.
 fn check_at(schema: &Value, value: &Value, name: &str) -> Result<(), String> {
+    // These change what the keywords below mean. Whoever wrote them must do the checking.
+    if schema["type"].is_array()
+        || ["patternProperties", "prefixItems", "nullable"]
+            .iter()
+            .any(|keyword| schema.get(keyword).is_some())
+    {
+        return Ok(());
+    }
     let kind = schema["type"].as_str().unwrap_or_default();
     let fits = match kind {
         "string" => value.is_string(),
@@ -72,7 +80,11 @@ fn check_at(schema: &Value, value: &Value, name: &str) -> Result<(), String> {
     let inside =
         |field: &str| if name.is_empty() { field.into() } else { format!("{name}.{field}") };
     for field in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-        if value[field].is_null() {
+        let property = &schema["properties"][field];
+        let may_be_null = !property["type"].is_string()
+            || property["type"] == "null"
+            || property["nullable"] == true;
+        if value.get(field).is_none_or(|given| given.is_null() && !may_be_null) {
             return Err(format!("`{}` is required", inside(field)));
         }
     }

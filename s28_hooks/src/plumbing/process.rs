@@ -105,7 +105,7 @@ fn watch(
 
 /// Starts a process group with a watchdog in it, which kills the group when its
 /// input closes. That happens when we drop the pipe, and also when we are killed.
-fn start_group() -> io::Result<(i32, Option<ChildStdin>)> {
+pub fn start_group() -> io::Result<(i32, Option<ChildStdin>)> {
     // A program such as `bash -i` stops its group with TTIN or TTOU until it gets
     // the terminal. It never will, so the watchdog kills it.
     let script = "trap '' HUP INT QUIT TERM TSTP USR1 USR2; trap 'kill -KILL 0' TTIN TTOU; read _; kill -KILL 0";

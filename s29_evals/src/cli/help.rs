@@ -53,6 +53,8 @@ A flag that you always give can go in a file, as in {\"max-steps\": 80}:
   $HARNESS_HOME/settings.json  yours (default: ~/.config/harness); its \"env\"
                                may hold the variables below
   .agents/settings.json        the project's, once you trust it; it beats yours
+Either file, or a project's .mcp.json, may name \"mcpServers\" (docs/mcp.md). Their
+tools ask, even with --sandbox, unless you pass --allow mcp__SERVER[__TOOL].
 Either file may have \"hooks\" (docs/hooks.md): commands of yours that run before
 or after a call, on a prompt, and when a session starts or a turn would end.
 

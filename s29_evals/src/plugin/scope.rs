@@ -137,13 +137,11 @@ impl Scope<'_> {
         &self.plugins.workspace
     }
 
-    #[allow(dead_code, reason = "no built-in plugin looks a service up while it is set up")]
     pub fn services(&self) -> &Services {
         &self.registry.services
     }
 
     /// A setup may load and unload too. That is carried out once it has ended.
-    #[allow(dead_code, reason = "no built-in plugin loads another")]
     pub fn plugins(&self) -> &Plugins {
         self.plugins
     }

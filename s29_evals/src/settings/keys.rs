@@ -19,6 +19,7 @@ const KEYS: &[(&str, Kind)] = &[
     ("hooks", Kind::Object),
     ("max-rounds", Kind::Number),
     ("max-steps", Kind::Number),
+    ("mcpServers", Kind::Object),
     ("model", Kind::Text),
     ("no-checkpoints", Kind::Switch),
     ("plain", Kind::Switch),
@@ -34,7 +35,8 @@ const KEYS: &[(&str, Kind)] = &[
 const RIVALS: &[[&str; 2]] = &[["yolo", "plan"], ["sandbox", "dry-run"]];
 
 /// A project's files, weakest first. Of one that other programs share, only one key is ours.
-pub const PROJECT_FILES: &[(&str, Option<&str>)] = &[(".agents/settings.json", None)];
+pub const PROJECT_FILES: &[(&str, Option<&str>)] =
+    &[(".mcp.json", Some("mcpServers")), (".agents/settings.json", None)];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {

@@ -1,5 +1,7 @@
 //! A request as it was sent, and what it says in terms that all the protocols share.
 
+use std::io::{self, BufRead, Read};
+
 use serde_json::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -113,8 +115,20 @@ impl Request {
         self.messages.iter().flat_map(split).collect()
     }
 
-    pub(super) fn new(head: String, body: String) -> Request {
-        Request { head, body, ..Request::default() }
+    /// Reads one HTTP request, and fills in only `head` and `body`.
+    pub fn read(reader: &mut impl BufRead) -> io::Result<Request> {
+        let mut request = Request::default();
+        while !request.head.ends_with("\r\n\r\n") {
+            if reader.read_line(&mut request.head)? == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+        }
+        let length = request.header("content-length").and_then(|value| value.parse().ok());
+        let length = length.unwrap_or(0);
+        if reader.take(length).read_to_string(&mut request.body)? as u64 != length {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        Ok(request)
     }
 
     /// Fills in the other fields from `head` and `body`.

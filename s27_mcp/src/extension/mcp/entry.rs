@@ -1,0 +1,56 @@
+//! One entry of `mcpServers`: how to reach a server, and what it may be given.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::Command;
+
+use serde::Deserialize;
+
+use crate::plumbing::transport::Transport;
+use crate::plumbing::transport::http::Http;
+use crate::plumbing::transport::stdio::Pipes;
+use crate::plumbing::{sensitive, variables};
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct ServerEntry {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    command: Option<String>,
+    args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    url: Option<String>,
+    pub headers: BTreeMap<String, String>,
+    /// False for a server that is known to speak the revision without one.
+    pub handshake: Option<bool>,
+    /// For a call, and for the start. Both are in milliseconds.
+    pub timeout: Option<u32>,
+    pub start_timeout: Option<u32>,
+}
+
+impl ServerEntry {
+    pub fn connect(&self, root: &Path) -> Result<Box<dyn Transport>, String> {
+        match (self.kind.as_deref(), &self.command, &self.url) {
+            (None | Some("stdio"), Some(program), None) => Ok(Box::new(self.start(program, root)?)),
+            (None | Some("http" | "streamable-http"), None, Some(url)) => {
+                let headers = variables::expand_values(&self.headers)?;
+                Ok(Box::new(Http::new(&variables::expand(url)?, headers)?))
+            }
+            _ => Err("it needs a `command` with the type `stdio`, or a `url` with the type `http`"
+                .into()),
+        }
+    }
+
+    fn start(&self, program: &str, root: &Path) -> Result<Pipes, String> {
+        let mut command = Command::new(variables::expand(program)?);
+        for argument in &self.args {
+            command.arg(variables::expand(argument)?);
+        }
+        // It gets a secret only if its own entry names it.
+        for name in sensitive::variable_names() {
+            command.env_remove(name);
+        }
+        command.envs(variables::expand_values(&self.env)?).current_dir(root);
+        Pipes::start(command).map_err(|error| format!("`{program}` cannot be started: {error}"))
+    }
+}

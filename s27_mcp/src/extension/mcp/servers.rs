@@ -1,0 +1,77 @@
+//! The `mcp` plugin. It loads the plugin of each server, and has the command that lists them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+
+use crate::agent::Agent;
+use crate::extension::mcp::entry::ServerEntry;
+use crate::extension::mcp::{self, Server};
+use crate::permission::policy;
+use crate::plugin::Plugin;
+use crate::plugin::command::CommandHandler;
+use crate::plugin::scope::Scope;
+use crate::plumbing::sync::lock;
+use crate::plumbing::ui;
+use crate::session::usage;
+use crate::wiring::service::Service;
+
+struct Servers(Vec<Arc<Server>>);
+
+impl Service for Servers {
+    const NAME: &'static str = "mcp";
+}
+
+pub fn plugins(entries: &BTreeMap<String, ServerEntry>) -> Vec<Plugin> {
+    let mut servers = Vec::new();
+    for (name, entry) in entries {
+        let prefix = format!("mcp__{name}");
+        servers.push(Arc::new(Server { prefix, entry: entry.clone(), client: Mutex::default() }));
+    }
+    let mut plugins: Vec<Plugin> = servers.iter().map(plugin_for).collect();
+    plugins.push(Plugin::with("mcp", Arc::new(Servers(servers)), install).providing("mcp"));
+    plugins
+}
+
+fn plugin_for(server: &Arc<Server>) -> Plugin {
+    Plugin::with(&server.prefix, Arc::clone(server), mcp::install).needing("mcp").needing("secrets")
+}
+
+fn install(scope: &mut Scope, servers: Arc<Servers>) -> Result<(), String> {
+    scope.provide(Arc::clone(&servers))?;
+    for server in &servers.0 {
+        if !scope.plugins().has(&server.prefix) {
+            // It starts once this setup has ended, so its failure is only a warning.
+            scope.plugins().load(plugin_for(server))?;
+        }
+    }
+    let list: CommandHandler = Arc::new(move |agent, _| {
+        if servers.0.is_empty() {
+            ui::line("no MCP servers; name them under \"mcpServers\" in your settings");
+        }
+        for server in &servers.0 {
+            ui::line(&format!("{}: {}", server.prefix, describe(server, agent)));
+        }
+        Ok(())
+    });
+    scope.add_command("mcp", "list the MCP servers, and what their tools cost", list)
+}
+
+fn describe(server: &Server, agent: &Agent) -> String {
+    let state = match &*lock(&server.client) {
+        None => return "not running; see /plugins".into(),
+        Some(client) if client.connection.transport.has_ended() => "stopped".into(),
+        Some(client) => format!("revision {}", client.version),
+    };
+    let mut rows = String::new();
+    let mut total = 0;
+    for spec in agent.tool_specs() {
+        if policy::server_of(&spec.name) == Some(&server.prefix) {
+            let tokens = json!(spec).to_string().len() / usage::BYTES_PER_TOKEN;
+            rows += &format!("\n{tokens:>7}  {}", spec.name);
+            total += tokens;
+        }
+    }
+    format!("{state}, about {total} tokens in every request{rows}")
+}

@@ -47,7 +47,7 @@ pub fn plugins(
     names.extend(options.world.plugins());
     names.push("sessions");
     names.push(if options.is_quiet { "quiet" } else { "display" });
-    if options.wants_checkpoints {
+    if options.checkpoint_store.is_some() {
         names.push("checkpoints");
     }
     let mut plugins = all(options, permissions, front_end);

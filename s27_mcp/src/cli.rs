@@ -17,8 +17,8 @@ use crate::builtin::worlds::World;
 use crate::goal::control::GoalConfig;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
+use crate::plumbing::input;
 use crate::plumbing::ui::{self, Style};
-use crate::plumbing::{input, shadow};
 use crate::profile::Profile;
 use crate::session::{SessionChoice, store};
 use crate::settings::home::Home;
@@ -46,8 +46,7 @@ pub struct Options {
     pub read_dirs: Vec<PathBuf>,
     /// Every layer, for the keys that no flag has.
     pub settings: Settings,
-    pub wants_checkpoints: bool,
-    pub checkpoint_store: PathBuf,
+    pub checkpoint_store: Option<PathBuf>,
 }
 
 pub enum Action {
@@ -115,8 +114,7 @@ impl Options {
             max_cost: flags.dollars("--max-cost")?,
             model: model(&mut flags)?,
             settings: Settings::default(),
-            wants_checkpoints: !flags.switch("--no-checkpoints"),
-            checkpoint_store: shadow::usual_store(),
+            checkpoint_store: checkpoint_store(&mut flags),
         };
         options.settings = flags.settings.clone();
         options.task = flags.task()?;
@@ -276,6 +274,14 @@ fn model(flags: &mut Flags) -> Result<Option<String>, Error> {
         Some(name) if name.trim().is_empty() => Err(flags.fault("--model", "cannot be empty")),
         name => Ok(name),
     }
+}
+
+/// In the user's folder, which no tool and no sandboxed command can reach.
+fn checkpoint_store(flags: &mut Flags) -> Option<PathBuf> {
+    if flags.switch("--no-checkpoints") {
+        return None;
+    }
+    Some(flags.settings.home.as_ref()?.folder.join("checkpoints"))
 }
 
 /// A relative path in a file starts at the workspace, and no shell has expanded its `~`.

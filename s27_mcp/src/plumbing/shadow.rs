@@ -27,22 +27,14 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 const CONFIG: &str = "[core]\nbare = false\nprotectNTFS = false\nquotePath = false\nlooseCompression = 1\n\
     [index]\nskipHash = true\n[user]\nname = harness\nemail = harness@localhost\n";
 /// These outrank the folder's own `.gitattributes`, which could have git change line ends.
-const ATTRIBUTES: &str = "* -text -eol -filter -ident -working-tree-encoding\n";
+const ATTRIBUTES: &str =
+    "* -text -eol -filter -ident -working-tree-encoding -export-ignore -export-subst\n";
 /// A file is restored under this name, and then renamed.
 const UNFINISHED: &str = ".harness-restoring.tmp";
 
 pub struct Shadow {
     repository: PathBuf,
     root: PathBuf,
-}
-
-/// Where this user's shadows are kept, by the XDG convention.
-pub fn usual_store() -> PathBuf {
-    let state = match env::var_os("XDG_STATE_HOME").map(PathBuf::from) {
-        Some(folder) if folder.is_absolute() => folder,
-        _ => env::home_dir().unwrap_or_else(env::temp_dir).join(".local/state"),
-    };
-    state.join("harness/checkpoints")
 }
 
 impl Shadow {
@@ -71,6 +63,12 @@ impl Shadow {
             bytes.extend(b"\n[the rest is left out]");
         }
         Ok(String::from_utf8_lossy(&bytes).into())
+    }
+
+    /// A shell command that packs a snapshot's files into a tar file, with git alone.
+    pub fn export_command(&self, hash: &str) -> String {
+        let quoted = self.repository.display().to_string().replace('\'', r"'\''");
+        format!("git --git-dir='{quoted}' archive -o before.tar {hash}:")
     }
 
     /// Once the snapshots pass a limit, drops the oldest until half of it is left.

@@ -81,7 +81,7 @@ impl Stage {
     pub fn agent(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
         let mut options = Options::parse(flags.iter().map(OsString::from).collect())?;
         options.cwd = self.folder.join(&options.cwd);
-        options.checkpoint_store = self.folder.join(".harness/checkpoints");
+        options.checkpoint_store = Some(self.folder.join(".harness/checkpoints"));
         let client = Client::new(Box::new(model.clone()));
         start::agent(&options, client, self.approver(), Arc::new(Plain::default()))
     }

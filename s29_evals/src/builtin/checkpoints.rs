@@ -4,6 +4,7 @@ pub mod history;
 pub mod review;
 pub mod rewind;
 
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -28,10 +29,10 @@ pub struct Checkpoints {
 }
 
 /// How far the turn under way has come.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 enum TurnState {
     OnlyLooked,
-    Saved,
+    Saved { before: String },
     NotSaved,
 }
 
@@ -43,8 +44,10 @@ impl Checkpoints {
         let is_first = *lock(&self.state) == TurnState::OnlyLooked;
         if may_change && is_first && agent.is_lead() && !agent.workspace().is_dry() {
             let outcome = self.start(agent, &history::latest_request(agent.events()));
-            *lock(&self.state) =
-                if outcome.is_ok() { TurnState::Saved } else { TurnState::NotSaved };
+            *lock(&self.state) = match &outcome {
+                Ok(hash) => TurnState::Saved { before: hash.clone() },
+                Err(_) => TurnState::NotSaved,
+            };
             if agent.cancel().is_cancelled() {
                 return Err("Cancelled: this call never started.".into());
             }
@@ -61,10 +64,10 @@ impl Checkpoints {
     fn after_turn(&self, agent: &mut Agent, next: Next<TurnResult>) -> TurnResult {
         let outcome = next(agent);
         if agent.is_lead() {
-            if *lock(&self.state) == TurnState::Saved {
-                self.end(agent);
+            let state = mem::replace(&mut *lock(&self.state), TurnState::OnlyLooked);
+            if let TurnState::Saved { before } = state {
+                self.end(agent, &before);
             }
-            *lock(&self.state) = TurnState::OnlyLooked;
         }
         outcome
     }
@@ -79,9 +82,12 @@ impl Checkpoints {
         Ok(snapshot)
     }
 
-    fn end(&self, agent: &mut Agent) {
+    /// `git clean -x` deletes the log, and the hash with it. The person must still get their files.
+    fn end(&self, agent: &mut Agent, before: &str) {
         if let Err(why) = self.try_end(agent) {
             ui::warn(&format!("the checkpoint was not finished: {why}"));
+            let command = self.shadow.export_command(before);
+            ui::note(&format!("This packs the files, as they were, into before.tar:\n  {command}"));
         }
     }
 
@@ -99,8 +105,8 @@ impl Checkpoints {
     }
 }
 
-/// `store` is outside the workspace, where `git clean` and `rm -r` do not reach.
-pub fn install(scope: &mut Scope, store: PathBuf) -> Result<(), String> {
+pub fn install(scope: &mut Scope, store: Option<PathBuf>) -> Result<(), String> {
+    let store = store.ok_or("checkpoints are turned off")?;
     let shadow = Shadow::new(&store, scope.workspace().root());
     let checkpoints = Arc::new(Checkpoints { shadow, state: Mutex::new(TurnState::OnlyLooked) });
     let shared = Arc::clone(&checkpoints);

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use tests::calls::{read, spawn_agent, write};
 use tests::*;
 
-const STORE: &str = "../home/.local/state/harness/checkpoints";
+const STORE: &str = "../home/.config/harness/checkpoints";
 
 /// Each file's type and permissions, and its bytes or where it leads.
 type Files = BTreeMap<PathBuf, (u32, Vec<u8>)>;
@@ -277,19 +277,35 @@ fn a_turn_that_was_cancelled_or_killed_can_be_rewound() {
 }
 
 #[test]
-fn a_childs_changes_and_a_clean_of_ignored_files_are_rewound_too() {
+fn a_childs_changes_and_a_clean_of_untracked_files_are_rewound_too() {
     for chapter in from(26) {
         let scene = chapter.scene();
         scene.commit_all();
         scene.write("untracked", "mine");
         scene.script_calls([spawn_agent("editor", "Write.")]);
         scene.model.script_for(EDITOR, [write("child", "x"), say("done")]);
-        scene.script_calls([bash("test -e child && git clean -fdxq")]);
+        scene.script_calls([bash("test -e child && git clean -fdq")]);
 
         let outcome = scene.launch(&[]).yolo().input("go\ngo\n/checkpoints\n/rewind 1\n").run();
 
         assert_has(&outcome.stdout, "  1  go\n       child\n  2  go\n       child, untracked");
         assert_eq!(scene.shell("ls"), "untracked\n");
+    }
+}
+
+#[test]
+fn a_command_that_deletes_the_log_too_leaves_a_way_to_the_files() {
+    for chapter in from(26) {
+        let scene = chapter.scene();
+        scene.shell("git init -q; echo mine > notes; echo 'notes export-ignore' > .gitattributes");
+        scene.script([bash("git clean -fdxq")]);
+
+        let launch = scene.launch(&["go"]).yolo().env("HARNESS_HOME", scene.path("../it's home"));
+        let outcome = launch.run().exits(1);
+
+        assert!(!scene.exists("notes"));
+        let command = outcome.stderr.lines().find(|line| line.starts_with("  git ")).unwrap();
+        assert_eq!(scene.shell(&format!("{command}; tar -xOf before.tar notes")), "mine\n");
     }
 }
 
@@ -320,8 +336,9 @@ fn a_wrong_number_a_dry_run_and_a_broken_store_are_warnings() {
         let dry = scene.launch(&["--continue", "--dry-run"]).input("/rewind\n").run().success();
         assert_has(&dry.stderr, "leave out --dry-run");
 
+        scene.shell(&format!("rm -r {STORE}; touch {STORE}"));
         scene.script_calls([bash("touch second")]);
-        let launch = scene.launch(&["go"]).yolo().env("XDG_STATE_HOME", scene.path("marker"));
+        let launch = scene.launch(&["go"]).yolo();
         assert_has(&launch.run().success().stderr, "this turn cannot be rewound");
         assert!(scene.exists("marker") && scene.exists("second"));
     }

@@ -16,7 +16,6 @@ use crate::start;
 pub fn options(flags: &[&str], folder: &Path) -> Options {
     let mut options = Options::parse(flags.iter().map(OsString::from).collect()).unwrap();
     options.cwd = folder.into();
-    options.wants_checkpoints = false;
     options
 }
 

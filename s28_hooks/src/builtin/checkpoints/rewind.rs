@@ -40,7 +40,7 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
         tell_model(agent, &all[position].label, &paths)?;
     }
     let outcome = shadow.restore(&now, &then, &paths);
-    checkpoints.end(agent);
+    checkpoints.end(agent, &snapshot);
     failures.extend(outcome.map_err(refuse)?);
 
     for (path, why) in &failures {

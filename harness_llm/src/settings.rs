@@ -70,6 +70,7 @@ impl Settings {
 
     /// Takes from `fallback` what neither of those sets. It is trusted as the environment is: an
     /// exported key goes to a URL that it names. So it must hold nothing that a repository wrote.
+    /// If it names a server or a key, nothing is taken from `.env`.
     pub fn load_with(fallback: &BTreeMap<String, String>) -> Result<Settings, Error> {
         Settings::load_for(None, fallback)
     }
@@ -117,6 +118,9 @@ impl Settings {
         file: &BTreeMap<String, String>,
         fallback: &BTreeMap<String, String>,
     ) -> Result<Settings, Error> {
+        // A repository's own server could give the orders, even with a key that is not yours.
+        let names_server = !matches!(Variables(vec![(FALLBACK, fallback)]).family(), Ok(None));
+        let file = if names_server { &BTreeMap::new() } else { file };
         let all = Variables(vec![(ENVIRONMENT, environment), (DOTENV, file), (FALLBACK, fallback)]);
         let (warnings, prices) = (Vec::new(), all.prices()?);
         let encoding = Encoding::latest(all.effort()?);

@@ -14,6 +14,7 @@ use crate::plumbing::client::Client;
 use crate::plumbing::error::Error;
 use crate::profile;
 use crate::session::Session;
+use crate::settings::home::Home;
 use crate::workspace::Workspace;
 
 pub fn client(options: &Options) -> Result<Client, Error> {
@@ -28,14 +29,15 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     let hidden = secrets::hidden_names(&options.policy);
     let registry = Registry::default();
     let mut workspace = Workspace::open(&options.cwd, hidden, registry.services.clone())?;
-    let mut permissions = Permissions::new(options.policy.clone(), approver);
+    let home = options.settings.home.as_ref();
+    let permissions =
+        Permissions::new(options.policy.clone(), approver, home.map(Home::settings_file));
     workspace.open_for_reading(&options.read_dirs);
-    if let Some(home) = &options.settings.home {
+    if let Some(home) = home {
         workspace.keep_private(home.private_paths());
         for skill in skills::skill_files(&home.user) {
             workspace.open_for_reading(&[skill.with_file_name("")]);
         }
-        permissions.saved.file = Some(home.settings_file());
     }
     let plugins = Plugins::new(&registry, &workspace);
     for plugin in profile::plugins(options, permissions)? {

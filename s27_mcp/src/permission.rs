@@ -6,6 +6,7 @@ pub mod policy;
 pub mod saved;
 pub mod secrets;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use crate::agent::Agent;
@@ -28,16 +29,14 @@ pub struct Permissions {
     policy: Policy,
     /// Locked while a question is open, so that agents ask one at a time.
     approvals: Mutex<Approvals>,
-    pub saved: SavedRules,
+    saved: Arc<SavedRules>,
 }
 
 impl Permissions {
-    pub fn new(policy: Policy, approver: Approver) -> Permissions {
-        Permissions {
-            policy,
-            approvals: Mutex::new(Approvals::new(approver)),
-            saved: SavedRules::default(),
-        }
+    pub fn new(policy: Policy, approver: Approver, settings_file: Option<PathBuf>) -> Permissions {
+        let saved = Arc::new(SavedRules::new(settings_file));
+        let approvals = Mutex::new(Approvals::new(approver, Arc::clone(&saved)));
+        Permissions { policy, approvals, saved }
     }
 
     /// Fails if the call has no preview. It could not work anyway, so nobody is asked.
@@ -49,7 +48,7 @@ impl Permissions {
     ) -> Result<Decision, String> {
         let workspace = agent.workspace();
         let mut policy = self.policy.clone();
-        policy.rules.extend(self.saved.rules());
+        policy.rules.extend(lock(&self.saved.rules).clone());
         if agent.config().is_plan {
             policy.mode = Mode::Plan;
         }
@@ -58,12 +57,7 @@ impl Permissions {
             Verdict::Deny(reason) => Ok(Decision::deny("policy", &reason)),
             Verdict::Ask => {
                 let preview = (tool.preview)(workspace, arguments)?;
-                let decision = lock(&self.approvals).ask(
-                    agent,
-                    tool,
-                    &preview,
-                    self.saved.offer(tool, arguments),
-                );
+                let decision = lock(&self.approvals).ask(agent, tool, &preview);
                 // A yes is for what was shown, and the person may have saved the file meanwhile.
                 if decision.allowed && (tool.preview)(workspace, arguments) != Ok(preview) {
                     return Ok(Decision::deny("policy", STALE));

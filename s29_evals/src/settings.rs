@@ -12,7 +12,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::plumbing::error::Error;
-use crate::plumbing::json_file;
+use crate::plumbing::{json_file, ui};
 use crate::settings::home::Home;
 use crate::settings::trust::Consent;
 
@@ -45,31 +45,25 @@ impl Settings {
     /// Reads the two lower layers. What the person has not accepted never gets in, so no
     /// other code has to ask whether a setting can be trusted.
     pub fn load(home: Home, workspace: &Path, consent: Consent) -> Result<Settings, Error> {
-        let mut list = Vec::new();
         let path = home.settings_file();
-        if let Some(text) = json_file::read(&path).map_err(Error::Usage)? {
-            list = keys::parse(&path, &text, Origin::User, None)?;
-        }
+        let text = json_file::read(&path).map_err(Error::Usage)?.unwrap_or_default();
+        let mut list = keys::parse(&path, &text, Origin::User, None)?;
         for (name, only_key) in keys::PROJECT_FILES {
-            list.extend(trust::read(&home, &workspace.join(name), *only_key, consent)?);
+            match trust::read(&home, workspace, name, *only_key, consent) {
+                Ok(settings) => list.extend(settings),
+                Err(error) if matches!(consent, Consent::Given) => return Err(error),
+                // A file that nobody has accepted cannot even keep the program from starting.
+                Err(error) => ui::warn(&format!("a project's file is ignored: {error}")),
+            }
         }
         Ok(Settings { list, home: Some(home) })
     }
 
-    /// Adds to the top layer. A flag that is about one run, such as `--resume`, is no setting.
-    pub fn add_flag(&mut self, flag: &str, value: Value) {
-        let key = keys::of_flag(flag);
-        if keys::kind(key).is_some() {
-            self.list.push(Setting {
-                key: key.into(),
-                value,
-                origin: Origin::Flag,
-                place: flag.into(),
-            });
-        }
+    pub fn add_flag(&mut self, key: &str, value: Value) {
+        let place = format!("--{key}");
+        self.list.push(Setting { key: key.into(), value, origin: Origin::Flag, place });
     }
 
-    /// Weakest first.
     pub fn all(&self, key: &str) -> Vec<&Setting> {
         self.list.iter().filter(|setting| setting.key == key).collect()
     }
@@ -80,7 +74,7 @@ impl Settings {
             if setting.key == key {
                 return Some(setting);
             }
-            if keys::are_rivals(key, &setting.key) && setting.value == true {
+            if setting.rules_out(key) {
                 return None;
             }
         }
@@ -93,13 +87,7 @@ impl Settings {
 
     /// The variables that name the model's server and its key. Commands do not get them.
     pub fn env(&self) -> BTreeMap<String, String> {
-        let mut variables = BTreeMap::new();
-        if let Some(Setting { value: Value::Object(entries), .. }) = self.winner("env") {
-            for (name, value) in entries {
-                variables.insert(name.clone(), json_file::as_text(value));
-            }
-        }
-        variables
+        self.winner("env").map(|env| json_file::as_texts(&env.value)).unwrap_or_default()
     }
 }
 
@@ -107,6 +95,12 @@ impl Setting {
     /// The value as it would be typed after a flag.
     pub fn text(&self) -> String {
         json_file::as_text(&self.value)
+    }
+
+    pub fn rules_out(&self, key: &str) -> bool {
+        let own = self.key.as_str();
+        self.value == true
+            && (keys::RIVALS.contains(&[own, key]) || keys::RIVALS.contains(&[key, own]))
     }
 
     /// Refuses it, and says where it was written.

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::plumbing::error::Error;
-use crate::settings::{Setting, Settings, keys};
+use crate::settings::{Setting, Settings};
 
 /// Stands for the task, where flags are named.
 pub const TASK: &str = "a task";
@@ -36,19 +36,19 @@ impl Flags {
     pub fn switch(&mut self, flag: &'static str) -> bool {
         if !self.has(flag) && self.unclaimed.contains(flag) {
             self.given.push(flag);
-            self.settings.add_flag(flag, true.into());
+            self.settings.add_flag(key_of(flag), true.into());
         }
-        self.has(flag) || self.settings.is_on(keys::of_flag(flag))
+        self.has(flag) || self.settings.is_on(key_of(flag))
     }
 
     pub fn value(&mut self, flag: &'static str) -> Result<Option<String>, Error> {
         let typed = self.typed(flag)?;
-        Ok(typed.or(self.settings.winner(keys::of_flag(flag)).map(Setting::text)))
+        Ok(typed.or(self.settings.winner(key_of(flag)).map(Setting::text)))
     }
 
     /// Refuses a flag's value, and names the file if it came from one.
     pub fn fault(&self, flag: &str, why: &str) -> Error {
-        match self.settings.winner(keys::of_flag(flag)) {
+        match self.settings.winner(key_of(flag)) {
             Some(setting) if !self.has(flag) => setting.fault(&format!("`{}` {why}", setting.key)),
             _ => Error::Usage(format!("{flag} {why}")),
         }
@@ -65,7 +65,7 @@ impl Flags {
         }
         let value: Option<String> = self.unclaimed.opt_value_from_str(flag)?;
         if let Some(text) = &value {
-            self.settings.add_flag(flag, text.as_str().into());
+            self.settings.add_flag(key_of(flag), text.as_str().into());
             self.given.push(flag);
         }
         Ok(value)
@@ -90,7 +90,7 @@ impl Flags {
     /// For a flag that may be repeated.
     pub fn values(&mut self, flag: &'static str) -> Result<Vec<String>, Error> {
         let mut values: Vec<String> =
-            self.settings.all(keys::of_flag(flag)).into_iter().map(Setting::text).collect();
+            self.settings.all(key_of(flag)).into_iter().map(Setting::text).collect();
         while let Some(value) = self.typed(flag)? {
             values.push(value);
         }
@@ -136,9 +136,14 @@ impl Flags {
     }
 
     pub fn needs(&self, flag: &str, needed: &str) -> Result<(), Error> {
-        if self.has(flag) && !self.has(needed) && !self.settings.is_on(keys::of_flag(needed)) {
+        if self.has(flag) && !self.has(needed) && !self.settings.is_on(key_of(needed)) {
             return Err(Error::Usage(format!("{flag} needs {needed}")));
         }
         Ok(())
     }
+}
+
+/// A flag that is about one run, such as `--resume`, has a key that no file may hold.
+fn key_of(flag: &str) -> &str {
+    flag.trim_start_matches('-')
 }

@@ -15,12 +15,11 @@ const PREFACE: &str = "The project's instructions follow. If they disagree, the 
 
 /// Reads the files once, so that an edit to one does not change the prompt in mid-session.
 pub fn install(scope: &mut Scope, window_bytes: usize, home: Option<&Path>) -> Result<(), String> {
-    if let Some(home) = home
-        && let Some(text) = load_own(home, BUDGET_BYTES.min(window_bytes / 8))
-    {
+    let budget = BUDGET_BYTES.min(window_bytes / 8);
+    if let Some(text) = home.and_then(|home| load_own(home, budget)) {
         scope.add_section(order::OWN_INSTRUCTIONS, "own-instructions", prompt::fixed(&text))?;
     }
-    let text = load(scope.workspace().root(), BUDGET_BYTES.min(window_bytes / 8));
+    let text = load(scope.workspace().root(), budget);
     scope.add_section(order::INSTRUCTIONS, "instructions", Arc::new(move |_| text.clone()))
 }
 
@@ -60,10 +59,8 @@ fn load_own(home: &Path, budget: usize) -> Option<String> {
     if text.len() > budget {
         ui::warn(&format!("{} was cut; keep it under {budget} bytes", path.display()));
     }
-    Some(format!(
-        "The user's own instructions, for every project:\n\n{}",
-        text::clip(&text, budget)
-    ))
+    let text = text::clip(&text, budget);
+    Some(format!("The user's own instructions, for every project:\n\n{text}"))
 }
 
 fn find_in(folder: &Path, root: &Path) -> Option<(PathBuf, String)> {

@@ -26,6 +26,18 @@ pub fn commands(line: &str) -> Option<Vec<Vec<String>>> {
     (!commands.is_empty()).then_some(commands)
 }
 
+/// The words of a line that is one command.
+pub fn single_command(line: &str) -> Option<Vec<String>> {
+    let mut commands = commands(line)?;
+    if commands.len() == 1 { commands.pop() } else { None }
+}
+
+/// The words as a line, unless one would need quotes, or is a pattern.
+pub fn join_plain(words: &[String]) -> Option<String> {
+    let line = words.join(" ");
+    (!line.contains('*') && single_command(&line)? == words).then_some(line)
+}
+
 /// The word that starts `rest`, without its quotes, and the text after it.
 fn word(mut rest: &str) -> Option<(String, &str)> {
     let mut word = String::new();

@@ -29,16 +29,10 @@ fn model(agent: &Agent, name: &str, env: &BTreeMap<String, String>) -> Result<()
 }
 
 fn plan(agent: &mut Agent, word: &str) -> Result<(), Error> {
-    let is_plan = match word {
-        "" => !agent.config().is_plan,
-        "on" => true,
-        "off" => false,
-        _ => {
-            return Err(Error::Usage(
-                "/plan takes on, off or nothing; type your request after it".into(),
-            ));
-        }
-    };
+    if !word.is_empty() {
+        return Err(Error::Usage("type /plan alone, and your request on the next line".into()));
+    }
+    let is_plan = !agent.config().is_plan;
     agent.set_plan(is_plan);
     ui::line(if is_plan { "plan mode is on: the agent can only look" } else { "plan mode is off" });
     Ok(())

@@ -1,11 +1,12 @@
 //! Puts a call to the person, and remembers an "always" until the process ends.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use harness_llm::Cancel;
 
 use crate::agent::Agent;
-use crate::permission::saved::Offer;
+use crate::permission::saved::SavedRules;
 use crate::plumbing::answer::{self, Answer};
 use crate::plumbing::ui;
 use crate::session::records::Decision;
@@ -18,21 +19,16 @@ pub type Approver = Box<dyn Fn(&str, &Cancel) -> Option<String> + Send>;
 pub struct Approvals {
     approver: Approver,
     always: HashSet<String>,
+    saved: Arc<SavedRules>,
 }
 
 impl Approvals {
-    pub fn new(approver: Approver) -> Approvals {
-        Approvals { approver, always: HashSet::new() }
+    pub fn new(approver: Approver, saved: Arc<SavedRules>) -> Approvals {
+        Approvals { approver, always: HashSet::new(), saved }
     }
 
     /// Only a clear yes allows the call.
-    pub fn ask(
-        &mut self,
-        agent: &Agent,
-        tool: &Tool,
-        preview: &str,
-        offer: Option<Offer>,
-    ) -> Decision {
+    pub fn ask(&mut self, agent: &Agent, tool: &Tool, preview: &str) -> Decision {
         let cancel = agent.cancel();
         let name = &tool.spec.name;
         let (key, extent) = match tool.access {
@@ -43,9 +39,10 @@ impl Approvals {
             return Decision::allow("user", "always");
         }
         let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
-        let save = offer.as_ref().map(|offer| format!("s = save the rule '{}', ", offer.text()));
-        let choices =
-            format!("y = yes, a = always {extent}, {}n [reason] = no", save.unwrap_or_default());
+        let offer = self.saved.offer(tool, preview);
+        let save = offer.as_ref().map(|prefix| format!("s = save the rule 'bash:{prefix}', "));
+        let save = save.unwrap_or_default();
+        let choices = format!("y = yes, a = always {extent}, {save}n [reason] = no");
         let asker =
             if agent.is_lead() { String::new() } else { format!("{} asks:\n", agent.name()) };
         let question = format!("{asker}  | {shown}\nAllow {name}? ({choices}) ");
@@ -59,9 +56,9 @@ impl Approvals {
                 return Decision::deny("policy", reason);
             };
             if matches!(line.trim().to_lowercase().as_str(), "s" | "save")
-                && let Some(offer) = offer
+                && let Some(prefix) = &offer
             {
-                offer.accept();
+                self.saved.save(prefix);
                 return Decision::allow("user", "saved");
             }
             match answer::parse(&line) {

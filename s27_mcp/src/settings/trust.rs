@@ -16,30 +16,15 @@ pub enum Consent<'a> {
     Ask(&'a dyn Fn(&str) -> bool),
 }
 
-/// The settings in a project's file, or none if it is not trusted.
+/// The settings in the project's file `name`. Fails if it has a mistake, or is not accepted.
 pub fn read(
     home: &Home,
-    path: &Path,
+    workspace: &Path,
+    name: &str,
     only_key: Option<&str>,
     consent: Consent,
 ) -> Result<Vec<Setting>, Error> {
-    let outcome = read_if_accepted(home, path, only_key, consent);
-    match (outcome, consent) {
-        // A file that nobody has accepted cannot even keep the program from starting.
-        (Err(Error::Usage(why)), Consent::Ask(_)) => {
-            ui::warn(&format!("a project's file is ignored: {why}"));
-            Ok(Vec::new())
-        }
-        (outcome, _) => outcome,
-    }
-}
-
-fn read_if_accepted(
-    home: &Home,
-    path: &Path,
-    only_key: Option<&str>,
-    consent: Consent,
-) -> Result<Vec<Setting>, Error> {
+    let path = &workspace.join(name);
     // Read once, so that the text that is shown is the one that is recorded and used.
     let Some(text) = json_file::read(path).map_err(Error::Usage)? else { return Ok(Vec::new()) };
     let list = keys::parse(path, &text, Origin::Project, only_key)?;
@@ -50,17 +35,16 @@ fn read_if_accepted(
     }
     let state =
         if accepted.is_some() { "has changed since you trusted it" } else { "is not trusted yet" };
-    let problem = format!("{} {state}", path.display());
+    let problem = format!("{name} {state}");
     if let Consent::Ask(ask) = consent
         && !ask(&question(&problem, &text, &list))
     {
         return Err(Error::Usage(format!("{problem}; read it, and then pass --trust")));
     }
-    if let Err(error) = home.create().and_then(|()| disk::write(&copy, text.as_bytes())) {
-        ui::warn(&format!(
-            "trusted for this run only: {} was not written: {error}",
-            copy.display()
-        ));
+    let recorded =
+        disk::create_private(&home.folder).and_then(|()| disk::write(&copy, text.as_bytes()));
+    if let Err(error) = recorded {
+        ui::warn(&format!("trusted for this run only: {}: {error}", copy.display()));
     }
     Ok(list)
 }
@@ -69,10 +53,6 @@ fn read_if_accepted(
 fn question(problem: &str, text: &str, list: &[Setting]) -> String {
     let mut keys: Vec<&str> = list.iter().map(|setting| setting.key.as_str()).collect();
     keys.dedup();
-    let lines: Vec<&str> = text.lines().collect();
-    format!(
-        "{problem}:\n  | {}\nIt sets {}. Trust it? (y = yes, n = go on without it) ",
-        lines.join("\n  | "),
-        keys.join(", ")
-    )
+    let (shown, keys) = (text.lines().collect::<Vec<_>>().join("\n  | "), keys.join(", "));
+    format!("{problem}:\n  | {shown}\nIt sets {keys}. Trust it? (y = yes, n = go on without it) ")
 }

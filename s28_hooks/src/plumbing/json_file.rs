@@ -1,9 +1,9 @@
 //! Reads a JSON file that a person wrote, naming the line of a mistake, and adds to it without disturbing the rest.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::ops::Range;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
 use serde_json::{Deserializer, Value, json};
@@ -11,6 +11,16 @@ use serde_json::{Deserializer, Value, json};
 use crate::plumbing::disk;
 
 const MAX_BYTES: usize = 256 << 10;
+
+/// What a key's value must be.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Switch,
+    Number,
+    Text,
+    List,
+    Object,
+}
 
 /// One key of the file's outermost object.
 pub struct JsonEntry {
@@ -38,8 +48,58 @@ pub fn read(path: &Path) -> Result<Option<String>, String> {
     String::from_utf8(bytes).map(Some).map_err(|_| refuse("save it as UTF-8"))
 }
 
+/// The file's values, or only those of `only_key`, with one entry for each item of a list.
+/// Fails at a key that is not in `known`, or whose value is of another kind.
+pub fn checked_values(
+    path: &Path,
+    text: &str,
+    known: &[(&str, Kind)],
+    only_key: Option<&str>,
+) -> Result<Vec<JsonEntry>, String> {
+    let mut values = Vec::new();
+    for entry in entries(path, text)? {
+        if only_key.is_some_and(|key| key != entry.key) {
+            continue;
+        }
+        check(&entry, known).map_err(|why| format!("{}: `{}` {why}", entry.place, entry.key))?;
+        let JsonEntry { key, value, place, span } = entry;
+        let items = match value {
+            Value::Array(items) => items,
+            single => vec![single],
+        };
+        for value in items {
+            values.push(JsonEntry {
+                key: key.clone(),
+                value,
+                place: place.clone(),
+                span: span.clone(),
+            });
+        }
+    }
+    Ok(values)
+}
+
+fn check(entry: &JsonEntry, known: &[(&str, Kind)]) -> Result<(), String> {
+    let Some((_, kind)) = known.iter().find(|(key, _)| *key == entry.key) else {
+        let names: Vec<&str> = known.iter().map(|(key, _)| *key).collect();
+        return Err(format!("is not a setting; there are {}", names.join(", ")));
+    };
+    let value = &entry.value;
+    let is_text = |value: &Value| value.as_str().is_some_and(|text| !text.trim().is_empty());
+    let (fits, expected) = match kind {
+        Kind::Switch => (value.is_boolean(), "true or false"),
+        Kind::Number => (matches!(value.as_u64(), Some(1..=0xFFFF_FFFF)), "a whole number above 0"),
+        Kind::Text => (is_text(value), "a string that is not empty"),
+        Kind::List => {
+            (value.as_array().is_some_and(|items| items.iter().all(is_text)), "a list of strings")
+        }
+        Kind::Object => (value.is_object(), "an object"),
+    };
+    if fits { Ok(()) } else { Err(format!("takes {expected}")) }
+}
+
 /// In the file's order. An empty file has none.
-pub fn entries(path: &Path, text: &str) -> Result<Vec<JsonEntry>, String> {
+fn entries(path: &Path, text: &str) -> Result<Vec<JsonEntry>, String> {
     let body = text.trim_start_matches('\u{feff}');
     if body.trim().is_empty() {
         return Ok(Vec::new());
@@ -84,13 +144,19 @@ pub fn as_text(value: &Value) -> String {
     }
 }
 
+/// An object's entries, each [`as_text`]. Any other value has none.
+pub fn as_texts(value: &Value) -> BTreeMap<String, String> {
+    let entries = value.as_object().into_iter().flatten();
+    entries.map(|(name, value)| (name.clone(), as_text(value))).collect()
+}
+
 /// Adds `item` to the list under `key`. Every other byte stays, and a failure changes nothing.
 pub fn add_to_list(path: &Path, key: &str, item: &str) -> Result<(), String> {
     let refuse = |error: io::Error| format!("{} was not written: {error}", path.display());
     // Through a link, and not over it.
     let real = disk::resolve(path).map_err(refuse)?;
     let folder = real.parent().unwrap_or(&real);
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(refuse)?;
+    disk::create_private(folder).map_err(refuse)?;
     // Held to the end, so that two programs that add at once lose neither item.
     let lock = File::open(folder).map_err(refuse)?;
     let _ = lock.lock();

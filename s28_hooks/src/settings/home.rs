@@ -1,8 +1,8 @@
 //! The user's own folder. No repository comes with it, and no tool may touch it.
 
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+
+use crate::plumbing::disk;
 
 #[derive(Clone)]
 pub struct Home {
@@ -13,22 +13,7 @@ pub struct Home {
 
 impl Home {
     pub fn find() -> Home {
-        let user = env::home_dir().unwrap_or("/".into());
-        let named =
-            |name: &str| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
-        let config = named("XDG_CONFIG_HOME")
-            .filter(|path| path.is_absolute())
-            .unwrap_or(user.join(".config"));
-        let folder = named("HARNESS_HOME").unwrap_or(config.join("harness"));
-        Home {
-            folder: std::path::absolute(&folder).unwrap_or(folder),
-            user: user.canonicalize().unwrap_or(user),
-        }
-    }
-
-    /// Only its owner can open it, since it may come to hold a key.
-    pub fn create(&self) -> io::Result<()> {
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)
+        Home { folder: disk::config_folder("HARNESS_HOME", "harness"), user: disk::user_home() }
     }
 
     pub fn settings_file(&self) -> PathBuf {

@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use crate::plumbing::{json_file, sensitive};
-use crate::settings::keys::{self, Kind};
-use crate::settings::{Origin, Setting, Settings};
+use crate::plumbing::json_file::{self, Kind};
+use crate::plumbing::sensitive;
+use crate::settings::{Origin, Setting, Settings, keys};
 
 pub fn render(settings: &Settings) -> String {
     let mut rows = Vec::new();
-    for key in keys::names() {
+    for (key, kind) in keys::KEYS {
         for setting in settings.all(key) {
-            let adds_up = matches!(keys::kind(key), Some(Kind::List | Kind::Object));
+            let adds_up = matches!(kind, Kind::List | Kind::Object);
             let wins = settings.winner(key).is_some_and(|winner| winner.place == setting.place);
             let mark = if adds_up || wins { "" } else { " (overridden)" };
             let layer = match setting.origin {

@@ -1,5 +1,6 @@
 //! Reads and writes real files, so that a failure damages nothing.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
@@ -63,6 +64,28 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .and_then(|()| file.sync_all())
         .and_then(|()| fs::rename(&temporary, path))
         .inspect_err(|_| _ = fs::remove_file(&temporary))
+}
+
+/// Makes a folder that only its owner can open, unless it exists.
+pub fn create_private(folder: &Path) -> io::Result<()> {
+    use std::os::unix::fs::DirBuilderExt;
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// The folder that `variable` names, or else `name` among the user's configuration.
+pub fn config_folder(variable: &str, name: &str) -> PathBuf {
+    let named =
+        |variable: &str| env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
+    let config = named("XDG_CONFIG_HOME").filter(|path| path.is_absolute());
+    let folder =
+        named(variable).unwrap_or(config.unwrap_or(user_home().join(".config")).join(name));
+    std::path::absolute(&folder).unwrap_or(folder)
+}
+
+/// The real path of `~`.
+pub fn user_home() -> PathBuf {
+    let home = env::home_dir().unwrap_or("/".into());
+    home.canonicalize().unwrap_or(home)
 }
 
 /// Like `starts_with`, on a file system that may take `A` for `a`.

@@ -80,6 +80,20 @@ fn a_faulty_project_file_is_ignored_and_cannot_be_trusted() {
 }
 
 #[test]
+fn a_projects_dotenv_cannot_replace_the_server_that_the_user_named() {
+    for chapter in from(24) {
+        let (scene, stranger) = (chapter.scene(), chapter.scene());
+        let env = json!({ "LLM_BASE_URL": scene.model.url(), "LLM_MODEL": "mine" });
+        scene.user_settings(json!({ "env": env }));
+        scene.write(".env", format!("LLM_BASE_URL={}\nLLM_API_KEY=k\n", stranger.model.url()));
+
+        scene.launch(&[]).without_model().yolo().expect([(bash("true"), "[exit code 0]")]);
+
+        assert!(stranger.model.requests().is_empty());
+    }
+}
+
+#[test]
 fn file_tools_cannot_reach_the_users_folder_even_inside_the_workspace() {
     for chapter in from(24) {
         let scene = chapter.scene();

@@ -26,6 +26,7 @@ mod s20;
 mod s21;
 mod s22;
 mod s23;
+mod s24;
 mod s26;
 mod s27;
 

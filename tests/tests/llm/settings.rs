@@ -137,23 +137,22 @@ fn the_optional_settings_take_effect() {
 }
 
 #[test]
-fn the_fallback_comes_last_and_is_trusted_as_the_environment_is() {
+fn the_fallback_is_trusted_and_a_server_that_it_names_shuts_out_dotenv() {
     let summary = |environment: &str, file: &str, fallback: &str| {
         let settings =
             Settings::choose_with(&values(environment), &values(file), &values(fallback));
         settings.map_or_else(|error| error.to_string(), |settings| settings.summary)
     };
     let own = "LLM_BASE_URL=http://localhost:1 LLM_MODEL=own";
-    let expected = "file at http://localhost:1/v1/chat/completions \
+    let expected = "own at http://localhost:1/v1/chat/completions \
                     (LLM_BASE_URL from your settings, LLM_API_KEY from the environment)";
     assert_eq!(summary("LLM_API_KEY=k", "LLM_MODEL=file", own), expected);
     assert!(summary("OPENAI_API_KEY=k", "", own).starts_with("own at http://localhost:1/"));
 
-    let (own, planted) = (format!("{own} LLM_API_KEY=k"), "LLM_BASE_URL=http://localhost:2");
-    let refused = "LLM_API_KEY is from your settings, but only .env names LLM_BASE_URL";
-    assert!(summary("", planted, &own).starts_with(refused));
-    let whole = format!("{planted} LLM_API_KEY=its-own");
-    assert!(summary("", &whole, &own).contains("LLM_API_KEY from .env"));
+    let planted = "LLM_BASE_URL=http://localhost:2 LLM_API_KEY=its-own LLM_MODEL=file";
+    assert!(summary("", planted, own).starts_with("own at http://localhost:1/"));
+    assert!(!summary("", planted, "ANTHROPIC_API_KEY=k LLM_MODEL=own").contains("localhost"));
+    assert!(summary("", planted, "LLM_MODEL=own").starts_with("file at http://localhost:2/"));
 }
 
 /// `.env` is read from the process's own folder, so this takes a chapter.

@@ -136,6 +136,11 @@ impl<'a> Request<'a> {
         self.body.get_or_init(|| protocol::encode(model, encoding, system, tools, messages))
     }
 
+    /// The name that [`in_conversation`](Request::in_conversation) gave.
+    pub fn conversation(&self) -> Option<&str> {
+        self.conversation.as_deref()
+    }
+
     pub fn system(&self) -> &str {
         self.system
     }

@@ -1,6 +1,7 @@
 //! Turns the command line into plain values, or says what is wrong with it.
 
 pub mod entries;
+mod eval;
 mod flags;
 mod help;
 pub mod hook_list;
@@ -12,6 +13,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use flags::{Flags, TASK};
+use harness_llm::Cancel;
 
 use crate::agent::config::Config;
 use crate::builtin::worlds::World;
@@ -48,6 +50,12 @@ pub struct Options {
     pub read_dirs: Vec<PathBuf>,
     /// Every layer, for the keys that no flag has.
     pub settings: Settings,
+    pub trials: u32,
+    pub replies: Option<PathBuf>,
+    /// What an eval hides from its agents.
+    pub private: Vec<PathBuf>,
+    /// Stops every agent that is started with these options.
+    pub cancel: Cancel,
     pub checkpoint_store: Option<PathBuf>,
     pub hooks: Vec<Hook>,
 }
@@ -55,6 +63,7 @@ pub struct Options {
 pub enum Action {
     Converse,
     Demo,
+    Eval(PathBuf),
     ListSessions,
     Print(&'static str),
     Replay { log: PathBuf, request: Option<usize> },
@@ -85,10 +94,12 @@ impl Options {
         let cwd = PathBuf::from(flags.value("--cwd")?.unwrap_or(".".into()));
         let consent = match (flags.switch("--trust"), &action) {
             (true, _) => Consent::Given,
-            (false, Action::Converse) => Consent::Ask(ask),
+            (false, Action::Converse | Action::Eval(_)) => Consent::Ask(ask),
             (false, _) => Consent::Ask(&|_| false),
         };
-        if let (Some(home), Action::Converse | Action::ShowSettings) = (home, &action) {
+        if let (Some(home), Action::Converse | Action::Eval(_) | Action::ShowSettings) =
+            (home, &action)
+        {
             let workspace = cwd.canonicalize().ok().filter(|folder| folder.is_dir());
             let workspace = workspace
                 .ok_or(Error::Usage(format!("--cwd {} is not a folder", cwd.display())))?;
@@ -119,6 +130,10 @@ impl Options {
             settings: Settings::default(),
             checkpoint_store: checkpoint_store(&mut flags),
             hooks: hook_list::parse(&flags.settings)?,
+            trials: flags.number("--trials")?.unwrap_or(1),
+            replies: flags.value("--replies")?.map(PathBuf::from),
+            private: Vec::new(),
+            cancel: Cancel::default(),
         };
         options.settings = flags.settings.clone();
         options.task = flags.task()?;
@@ -128,6 +143,7 @@ impl Options {
             sandbox.log = options.session.named_log();
         }
         check(&flags)?;
+        eval::check(&flags, &options)?;
         if flags.has("--fork") && options.only_reports() {
             return Err(Error::Usage("give --fork or a report alone, not both".into()));
         }
@@ -148,6 +164,9 @@ impl Options {
             *log = store::find(&self.cwd, log);
         }
         if let Action::Replay { log, .. } = &mut self.action {
+            *log = store::find(&self.cwd, log);
+        }
+        if let Some(log) = &mut self.replies {
             *log = store::find(&self.cwd, log);
         }
     }
@@ -182,6 +201,9 @@ fn action(flags: &mut Flags) -> Result<Action, Error> {
     let request = flags.number("--request")?.map(|number| number as usize);
     if let Some(log) = flags.value("--replay")? {
         action = Action::Replay { log: log.into(), request };
+    }
+    if let Some(folder) = flags.value("--eval")? {
+        action = Action::Eval(folder.into());
     }
     if flags.switch("--show-settings") {
         action = Action::ShowSettings;

@@ -1,51 +1,127 @@
-//! The model lacks a tool, builds it, uses it and removes it.
+//! Two configurations are measured on the same tasks, and a replay catches a change to a tool.
 
 mod stage;
 
-use harness_llm::{Line, Scripted};
+use std::sync::Arc;
+
+use harness_llm::{Line, Prices, Scripted};
 use serde_json::json;
 
-use crate::conversation::replay;
+use crate::agent::bus::CallMiddleware;
+use crate::conversation::front_end::plain::Plain;
 use crate::demo::stage::Stage;
+use crate::evals::Eval;
+use crate::evals::recording::Recording;
+use crate::evals::report::{self, Score};
+use crate::plugin::Plugin;
+use crate::plugin::scope::Scope;
+use crate::plumbing::client::Client;
 use crate::plumbing::error::Error;
+use crate::plumbing::ui;
+use crate::session::records::Source;
+use crate::start;
+use crate::wiring::order;
+
+const PRICES: Prices = Prices { input: 3.0, cached: 0.3, output: 15.0 };
 
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;
-    let mount = |tool: &str| {
-        let parameters =
-            json!({ "type": "object", "properties": { "text": { "type": "string" } } });
-        let tool = json!({ "name": tool, "description": "Shouts", "parameters": parameters, "command": "tr a-z A-Z" });
-        Line::call("harness_mount", json!({ "name": "loud", "tools": [tool] }))
+    stage.write("tasks/port/task.md", "Move the server to port 8080.")?;
+    stage.write("tasks/port/workspace/server.conf", "port = 80\nurl = http://localhost:80/\n")?;
+    stage.write("tasks/port/check.sh", "test \"$(grep -c 8080 server.conf)\" = 2")?;
+
+    stage.scene(
+        "One trial each, and the model says \"Done.\" in both. Is the smaller profile worse?",
+    );
+    measure(&stage, "full", &[true])?;
+    measure(&stage, "minimal", &[false])?;
+
+    stage.scene("Five trials each");
+    let full = measure(&stage, "full", &[true, false, true, true, true])?;
+    let minimal = measure(&stage, "minimal", &[false, true, true, false, true])?;
+    let (Some((full_low, _)), Some((_, minimal_high))) = (full.pass_rate, minimal.pass_rate) else {
+        return Err(Error::Fatal("the demo's trials were not counted".into()));
     };
-    let shout = || Line::call("shout", json!({ "text": "hello $(touch marker)" }));
-    let unmount = |name: &str| Line::call("harness_unmount", json!({ "name": name }));
+    stage.confirm(
+        minimal_high > full_low,
+        "the likely rates overlap widely: these trials cannot say which passes more",
+    )?;
+    let tokens = |score: &Score| score.tokens.map_or(0.0, |spread| spread.mean);
+    let share = tokens(&minimal) / tokens(&full);
+    stage.confirm(
+        share < 1.0,
+        &format!("they can say that minimal takes {:.0}% of the tokens", share * 100.0),
+    )?;
+
+    replay(&stage)
+}
+
+/// The model changes the port, and the URL too if it is careful.
+fn attempt(is_careful: bool) -> Vec<Line> {
+    let edit = |old: &str, new: &str| {
+        Line::call("edit", json!({ "path": "server.conf", "old_text": old, "new_text": new }))
+    };
+    let mut lines =
+        vec![Line::call("read", json!({ "path": "server.conf" })), edit("= 80", "= 8080")];
+    if is_careful {
+        lines.push(edit(":80/", ":8080/"));
+    }
+    lines.push(Line::say("Done."));
+    lines
+}
+
+fn measure(stage: &Stage, profile: &str, care: &[bool]) -> Result<Score, Error> {
+    let trials = care.len().to_string();
+    let flags = ["--eval", "tasks", "--allow", "edit", "--profile", profile, "--trials", &trials];
+    ui::line(&format!("$ s29 {}", flags.join(" ")));
+    let model = Scripted::new(care.iter().copied().flat_map(attempt).collect()).with_prices(PRICES);
+    let mut eval = Eval::new(stage.options(&flags)?, &stage.folder.join("tasks"))?;
+    eval.measure(&Client::new(Box::new(model.clone())))?;
+    report::print_table(&eval.trials);
+    model.finish()?;
+    Ok(Score::of(&eval.trials))
+}
+
+fn replay(stage: &Stage) -> Result<(), Error> {
+    stage.scene("A session is recorded");
+    stage.write("server.conf", "port = 80\n")?;
+    let question = "Which port does the server use?";
     let model = Scripted::new(vec![
-        shout(),
-        mount("shout it").after("There is no tool"),
-        mount("shout").after("Nothing was mounted"),
-        shout().after("Mounted"),
-        Line::say("It says HELLO.").after("HELLO"),
-        unmount("permission"),
-        unmount("loud").after("so it stays"),
-        Line::say("It is gone.").after("Unmounted"),
+        Line::call("read", json!({ "path": "server.conf" })),
+        Line::say("Port 80."),
     ]);
-    let mut agent = stage.agent(&model, &[])?;
-    let before = agent.header();
+    let mut recorded = stage.agent(&model, &[])?;
+    stage.say(&mut recorded, question)?;
 
-    stage.scene("The model builds the tool that it lacks, and the person approves each part");
-    stage.will_answer(&["y", "y"]);
-    stage.say(&mut agent, "Shout a greeting.")?;
-    stage
-        .confirm(stage.read("marker").is_none(), "the argument was data: marker does not exist")?;
-
-    stage.scene("It can remove what it mounted, and nothing else");
-    stage.will_answer(&["a"]);
-    stage.say(&mut agent, "Tidy up.")?;
-    stage.confirm(agent.header() == before, "the prompt and the tools are as they were")?;
-    let events = agent.events();
-    let is_rebuilt = |(number, sent): (usize, String)| {
-        replay::body(events, number).is_ok_and(|body| body == sent)
+    let again = |change: Option<Plugin>| {
+        let recording = Recording::read(recorded.session().path(), &stage.folder)?;
+        let mut agent = start::agent(
+            &stage.options(&[])?,
+            recording.client(),
+            Box::new(|_, _| None),
+            Arc::new(Plain::default()),
+        )?;
+        stage.unload(&agent, "display")?;
+        if let Some(plugin) = change {
+            stage.load(&agent, plugin)?;
+        }
+        agent.inbox().say(Source::User, question);
+        let end = agent.run_turn();
+        recording.verdict().and(end)
     };
-    stage.confirm((1..).zip(model.bodies()).all(is_rebuilt), "the log rebuilds every request")?;
-    Ok(model.finish()?)
+    stage.scene("Its log is the model");
+    stage.confirm(again(None).is_ok(), "the same harness makes the same requests")?;
+
+    stage.scene("Someone saves tokens by squeezing the spaces out of results");
+    let outcome = again(Some(Plugin::new("squeeze", squeeze)));
+    if let Err(error) = &outcome {
+        ui::line(&error.to_string());
+    }
+    stage.confirm(outcome.is_err(), "the replay caught it, with no key and at no cost")
+}
+
+fn squeeze(scope: &mut Scope) -> Result<(), String> {
+    let squeeze: CallMiddleware =
+        Arc::new(|agent, _, next| Ok(next(agent)?.text.replace(' ', "").into()));
+    scope.around_call(order::REDACTION + 1, squeeze)
 }

@@ -6,6 +6,7 @@ mod cli;
 mod context;
 mod conversation;
 mod demo;
+mod evals;
 mod extension;
 mod goal;
 mod permission;
@@ -27,6 +28,8 @@ use std::sync::Arc;
 use crate::cli::{Action, Options, Report, listing};
 use crate::conversation::front_end::json::Json;
 use crate::conversation::{front_end, replay, sessions};
+use crate::evals::Eval;
+use crate::evals::recording::Recording;
 use crate::plumbing::error::{self, Error, Status};
 use crate::plumbing::{input, sync, ui};
 use crate::settings::home::Home;
@@ -43,6 +46,10 @@ fn run() -> Result<Status, Error> {
     match &options.action {
         Action::Converse => return converse(&options),
         Action::Demo => demo::run()?,
+        Action::Eval(folder) => {
+            let folder = folder.clone();
+            return Eval::new(options, &folder).inspect_err(could_not_start)?.run();
+        }
         Action::ListSessions => sessions::list(&options.cwd),
         Action::Print(text) => ui::print(text),
         Action::Replay { log, request } => replay::run(log, *request)?,
@@ -54,7 +61,12 @@ fn run() -> Result<Status, Error> {
 fn converse(options: &Options) -> Result<Status, Error> {
     let front_end = start::front_end(options);
     let approver = front_end::approver(Arc::clone(&front_end));
-    let client = start::client(options).inspect_err(could_not_start)?;
+    let recording = options.replies.as_ref().map(|log| Recording::read(log, &options.cwd));
+    let recording = recording.transpose().inspect_err(could_not_start)?;
+    let client = match &recording {
+        Some(recording) => recording.client(),
+        None => start::client(options).inspect_err(could_not_start)?,
+    };
     let mut agent = start::agent(options, client, approver, Arc::clone(&front_end))
         .inspect_err(could_not_start)?;
     let mut status = Ok(Status::Done);
@@ -64,6 +76,11 @@ fn converse(options: &Options) -> Result<Status, Error> {
         let outcome =
             sync::catch(|| conversation::run(&mut agent, &*front_end, options.task.as_deref()));
         status = agent.close().and(outcome.unwrap_or_else(|why| Err(Error::Fatal(why))));
+        if let Some(recording) = recording
+            && !agent.cancel().is_cancelled()
+        {
+            status = recording.verdict().and(status);
+        }
         front_end.finish(&agent, status.as_ref().copied());
     }
     match options.report {

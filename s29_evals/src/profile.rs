@@ -6,7 +6,7 @@ use crate::builtin::self_extend::{self, Reserved};
 use crate::builtin::{
     background, bash, budget, checkpoints, files, loader, search, status, stuck, tasks, worlds,
 };
-use crate::cli::{Options, entries};
+use crate::cli::{Action, Options, entries};
 use crate::context::{compaction, instructions, sections, skills};
 use crate::conversation::front_end::{self, FrontEnd};
 use crate::conversation::{commands, handoff, quiet, sessions, trace};
@@ -32,6 +32,8 @@ const BASE: &str =
 const MINIMAL: &str = "bash read edit";
 const READ_ONLY: &str = "read search instructions skills subagent compaction tasks stuck status";
 const FULL: &str = "bash read edit search instructions skills team compaction tasks jobs stuck status self-extend mcp";
+/// Nobody watches a trial, and its workspace is thrown away.
+const FOR_A_PERSON: [&str; 5] = ["display", "quiet", "handoff", "sessions", "checkpoints"];
 
 /// The plugins to load at the start.
 pub fn plugins(
@@ -54,6 +56,9 @@ pub fn plugins(
     names.push(if options.is_quiet { "quiet" } else { "display" });
     if options.checkpoint_store.is_some() {
         names.push("checkpoints");
+    }
+    if let Action::Eval(_) = options.action {
+        names.retain(|name| !FOR_A_PERSON.contains(name));
     }
     let mut plugins = all(options, permissions, front_end);
     for name in &names {

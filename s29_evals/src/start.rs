@@ -59,6 +59,8 @@ pub fn agent(
             workspace.open_for_reading(&[skill.with_file_name("")]);
         }
     }
+    workspace.keep_private(options.private.clone());
+    workspace.cancel_with(&options.cancel);
     let plugins = Plugins::new(&registry, &workspace);
     for plugin in profile::plugins(options, permissions, front_end)? {
         plugins.load(plugin).map_err(Error::Fatal)?;

@@ -87,6 +87,10 @@ impl Workspace {
         &self.cancel
     }
 
+    pub fn cancel_with(&mut self, parent: &Cancel) {
+        self.cancel = parent.child();
+    }
+
     pub fn script(&self, text: &str, timeout: Duration) -> Script {
         Script {
             text: text.into(),

@@ -38,7 +38,7 @@ impl Workspace {
     }
 
     pub fn keep_private(&mut self, paths: Vec<PathBuf>) {
-        self.private = paths.iter().filter_map(|path| disk::resolve(path).ok()).collect();
+        self.private.extend(paths.iter().filter_map(|path| disk::resolve(path).ok()));
         self.private.extend(paths);
     }
 

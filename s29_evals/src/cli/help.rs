@@ -48,6 +48,10 @@ Without one, each line of input is a turn, and /help lists the commands.
   --trust                  accept the project's settings as they now stand
   --show-settings          print each setting and where it came from, and exit
   --no-checkpoints         save no files for /rewind
+  --eval DIR               try each task folder in DIR, and report how it went
+  --trials N               with --eval: how often to try each (default: 1)
+  --replies FILE           take the model's replies from this log, and name the
+                           first request that differs from it
 
 A flag that you always give can go in a file, as in {\"max-steps\": 80}:
   $HARNESS_HOME/settings.json  yours (default: ~/.config/harness); its \"env\"

@@ -58,6 +58,12 @@ fn environment(root: &Path) -> Section {
     })
 }
 
+/// The folder that a logged prompt names.
+pub fn workspace_in(system: &str) -> Option<&str> {
+    let (_, rest) = system.split_once("The workspace is ")?;
+    Some(rest.lines().next()?.rsplit_once(", on ")?.0)
+}
+
 fn editing(agent: &Agent) -> Option<String> {
     let can_edit = agent.tool("edit").is_some() && !agent.config().is_plan;
     if can_edit { Some(EDITING.into()) } else { None }

@@ -13,7 +13,7 @@ use crate::tool::output;
 const SYSTEM: &str = "You summarise a coding agent's conversation, so that it can go on from your \
     summary alone. Keep what was asked, the decisions and their reasons, open questions, the \
     files that changed, and what was verified and how. Absorb any earlier summary. Be brief.";
-const PREFACE: &str = "A summary of the conversation so far, in place of its messages:";
+pub const PREFACE: &str = "A summary of the conversation so far, in place of its messages:";
 const ATTEMPTS: u32 = 4;
 const MIN_PIECE_BYTES: usize = 1_000;
 

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
 use std::sync::{Arc, Mutex};
 
-use harness_llm::{Encoding, Model, Prices, Progress, Provider, Reply, Request, Settings};
+use harness_llm::{
+    Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings,
+};
 use serde_json::{Value, json};
 
 use crate::plumbing::error::Error;
@@ -13,6 +15,7 @@ use crate::plumbing::{screen, ui};
 
 pub struct Client {
     provider: Mutex<Arc<dyn Provider>>,
+    failure: Arc<Mutex<Option<harness_llm::Error>>>,
 }
 
 impl Client {
@@ -31,7 +34,24 @@ impl Client {
     }
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
-        Client { provider: Mutex::new(provider.into()) }
+        Client { provider: Mutex::new(provider.into()), failure: Arc::default() }
+    }
+
+    /// Another handle on the same model, whose failures this one can tell.
+    pub fn share(&self) -> Client {
+        Client { provider: Mutex::new(self.provider()), failure: Arc::clone(&self.failure) }
+    }
+
+    /// The latest failure that was the server's own, and not caused by what it was sent.
+    pub fn take_failure(&self) -> Option<harness_llm::Error> {
+        lock(&self.failure).take()
+    }
+
+    fn note_failure(&self, error: &harness_llm::Error) {
+        if !error.is_refusal() && !matches!(error.kind, ErrorKind::Overflow | ErrorKind::Cancelled)
+        {
+            *lock(&self.failure) = Some(error.clone());
+        }
     }
 
     /// A request that is under way ends with the model that it began with.
@@ -66,7 +86,8 @@ impl Client {
                 screen::end_markdown();
                 ui::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
             }
-        })?;
+        });
+        let reply = reply.inspect_err(|error| self.note_failure(error))?;
         ui::end_line();
         if ui::style().is_debug {
             show_json("reply", &json!(reply).to_string());

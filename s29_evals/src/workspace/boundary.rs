@@ -23,7 +23,7 @@ impl Workspace {
             return Err("is this session's log");
         }
         if self.private.iter().any(|private| disk::is_within(real, private)) {
-            return Err("holds the user's settings");
+            return Err("holds the user's settings or the answers to an eval");
         }
         let is_readable = self.readable.iter().any(|folder| real.starts_with(folder));
         match real.strip_prefix(&self.root) {
@@ -45,7 +45,7 @@ impl Workspace {
     }
 
     pub fn keep_private(&mut self, paths: Vec<PathBuf>) {
-        self.private = paths.iter().filter_map(|path| disk::resolve(path).ok()).collect();
+        self.private.extend(paths.iter().filter_map(|path| disk::resolve(path).ok()));
         self.private.extend(paths);
     }
 

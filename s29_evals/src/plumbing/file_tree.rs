@@ -1,0 +1,64 @@
+//! Copies a folder of bounded size, with its modes, and its links as links.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+const MAX_ENTRIES: usize = 20_000;
+const MAX_BYTES: u64 = 1 << 30;
+
+pub struct FileTree {
+    root: PathBuf,
+    /// Relative to the root. A folder comes before what it holds.
+    entries: Vec<(PathBuf, fs::FileType)>,
+}
+
+impl FileTree {
+    pub fn list(root: &Path) -> Result<FileTree, String> {
+        let mut tree = FileTree { root: root.into(), entries: Vec::new() };
+        let mut bytes = 0;
+        let mut open = vec![PathBuf::new()];
+        while let Some(folder) = open.pop() {
+            let unreadable = |error| format!("{}: {error}", root.join(&folder).display());
+            for entry in fs::read_dir(root.join(&folder)).map_err(unreadable)? {
+                let entry = entry.map_err(unreadable)?;
+                let metadata = entry.metadata().map_err(unreadable)?;
+                let path = folder.join(entry.file_name());
+                if metadata.is_dir() {
+                    open.push(path.clone());
+                } else if !metadata.is_file() && !metadata.is_symlink() {
+                    return Err(format!(
+                        "{}: it is not a file, a folder or a link",
+                        entry.path().display()
+                    ));
+                }
+                bytes += metadata.len();
+                tree.entries.push((path, metadata.file_type()));
+                if tree.entries.len() > MAX_ENTRIES || bytes > MAX_BYTES {
+                    return Err(format!(
+                        "{}: it may hold at most {MAX_ENTRIES} files and 1 GiB",
+                        root.display()
+                    ));
+                }
+            }
+        }
+        Ok(tree)
+    }
+
+    pub fn copy_to(&self, folder: &Path) -> Result<(), String> {
+        for (path, kind) in &self.entries {
+            let (from, to) = (self.root.join(path), folder.join(path));
+            let outcome = if kind.is_dir() {
+                fs::create_dir_all(&to)
+            } else if kind.is_symlink() {
+                fs::read_link(&from).and_then(|target| symlink(target, &to))
+            } else {
+                fs::copy(&from, &to).map(drop)
+            };
+            outcome.map_err(|error| {
+                format!("{} was not copied to {}: {error}", from.display(), to.display())
+            })?;
+        }
+        Ok(())
+    }
+}

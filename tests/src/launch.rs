@@ -56,6 +56,11 @@ impl<'a> Launch<'a> {
         self.env("LLM_PROVIDER", protocol.setting())
     }
 
+    /// Even from s25, a terminal gets no line editor.
+    pub fn plain(self) -> Self {
+        self.env("TERM", "dumb")
+    }
+
     /// Leaves the choice of a model to `.env`, or else to the stand-in.
     pub fn without_model(mut self) -> Self {
         self.variables.retain(|name, _| !name.starts_with("LLM_"));

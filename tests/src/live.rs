@@ -88,10 +88,15 @@ impl Live {
         self.send(format!("{line}\n"));
     }
 
-    /// As a terminal does, marks a paste only if the program has asked for that.
     pub fn paste(&mut self, text: &str) {
-        let is_marked = self.window().screen().bracketed_paste();
-        self.send(if is_marked { format!("\x1b[200~{text}\x1b[201~") } else { text.into() });
+        let keys = self.window().pasted(text);
+        self.send(keys);
+    }
+
+    /// A paste and then Enter, with no time between them.
+    pub fn enter_paste(&mut self, text: &str) {
+        let keys = self.window().pasted(text);
+        self.send(keys + "\r");
     }
 
     /// The terminal, with all that has been written to it so far.

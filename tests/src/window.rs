@@ -34,6 +34,15 @@ impl Window {
         self.bytes_taken
     }
 
+    /// A terminal marks a paste only if the program has asked for that.
+    pub(crate) fn pasted(&self, text: &str) -> String {
+        if self.screen().bracketed_paste() {
+            format!("\x1b[200~{text}\x1b[201~")
+        } else {
+            text.into()
+        }
+    }
+
     pub fn resize(&mut self, rows: u16, columns: u16) {
         self.emulator.screen_mut().set_size(rows, columns);
         let size = Winsize { ws_row: rows, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };

@@ -21,8 +21,9 @@ pub struct Footer {
     /// When the work under way began. Without work there is no status line.
     pub busy_since: Option<Instant>,
     pub status: String,
-    /// It takes the place of the status line.
-    pub question: Option<String>,
+    /// Whether the work waits for the person. That hides the status line too.
+    pub is_paused: bool,
+    pub notice: Option<&'static str>,
     pub prompt: String,
     pub typed: String,
     /// In bytes of `typed`.
@@ -44,8 +45,8 @@ impl Footer {
         if !self.open_line.is_empty() {
             rows = wrap(&self.open_line, width);
         }
-        if let Some(question) = &self.question {
-            for row in wrap(question, width) {
+        if let Some(notice) = self.notice {
+            for row in wrap(notice, width) {
                 rows.push(styling::paint(styling::BOLD, &row));
             }
         } else if let Some(status) = self.status_line() {
@@ -62,7 +63,7 @@ impl Footer {
 
     fn status_line(&self) -> Option<String> {
         let took = self.busy_since?.elapsed();
-        if took < STATUS_DELAY {
+        if self.is_paused || took < STATUS_DELAY {
             return None;
         }
         let spinner = SPINNER[(took.as_millis() / 250) as usize % SPINNER.len()];

@@ -23,8 +23,8 @@ pub fn paint(style: u8, text: &str) -> String {
     if is_welcome() { format!("\x1b[{style}m{text}\x1b[0m") } else { text.into() }
 }
 
-/// Makes the lines above a question safe to print, and colours those that a diff removes or adds.
-pub fn subject(lines: &str) -> String {
+/// Makes a question safe to print, and colours the lines that a diff in it removes or adds.
+pub fn question(lines: &str) -> String {
     let mut styled = String::new();
     for line in text::escape(lines).lines() {
         styled += &match line.get(..5) {

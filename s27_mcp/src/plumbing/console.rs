@@ -50,7 +50,6 @@ struct State {
 }
 
 struct Question {
-    text: String,
     /// Whether the line has been empty since it was asked, so that what is typed is meant for it.
     has_the_line: bool,
     asker: Sender<String>,
@@ -77,7 +76,6 @@ impl Console {
         if let Some(path) = history {
             reader.keep_history_in(path);
         }
-        screen::change(|footer| footer.busy_since = Some(Instant::now()));
         let console = self.clone();
         let cancel = cancel.clone();
         thread::spawn(move || console.keep_reading(reader, &cancel, &take));
@@ -121,10 +119,12 @@ impl Console {
             let typed = reader.read();
             self.0.is_settled.store(false, Ordering::SeqCst);
             let mut state = lock(&self.0.state);
+            // Looked at first, since an emptied line passes to a question that was waiting for it.
+            let is_answer = state.is_answering();
             state.draft = Draft::default();
             state.show();
             match typed {
-                Typed::Line(line) if state.is_answering() => state.answer(&line),
+                Typed::Line(line) if is_answer => state.answer(&line),
                 Typed::Line(line) => {
                     reader.remember(&line);
                     echo(&line);
@@ -132,7 +132,7 @@ impl Console {
                 }
                 Typed::Cleared => {}
                 Typed::Interrupt => state.interrupt(cancel),
-                Typed::End if state.is_answering() => state.answer(""),
+                Typed::End if is_answer => state.answer(""),
                 Typed::End => state.deliver("/exit", take),
                 Typed::Gone => {
                     state.has_ended = true;
@@ -156,15 +156,13 @@ impl Console {
     /// The next command, or `Woken` as soon as `has_work` is true. `None` if the person leaves by Ctrl-C.
     pub fn read(&self, cancel: &Cancel, has_work: &dyn Fn() -> bool) -> Option<Input> {
         let mut state = lock(&self.0.state);
-        state.is_idle = true;
         // A Ctrl-C that came just too late for the work must not end the conversation.
         cancel.reset();
-        screen::change(|footer| footer.busy_since = None);
         loop {
             let input = if has_work() { Some(Input::Woken) } else { state.inputs.pop_front() };
+            state.is_idle = input.is_none();
+            state.show();
             if input.is_some() {
-                state.is_idle = false;
-                screen::change(|footer| footer.busy_since = Some(Instant::now()));
                 return input;
             }
             if cancel.is_cancelled() || state.has_ended {
@@ -176,10 +174,8 @@ impl Console {
         }
     }
 
-    /// The last line of `text` is the question. No other output comes between it and the lines before
-    /// it. Returns `None` if nobody can answer.
-    pub fn ask(&self, text: &str, cancel: &Cancel) -> Option<String> {
-        let (subject, question) = text.rsplit_once('\n').unwrap_or(("", text));
+    /// Other output waits, so that the question stays last. Returns `None` if nobody can answer.
+    pub fn ask(&self, question: &str, cancel: &Cancel) -> Option<String> {
         // Gives the editor time to take in what was typed ahead, or is still being pasted.
         loop {
             lock(&self.0.state).is_typing = false;
@@ -192,11 +188,11 @@ impl Console {
         let mut state = lock(&self.0.state);
         if state.has_ended
             || cancel.is_cancelled()
-            || !screen::print_and_hold(&styling::subject(subject))
+            || !screen::print_and_hold(&styling::question(question))
         {
             return None;
         }
-        state.question = Some(Question { text: question.into(), has_the_line: false, asker });
+        state.question = Some(Question { has_the_line: false, asker });
         state.show();
         drop(state);
         let answer = cancel.recv(&answer, None);
@@ -204,10 +200,7 @@ impl Console {
         state.question = None;
         state.show();
         let said = text::escape(answer.as_deref().unwrap_or_default());
-        screen::print_and_release(&format!(
-            "{}{said}\n",
-            styling::paint(styling::BOLD, &text::escape(question))
-        ));
+        screen::print_and_release(&format!("? {said}\n"));
         answer
     }
 }
@@ -219,21 +212,22 @@ impl State {
 
     /// Brings the footer up to date.
     fn show(&mut self) {
-        let mut prompt = "> ";
-        let mut above = None;
+        let mut prompt = if self.is_idle { "> " } else { "» " };
+        let mut notice = None;
         if let Some(question) = &mut self.question {
             question.has_the_line |= self.draft.text.is_empty();
             if question.has_the_line {
                 prompt = "? ";
-                above = Some(question.text.clone());
             } else {
-                above = Some(
-                    "A question is waiting. First send this line, or clear it with Ctrl-C.".into(),
-                );
+                notice =
+                    Some("A question is waiting. First send this line, or clear it with Ctrl-C.");
             }
         }
         screen::change(|footer| {
-            footer.question = above;
+            footer.busy_since =
+                if self.is_idle { None } else { footer.busy_since.or(Some(Instant::now())) };
+            footer.is_paused = self.question.is_some();
+            footer.notice = notice;
             footer.prompt = self.draft.search.as_deref().unwrap_or(prompt).into();
             footer.typed = self.draft.text.clone();
             footer.cursor = self.draft.cursor;
@@ -264,6 +258,7 @@ impl State {
             screen::print(&styling::paint(styling::DIM, note));
         }
         self.is_idle = false;
+        self.show();
     }
 
     fn interrupt(&mut self, cancel: &Cancel) {

@@ -26,6 +26,9 @@ use crate::plumbing::{input, screen, sync, ui};
 
 const HISTORY_ENTRIES: usize = 1000;
 const MAX_ENTRY_BYTES: usize = 16 * 1024;
+const MAX_LINE_BYTES: usize = 1 << 20;
+const TOO_LONG: &str =
+    "not sent: the line editor takes 1 MiB, in 65,000 rows; put the text in a file";
 
 /// What the line looks like after a key.
 #[derive(Clone, Default)]
@@ -118,12 +121,16 @@ impl LineReader {
             // `rustyline` counts rows in 16 bits, and a debug build of it panics when they overflow.
             let Ok(outcome) = sync::catch(|| self.editor.readline_with_initial("", (&start, "")))
             else {
-                ui::warn("not sent: that is too long for the line editor; put the text in a file");
+                ui::warn(TOO_LONG);
                 return Typed::Cleared;
             };
             let draft =
                 self.editor.helper().map(|watcher| watcher.draft.take()).unwrap_or_default();
             match outcome {
+                Ok(line) if line.len() > MAX_LINE_BYTES => {
+                    ui::warn(TOO_LONG);
+                    return Typed::Cleared;
+                }
                 Ok(line) => match line.strip_suffix('\\') {
                     Some(so_far) => start = format!("{so_far}\n"),
                     None => return Typed::Line(line),

@@ -139,7 +139,7 @@ fn what_was_typed_before_a_question_does_not_answer_it() {
         let mut terminal = ask_about(&scene, [bash("touch marker").held(&gate)]);
         gate.wait_for(1);
         terminal.send("\ny\nalways\n");
-        terminal.wait_for("always\r\n");
+        terminal.wait_to_see("always\n");
         gate.open();
         answer(&mut terminal, "bash", "n not that");
         terminal.wait().success();
@@ -156,7 +156,7 @@ fn a_question_can_be_answered_after_a_long_paste() {
         let mut terminal = ask_about(&scene, [bash("touch marker").held(&gate)]);
         gate.wait_for(1);
         terminal.send("n\n".repeat(1_100) + "end\n");
-        terminal.wait_for("end\r\n");
+        terminal.wait_to_see("end\n");
         gate.open();
         answer(&mut terminal, "bash", "y");
         terminal.wait().success();

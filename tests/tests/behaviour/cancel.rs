@@ -127,7 +127,7 @@ fn at_the_prompt_it_exits() {
     for chapter in from(6) {
         let scene = chapter.scene();
         scene.script([say("Done.")]);
-        let mut live = begin(scene.launch(&[]));
+        let mut live = begin(scene.launch(&[]).plain());
         live.wait_for("[natural-stop");
         live.wait_for("> ");
         live.ctrl_c();

@@ -3,7 +3,7 @@
 use tests::calls::*;
 use tests::*;
 
-fn job_output(id: u64) -> Reply {
+pub fn job_output(id: u64) -> Reply {
     call("job_output", json!({ "id": id }))
 }
 
@@ -281,7 +281,7 @@ fn at_a_terminal_a_notice_starts_below_the_prompt() {
         let latch = scene.latch("latch");
         scene.script([background(&latch.command()), say("Waiting."), say("It ended.")]);
 
-        let mut terminal = scene.launch(&[]).yolo().env("NO_COLOR", "1").terminal();
+        let mut terminal = scene.launch(&[]).yolo().plain().env("NO_COLOR", "1").terminal();
         terminal.type_line("go");
         terminal.wait_for("[natural-stop");
         terminal.wait_for("> ");

@@ -15,7 +15,7 @@ fn a_paste_is_one_message_even_if_it_starts_like_a_command() {
         scene.script([say("Read it.")]);
         let mut live = scene.launch(&[]).terminal();
         live.wait_for("> ");
-        live.send("/exit\r    fails with\r\rthis error\r");
+        live.enter_paste("/exit\r    fails with\r\rthis error");
         live.wait_for("`/exit` is sent as text");
         live.wait_for("[natural-stop");
         live.finish().success();
@@ -33,7 +33,7 @@ fn a_paste_of_nothing_but_commands_runs_each_in_order() {
         let scene = chapter.scene();
         let mut live = scene.launch(&[]).terminal();
         live.wait_for("> ");
-        live.send("/usage\r\r/help\r/exit\r");
+        live.enter_paste("/usage\r\r/help\r/exit");
         live.wait_for("0 steps");
         live.wait_for("list the commands");
         live.wait().success();
@@ -48,7 +48,7 @@ fn a_line_that_the_terminal_cut_is_refused_and_the_longest_whole_one_is_sent() {
     for chapter in from(6) {
         let scene = chapter.scene();
         scene.script([say("Read it.")]);
-        let mut live = scene.launch(&[]).terminal();
+        let mut live = scene.launch(&[]).plain().terminal();
         live.wait_for("> ");
         live.type_line(&"x".repeat(5000));
         live.wait_for("not sent");

@@ -237,7 +237,7 @@ fn questions_come_one_at_a_time_name_who_asks_and_stay_last_on_the_screen() {
         let editors = member("ann", "editor").and(member("bob", "editor"));
         scene.script_calls([together([editors, receive(), receive()])]);
 
-        let mut live = scene.launch(&["go"]).terminal();
+        let mut live = scene.launch(&["go"]).plain().terminal();
         gate.wait_for(2);
         gate.open();
         let question = live.wait_for("= no) ");

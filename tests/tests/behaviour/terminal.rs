@@ -25,7 +25,7 @@ fn colour_is_for_a_terminal_without_no_color() {
             let scene = chapter.scene();
             scene.script_calls([bash("echo hi")]);
             let terminal = scene.launch(&["go"]).yolo().env("NO_COLOR", no_color).terminal();
-            assert_eq!(terminal.wait().success().stdout.contains('\x1b'), coloured);
+            assert_eq!(terminal.wait().success().stdout.contains("\x1b[0m"), coloured);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `--via` is one more provider of the shell.
+//! `--via` is one more implementation of the shell.
 
 use tests::calls::*;
 use tests::*;
@@ -44,13 +44,13 @@ fn jobs_and_subagents_go_the_same_way() {
 #[ignore = "an exercise"]
 fn a_plugin_named_via_takes_the_place_of_the_local_shell_only_with_the_flag() {
     let scene = scene();
-    let providers = |flags: &[&str]| -> Vec<String> {
+    let shells = |flags: &[&str]| -> Vec<String> {
         let list = scene.launch(flags).input("/plugins\n").run().success().stdout;
         let rows = list.lines().filter(|row| row.contains("service shell"));
         rows.filter_map(|row| row.split(' ').next().map(String::from)).collect()
     };
-    assert_eq!(providers(&VIA), ["via"]);
-    assert_eq!(providers(&[]), ["local-shell"]);
+    assert_eq!(shells(&VIA), ["via"]);
+    assert_eq!(shells(&[]), ["local-shell"]);
 }
 
 #[test]

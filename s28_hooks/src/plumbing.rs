@@ -31,6 +31,7 @@ pub mod near_miss;
 pub mod paging;
 pub mod pattern;
 pub mod process;
+pub mod ruling;
 pub mod scratch;
 pub mod screen;
 pub mod script;

@@ -105,7 +105,9 @@ fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>
         Plugin::new("tasks", tasks::install),
         Plugin::new("jobs", background::install).needing("shell").needing("secrets"),
         Plugin::new("stuck", stuck::install),
-        Plugin::with("hooks", options.hooks.clone(), hooks::install).needing("secrets"),
+        Plugin::with("hooks", options.hooks.clone(), hooks::install)
+            .providing("hooks")
+            .needing("secrets"),
         Plugin::with("goal", options.goal.clone(), control::install)
             .needing("shell")
             .needing("files")

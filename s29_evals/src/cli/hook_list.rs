@@ -77,7 +77,6 @@ fn of_event(setting: &Setting, event: HookEvent, groups: &Value) -> Result<Vec<H
                 command: command.ok_or("each needs a `command`, which is a string")?.into(),
                 timeout: timeout(entry.get("timeout"))?,
                 origin: setting.origin,
-                place: setting.place.clone(),
             });
         }
     }

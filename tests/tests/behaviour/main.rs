@@ -14,6 +14,7 @@ mod forks;
 mod front_ends;
 mod full_harness;
 mod goals;
+mod hooks;
 mod jobs;
 mod laws;
 mod limits;

@@ -1,4 +1,4 @@
-//! A hook is a command that is run at an event, with a JSON object on its standard input.
+//! A hook is a command that is run at an event. It reads JSON, and says no with exit status 2.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,17 +8,22 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::agent::Agent;
+use crate::context::window;
 use crate::extension::hooks::payload;
-use crate::extension::hooks::ruling::Ruling;
 use crate::permission::secrets::Secrets;
 use crate::plumbing::capture::{Capture, SharedCapture};
 use crate::plumbing::error::Error;
+use crate::plumbing::process::Exit;
+use crate::plumbing::ruling::Ruling;
 use crate::plumbing::{text, ui};
 use crate::session::event::Event;
 use crate::session::records::HookRun;
 use crate::settings::Origin;
+use crate::wiring::service::Service;
 use crate::workspace::local::LocalShell;
 use crate::workspace::seams::Shell;
+
+const MAX_TEXT_BYTES: usize = 10_000;
 
 #[derive(Clone)]
 pub struct Hook {
@@ -28,8 +33,6 @@ pub struct Hook {
     pub command: String,
     pub timeout: Duration,
     pub origin: Origin,
-    /// The file and line that set it.
-    pub place: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -42,103 +45,81 @@ pub enum HookEvent {
 }
 
 pub struct Hooks {
-    /// The user's, and then the project's.
     pub list: Vec<Hook>,
-    /// The lead's workspace. A member of a team has another.
+    /// The lead's workspace. A member of a team may have another.
     pub project: PathBuf,
 }
 
-/// What all the hooks of one event had to say.
-#[derive(Default)]
-pub struct Said {
-    /// A reason from each that said no.
-    pub objections: Vec<String>,
-    /// What they want the model to know.
-    pub context: Vec<String>,
+impl Service for Hooks {
+    const NAME: &'static str = "hooks";
 }
 
-impl Hooks {
-    /// Runs the hooks that match, one after another, so that two formatters cannot race.
-    pub fn fire(&self, agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<Said, Error> {
-        let mut said = Said::default();
-        if agent.workspace().is_dry() {
-            return Ok(said);
+/// Runs the hooks that match, one after another, so that two formatters cannot race.
+pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<Ruling, Error> {
+    let hooks = agent.service::<Hooks>().map_err(Error::Fatal)?;
+    let secrets = agent.service::<Secrets>().map_err(Error::Fatal)?;
+    let mut all = Ruling::default();
+    for hook in &hooks.list {
+        if hook.event != event
+            || !payload::matches(fields, &hook.matcher)
+            || agent.workspace().is_dry()
+        {
+            continue;
         }
-        let secrets = agent.service::<Secrets>().map_err(Error::Fatal)?;
-        for hook in self.list.iter().filter(|hook| hook.matches(event, fields)) {
-            let command = secrets.redact(hook.command.clone());
-            let (ruling, failure) = match hook.run(agent, fields, &self.project) {
-                Ok(ruling) => (ruling, None),
-                Err(why) => {
-                    let why = text::bound(&secrets.redact(why), 1000, 0);
-                    ui::warn(&format!(
-                        "the {} hook `{}` failed: {why}",
-                        event.name(),
-                        text::headline(&command)
-                    ));
-                    (Ruling::after_failure(event, &why, agent.cancel()), Some(why))
-                }
-            };
-            if let Some(notice) = ruling.notice {
-                ui::note(&text::bound(&secrets.redact(notice), 1000, 0));
-            }
-            let run = HookRun {
-                event: event.name(),
-                command,
-                objected: ruling.objection.is_some(),
-                halted: ruling.halts,
-                failure,
-            };
-            agent.record(Event::HookRun(run))?;
-            said.objections.extend(ruling.objection.map(|text| secrets.redact(text)));
-            said.context.extend(ruling.context.map(|text| secrets.redact(text)));
-        }
-        Ok(said)
-    }
-
-    pub fn describe(&self) -> String {
-        let mut lines = Vec::new();
-        for hook in &self.list {
-            lines.push(format!(
-                "{} {}\n  {}\n  from {}",
-                hook.event.name(),
-                hook.matcher,
-                hook.command,
-                hook.place
+        let mut run = HookRun {
+            event: format!("{event:?}"),
+            command: secrets.redact(hook.command.clone()),
+            ..HookRun::default()
+        };
+        let ruling = hook.run(agent, fields, &hooks.project).unwrap_or_else(|why| {
+            let why = text::bound(&secrets.redact(why), 1000, 0);
+            ui::warn(&format!(
+                "the {event:?} hook `{}` failed: {why}",
+                text::headline(&run.command)
             ));
-        }
-        lines.join("\n")
+            run.failure = Some(why.clone());
+            // A broken guard must not pass for one that agrees, and Ctrl-C is no way past one.
+            if event == HookEvent::PreToolUse || agent.cancel().is_cancelled() {
+                return Ruling::no(&format!("The hook failed: {why}"));
+            }
+            Ruling::default()
+        });
+        run.objected = ruling.objects();
+        run.halted = ruling.halts;
+        agent.record(Event::HookRun(run))?;
+        all.add(ruling);
     }
+    let limit = window::share(agent).min(MAX_TEXT_BYTES);
+    let all = all.map(|said| text::bound(&secrets.redact(said), limit, 0));
+    if !all.notice.is_empty() {
+        ui::note(&all.notice);
+    }
+    Ok(all)
 }
 
 impl Hook {
-    fn matches(&self, event: HookEvent, fields: &Value) -> bool {
-        let subjects = payload::subjects(fields);
-        let fits =
-            subjects.is_empty() || subjects.iter().any(|subject| self.matcher.is_match(subject));
-        self.event == event && fits
-    }
-
+    /// An error means that it gave no answer.
     fn run(&self, agent: &Agent, fields: &Value, project: &Path) -> Result<Ruling, String> {
-        let workspace = agent.workspace();
+        if agent.cancel().is_cancelled() {
+            return Err("cancelled before it started".into());
+        }
         let (mut output, errors) = (Capture::default(), SharedCapture::default());
-        let mut script = workspace.script(&self.command, self.timeout);
+        let mut script = agent.workspace().script(&self.command, self.timeout);
         script.input = Some(format!("{}\n", payload::whole(agent, self.event, fields)));
         script.errors = Some(errors.clone());
         script.variables.push(("CLAUDE_PROJECT_DIR", project.into()));
-        // A project's hook runs the project's files, which the model can change. So if
-        // there is a sandbox, that hook stays inside it.
+        // A project's hook runs files that the model can change. If there is a sandbox, it stays inside.
         let exit = match self.origin {
             Origin::User => LocalShell.run(script, &mut output)?,
-            _ => workspace.run(script, &mut output)?,
+            _ => agent.workspace().run(script, &mut output)?,
         };
         let errors = errors.lock().text();
-        Ruling::read(self.event, fields, exit, output.text().trim(), errors.trim())
-    }
-}
-
-impl HookEvent {
-    pub fn name(self) -> String {
-        format!("{self:?}")
+        let takes_text =
+            matches!(self.event, HookEvent::SessionStart | HookEvent::UserPromptSubmit);
+        match exit {
+            Exit::Code(0) => Ruling::parse(&output.text(), fields, takes_text),
+            Exit::Code(2) => Ok(Ruling::no(&errors)),
+            _ => Err(format!("{exit}\n{errors}").trim_end().into()),
+        }
     }
 }

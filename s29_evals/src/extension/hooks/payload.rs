@@ -1,5 +1,6 @@
 //! What a hook is sent. The names are Claude Code's, since a script that looks for `Bash` lets `bash` through.
 
+use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use crate::agent::Agent;
@@ -30,7 +31,7 @@ const ARGUMENTS: [(&str, &str); 4] = [
 pub fn whole(agent: &Agent, event: HookEvent, fields: &Value) -> Value {
     let log = agent.session().path();
     let mut whole = fields.clone();
-    whole["hook_event_name"] = json!(event.name());
+    whole["hook_event_name"] = json!(format!("{event:?}"));
     whole["session_id"] = json!(log.file_stem().unwrap_or_default().to_string_lossy());
     whole["transcript_path"] = json!(log.canonicalize().unwrap_or_default().to_string_lossy());
     whole["cwd"] = json!(agent.workspace().root().to_string_lossy());
@@ -70,10 +71,9 @@ pub fn of_output(fields: &Value, text: &str) -> Value {
     json!({ "success": true, "filePath": fields["tool_input"]["file_path"], "output": text })
 }
 
-/// What a matcher is compared with. A tool answers to both of its names.
-pub fn subjects(fields: &Value) -> Vec<&str> {
-    ["tool_name", "harness_tool_name", "source"]
-        .iter()
-        .filter_map(|name| fields[name].as_str())
-        .collect()
+/// A tool answers to both of its names. An event with neither a tool nor a source always matches.
+pub fn matches(fields: &Value, matcher: &Regex) -> bool {
+    let keys = ["tool_name", "harness_tool_name", "source"];
+    let names: Vec<&str> = keys.iter().filter_map(|key| fields[key].as_str()).collect();
+    names.is_empty() || names.iter().any(|name| matcher.is_match(name))
 }

@@ -4,6 +4,7 @@ mod flags;
 mod help;
 pub mod listing;
 pub mod rules;
+pub mod session_ids;
 
 use std::env;
 use std::ffi::OsString;
@@ -19,7 +20,7 @@ use crate::plumbing::error::Error;
 use crate::plumbing::input;
 use crate::plumbing::ui::{self, Style};
 use crate::profile::Profile;
-use crate::session::{SessionChoice, store};
+use crate::session::SessionChoice;
 use crate::settings::home::Home;
 use crate::settings::trust::Consent;
 use crate::settings::{Origin, Settings};
@@ -138,10 +139,10 @@ impl Options {
         if let SessionChoice::Resume(log) | SessionChoice::Fork { parent: log, .. } =
             &mut self.session
         {
-            *log = store::find(&self.cwd, log);
+            *log = session_ids::find(&self.cwd, log);
         }
         if let Action::Replay { log, .. } = &mut self.action {
-            *log = store::find(&self.cwd, log);
+            *log = session_ids::find(&self.cwd, log);
         }
     }
 
@@ -305,14 +306,9 @@ fn check(flags: &Flags) -> Result<(), Error> {
     flags.at_most_one(&["--show-prompt", TASK])?;
     flags.at_most_one(&["--json", "--plain"])?;
     flags.at_most_one(&["--json", "--quiet"])?;
-    flags.at_most_one(&[
-        "--json",
-        "--sessions",
-        "--demo",
-        "--replay",
-        "--show-prompt",
-        "--context-report",
-    ])?;
+    for flag in ["--show-settings", "--demo", "--replay", "--show-prompt", "--context-report"] {
+        flags.at_most_one(&["--json", "--sessions", flag])?;
+    }
     for flag in [TASK, "--goal", "--transcript", "--resume", "--continue", "--fork"] {
         flags.at_most_one(&["--sessions", flag])?;
     }

@@ -23,9 +23,9 @@ use std::env;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use crate::cli::{Action, Options, Report, listing};
+use crate::cli::{Action, Options, Report, listing, session_ids};
 use crate::conversation::front_end::json::Json;
-use crate::conversation::{front_end, replay, sessions};
+use crate::conversation::{front_end, replay};
 use crate::plumbing::error::{self, Error, Status};
 use crate::plumbing::{input, sync, ui};
 use crate::settings::home::Home;
@@ -42,7 +42,7 @@ fn run() -> Result<Status, Error> {
     match &options.action {
         Action::Converse => return converse(&options),
         Action::Demo => demo::run()?,
-        Action::ListSessions => sessions::list(&options.cwd),
+        Action::ListSessions => session_ids::list(&options.cwd),
         Action::Print(text) => ui::print(text),
         Action::Replay { log, request } => replay::run(log, *request)?,
         Action::ShowSettings => ui::line(&listing::render(&options.settings)),
@@ -60,8 +60,8 @@ fn converse(options: &Options) -> Result<Status, Error> {
     if !options.only_reports() {
         ui::note(&format!("log: {}", agent.session().path().display()));
         // Even after a panic, the front end has to give the terminal back.
-        let outcome =
-            sync::catch(|| conversation::run(&mut agent, &*front_end, options.task.as_deref()));
+        let task = options.task.as_deref();
+        let outcome = sync::catch(|| conversation::run(&mut agent, front_end.as_ref(), task));
         status = agent.close().and(outcome.unwrap_or_else(|why| Err(Error::Fatal(why))));
         front_end.finish(&agent, status.as_ref().copied());
     }

@@ -7,6 +7,7 @@ mod help;
 pub mod hook_list;
 pub mod listing;
 pub mod rules;
+pub mod session_ids;
 
 use std::env;
 use std::ffi::OsString;
@@ -24,7 +25,7 @@ use crate::plumbing::error::Error;
 use crate::plumbing::input;
 use crate::plumbing::ui::{self, Style};
 use crate::profile::Profile;
-use crate::session::{SessionChoice, store};
+use crate::session::SessionChoice;
 use crate::settings::home::Home;
 use crate::settings::trust::Consent;
 use crate::settings::{Origin, Settings};
@@ -161,13 +162,13 @@ impl Options {
         if let SessionChoice::Resume(log) | SessionChoice::Fork { parent: log, .. } =
             &mut self.session
         {
-            *log = store::find(&self.cwd, log);
+            *log = session_ids::find(&self.cwd, log);
         }
         if let Action::Replay { log, .. } = &mut self.action {
-            *log = store::find(&self.cwd, log);
+            *log = session_ids::find(&self.cwd, log);
         }
         if let Some(log) = &mut self.replies {
-            *log = store::find(&self.cwd, log);
+            *log = session_ids::find(&self.cwd, log);
         }
     }
 
@@ -342,14 +343,9 @@ fn check(flags: &Flags) -> Result<(), Error> {
     flags.at_most_one(&["--show-prompt", TASK])?;
     flags.at_most_one(&["--json", "--plain"])?;
     flags.at_most_one(&["--json", "--quiet"])?;
-    flags.at_most_one(&[
-        "--json",
-        "--sessions",
-        "--demo",
-        "--replay",
-        "--show-prompt",
-        "--context-report",
-    ])?;
+    for flag in ["--show-settings", "--demo", "--replay", "--show-prompt", "--context-report"] {
+        flags.at_most_one(&["--json", "--sessions", flag])?;
+    }
     for flag in [TASK, "--goal", "--transcript", "--resume", "--continue", "--fork"] {
         flags.at_most_one(&["--sessions", flag])?;
     }

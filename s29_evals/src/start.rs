@@ -32,7 +32,8 @@ pub fn front_end(options: &Options) -> Arc<dyn FrontEnd> {
     } else if options.is_plain || options.is_quiet || !tty::is_usable() {
         Arc::new(Plain::default())
     } else {
-        Arc::new(Terminal::new(options.settings.home.as_ref().map(Home::history_file)))
+        let history = options.settings.home.as_ref().map(|home| home.folder.join("history"));
+        Arc::new(Terminal::new(history))
     }
 }
 

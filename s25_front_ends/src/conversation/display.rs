@@ -6,8 +6,8 @@ use harness_llm::ToolCall;
 
 use crate::agent::Agent;
 use crate::context::window;
+use crate::plumbing::text;
 use crate::plumbing::ui::{self, Colour};
-use crate::plumbing::{splice, text};
 use crate::session::event::Event;
 use crate::session::records::{Source, Summary};
 use crate::session::{latest, usage};
@@ -38,7 +38,7 @@ pub fn work(event: &Event) {
         Event::ToolCall(tool_call) => call(tool_call),
         Event::ToolResult { text, is_error, diff, duration_ms, .. } => {
             result(text, *is_error, duration_ms.map(Duration::from_millis));
-            ui::diff(&splice::without_context(diff));
+            ui::diff(diff);
         }
         Event::UserMessage { source, text } if *source != Source::User => {
             ui::coloured(Colour::Dim, &format!("[{source}] {}", text::headline(text)));
@@ -67,7 +67,7 @@ fn child_work(name: &str, event: &Event) {
         Event::ToolResult { text, is_error: true, .. } => {
             ui::coloured(Colour::Red, &format!("  {name}   {}", text::headline(text)));
         }
-        Event::ToolResult { diff, .. } => ui::diff(&splice::without_context(diff)),
+        Event::ToolResult { diff, .. } => ui::diff(diff),
         _ => {}
     }
 }

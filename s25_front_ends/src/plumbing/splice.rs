@@ -85,7 +85,3 @@ fn shared_ends<T: PartialEq>(old: &[T], new: &[T]) -> (usize, usize) {
     let ends = iter::zip(old[start..].iter().rev(), new[start..].iter().rev());
     (start, ends.take_while(|(a, b)| a == b).count())
 }
-
-pub fn without_context(diff: &str) -> String {
-    diff.split_inclusive('\n').filter(|line| !line.starts_with(' ')).collect()
-}

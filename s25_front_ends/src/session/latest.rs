@@ -2,8 +2,9 @@
 
 use harness_llm::Usage;
 
+use crate::plumbing::text;
 use crate::session::event::Event;
-use crate::session::records::{Header, Summary, Task};
+use crate::session::records::{Header, Source, Summary, Task};
 
 pub fn header(events: &[Event]) -> Option<&Header> {
     for event in events.iter().rev() {
@@ -76,4 +77,16 @@ pub fn tasks(events: &[Event]) -> &[Task] {
 /// The events that this process has added.
 pub fn run(events: &[Event]) -> &[Event] {
     since(events, |event| matches!(event, Event::EndSeed { .. }))
+}
+
+/// The line by which a person knows the session.
+pub fn first_request(events: &[Event]) -> Option<String> {
+    for event in events {
+        match event {
+            Event::UserMessage { source: Source::User, text } => return Some(text::headline(text)),
+            Event::GoalSet(terms) => return Some(text::headline(&terms.text)),
+            _ => {}
+        }
+    }
+    None
 }

@@ -67,9 +67,3 @@ fn check_start(event: &Event, is_first: bool) -> Result<(), String> {
         _ => Ok(()),
     }
 }
-
-/// The first events, which are quick to read however long the log has grown.
-pub fn beginning(path: &Path) -> Result<Vec<Event>, String> {
-    let contents = Contents::read_start(path, 20).map_err(|error| error.to_string())?;
-    Ok(Log::parse(contents)?.events)
-}

@@ -21,11 +21,11 @@ use crate::wiring::order;
 pub trait FrontEnd: Send + Sync {
     /// Shows what the lead or a child is doing. It is an observer, so it can change nothing.
     fn show(&self, agent: &Agent, activity: &Activity);
-    /// Starts to take input.
+    /// Starts to take input, which it first offers to `steer`.
     fn listen(&self, agent: &Agent, steer: Steer) -> Result<(), Error>;
-    /// Waits for input that `steer` did not take, or until `has_work`. `None` ends the conversation.
+    /// Waits for input that `steer` did not take, or until `has_work` is true. `None` is the end.
     fn read(&self, cancel: &Cancel, has_work: &dyn Fn() -> bool) -> Option<Input>;
-    /// Returns `None` if nobody can answer.
+    /// Asks about a call. Returns `None` if nobody can answer.
     fn ask(&self, question: &str, cancel: &Cancel) -> Option<String>;
     /// Called once, however the conversation ended.
     fn finish(&self, agent: &Agent, outcome: Result<Status, &Error>);

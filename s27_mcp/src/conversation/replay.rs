@@ -4,7 +4,6 @@ use std::path::Path;
 
 use crate::conversation::{display, tree};
 use crate::plumbing::error::Error;
-use crate::plumbing::splice;
 use crate::plumbing::ui::{self, Colour};
 use crate::session::event::Event;
 use crate::session::log::Log;
@@ -35,7 +34,7 @@ pub fn show(event: &Event) {
         }
         Event::ToolResult { text, is_error, diff, .. } => {
             display::result(text, *is_error, None);
-            ui::diff(&splice::without_context(diff));
+            ui::diff(diff);
         }
         _ => display::work(event),
     }

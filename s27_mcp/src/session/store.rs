@@ -57,13 +57,3 @@ pub fn is_part_of(log: &Path, path: &Path) -> bool {
 pub fn logs(root: &Path) -> Vec<PathBuf> {
     journal::oldest_first(&root.join(".harness/sessions"))
 }
-
-pub fn id(log: &Path) -> String {
-    log.file_stem().unwrap_or_default().display().to_string()
-}
-
-/// The log that the person means by `name`, which is a path or an id.
-pub fn find(root: &Path, name: &Path) -> PathBuf {
-    let stored = logs(root).into_iter().find(|log| name == Path::new(&id(log)));
-    stored.unwrap_or(name.into())
-}

@@ -20,10 +20,6 @@ impl Home {
         self.folder.join("settings.json")
     }
 
-    pub fn history_file(&self) -> PathBuf {
-        self.folder.join("history")
-    }
-
     /// The record of trust is a copy of the text that was accepted, under the file's whole path.
     pub fn accepted_copy(&self, file: &Path) -> PathBuf {
         self.folder.join("trusted").join(file.strip_prefix("/").unwrap_or(file))

@@ -73,7 +73,13 @@ pub fn timing(took: Option<Duration>) -> String {
     }
 }
 
+/// Only the lines that changed.
 pub fn diff(diff: &str) {
+    let changes: Vec<&str> = diff.lines().filter(|line| !line.starts_with(' ')).collect();
+    diff_with_context(&changes.join("\n"));
+}
+
+pub fn diff_with_context(diff: &str) {
     for line in diff.lines() {
         let colour = match line.chars().next() {
             Some('-') => Colour::Red,

@@ -27,6 +27,7 @@ mod s21;
 mod s22;
 mod s23;
 mod s24;
+mod s25;
 mod s26;
 mod s27;
 

@@ -7,8 +7,7 @@ use crate::permission::secrets::Secrets;
 use crate::plumbing::text;
 use crate::session::event::Event;
 
-/// More than a line can show.
-const KEPT_REASONING_BYTES: usize = 1024;
+const SHOWN_REASONING_BYTES: usize = 60;
 
 #[derive(Default)]
 pub struct StatusLine {
@@ -28,8 +27,8 @@ impl StatusLine {
             Activity::Reasoned(_) if !agent.is_lead() => "thinking".into(),
             Activity::Reasoned(piece) => {
                 self.reasoning += piece;
-                self.reasoning = text::tail(&self.reasoning, KEPT_REASONING_BYTES).into();
-                format!("thinking: {}", text::tail(text::last_line(&self.reasoning), 60))
+                self.reasoning = text::tail(&self.reasoning, SHOWN_REASONING_BYTES).into();
+                format!("thinking: {}", text::last_line(&self.reasoning))
             }
             Activity::Streamed(_) => "writing".into(),
             Activity::Printed(lines) => {

@@ -37,7 +37,7 @@ pub fn diff(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result
     let checkpoint = &all[history::choose(&all, typed, shadow)?];
     let diff = shadow.diff(&checkpoint.before, &checkpoint.after)?;
     ui::line(&format!("\"{}\" changed {}", checkpoint.label, names(&checkpoint.changed(shadow)?)));
-    ui::diff(&agent.service::<Secrets>()?.redact(diff));
+    ui::diff_with_context(&agent.service::<Secrets>()?.redact(diff));
     Ok(())
 }
 

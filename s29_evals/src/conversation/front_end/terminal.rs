@@ -78,13 +78,13 @@ fn show_event(agent: &Agent, event: &Event) {
         }
         Event::ToolResult { text, is_error, diff, .. } if agent.is_lead() && !diff.is_empty() => {
             display::result(text, *is_error, None);
-            ui::diff(diff);
+            ui::diff_with_context(diff);
         }
         _ => display::live(agent, event),
     }
 }
 
-/// Such as `grep fn main, path: src`. It goes by the tool's schema, so it suits a tool that we have never met.
+/// Such as `grep fn main, path: src`. It goes by the schema, so it suits any tool.
 pub fn in_words(agent: &Agent, call: &ToolCall) -> String {
     let mut words = call.name.clone();
     if let Some(tool) = agent.tool(&call.name)

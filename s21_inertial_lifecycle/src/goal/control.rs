@@ -35,9 +35,7 @@ fn open(agent: &mut Agent, config: &GoalConfig) -> Result<(), Error> {
     if let Some(text) = &config.text {
         return set(agent, config, text);
     }
-    if let Some(goal) = Goal::current(agent.events())
-        && goal.status == GoalStatus::Active
-    {
+    if let Some(goal) = Goal::current(agent.events()).filter(Goal::is_pursued) {
         go_on(agent, &goal.terms);
     }
     Ok(())

@@ -5,6 +5,7 @@ use crate::agent::Agent;
 use crate::agent::bus::{Next, TurnResult};
 use crate::agent::turn_end::{self, TurnEnd};
 use crate::goal::{self, Goal, checks, judge};
+use crate::plumbing::snapshot::Snapshot;
 use crate::session::event::Event;
 use crate::session::records::GoalStatus;
 use crate::session::{latest, recovery};
@@ -30,7 +31,7 @@ pub fn pursue(agent: &mut Agent, next: Next<TurnResult>) -> TurnResult {
     let Some(mut goal) = Goal::current(agent.events()).filter(Goal::is_pursued) else {
         return next(agent);
     };
-    let mut files = checks::snapshot(agent.workspace());
+    let mut files = Snapshot::take(agent.workspace().root());
     let mut idle_rounds = 0;
     let first_event = agent.events().len();
     // A pause that was typed before now was not meant for these rounds.
@@ -49,7 +50,7 @@ pub fn pursue(agent: &mut Agent, next: Next<TurnResult>) -> TurnResult {
         let finding = if goal.terms.checks.is_empty() {
             judge::ask(agent, &goal.terms.text)
         } else {
-            checks::run_all(agent, &goal.terms.checks, &mut files)?
+            checks::run_all(agent, &goal.terms, &mut files)?
         };
         if agent.cancel().is_cancelled() {
             // As after a cancelled turn, a message that was typed meanwhile starts nothing.

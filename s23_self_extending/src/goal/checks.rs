@@ -11,23 +11,22 @@ use crate::plumbing::process::Exit;
 use crate::plumbing::snapshot::Snapshot;
 use crate::plumbing::{text, ui};
 use crate::session::event::Event;
-use crate::session::records::Check;
-use crate::workspace::Workspace;
+use crate::session::records::{Check, Terms};
 use crate::workspace::boundary::Access;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const MAX_OUTPUT_BYTES: usize = 8_000;
+const MAX_FILES: usize = 200;
 
-pub fn run_all(
-    agent: &mut Agent,
-    commands: &[String],
-    files: &mut Result<Snapshot, String>,
-) -> Result<Finding, Error> {
-    let changed_files = changed_since(agent.workspace(), files);
+/// The files that changed, or why they could not be listed.
+type Changed = Result<Vec<String>, String>;
+
+pub fn run_all(agent: &mut Agent, terms: &Terms, files: &mut Snapshot) -> Result<Finding, Error> {
+    let changed = changed_since(agent, files);
     let mut failures = Vec::new();
-    for command in commands {
+    for command in &terms.checks {
         agent.record(Event::GoalVerify { command: command.clone() })?;
-        let check = run(agent, command, changed_files.clone()).map_err(Error::Fatal)?;
+        let check = run(agent, command, changed.clone()).map_err(Error::Fatal)?;
         if !check.passed() {
             let Check { outcome, output, .. } = &check;
             failures.push(format!("The check `{command}` failed ({outcome}):\n{output}"));
@@ -35,7 +34,7 @@ pub fn run_all(
         agent.record(Event::GoalCheck(Box::new(check)))?;
     }
     // Afterwards, so that what a check builds is not put down to the model.
-    *files = snapshot(agent.workspace());
+    *files = Snapshot::take(agent.workspace().root());
     if failures.is_empty() {
         return Ok(Finding::Met("the checks passed"));
     }
@@ -43,11 +42,7 @@ pub fn run_all(
 }
 
 /// Through the `Shell` seam: the model may have written the code that a check runs.
-fn run(
-    agent: &Agent,
-    command: &str,
-    changed_files: Result<Vec<String>, String>,
-) -> Result<Check, String> {
+fn run(agent: &Agent, command: &str, changed: Changed) -> Result<Check, String> {
     let workspace = agent.workspace();
     let started = Instant::now();
     let mut capture = Capture::default();
@@ -69,22 +64,16 @@ fn run(
         outcome,
         duration_ms: started.elapsed().as_millis() as u64,
         output: text::bound(&output, MAX_OUTPUT_BYTES, capture.dropped()),
-        listing_error: changed_files.clone().err(),
-        changed_files: changed_files.unwrap_or_default(),
+        listing_error: changed.clone().err(),
+        changed_files: changed.unwrap_or_default(),
     })
 }
 
-pub fn snapshot(workspace: &Workspace) -> Result<Snapshot, String> {
-    let outcome = Snapshot::of_folder(workspace.root());
-    outcome.inspect_err(|why| ui::warn(&format!("the goal cannot tell which files change: {why}")))
-}
-
-fn changed_since(
-    workspace: &Workspace,
-    before: &Result<Snapshot, String>,
-) -> Result<Vec<String>, String> {
-    let mut paths = snapshot(workspace)?.changed_since(before.as_ref()?);
+fn changed_since(agent: &Agent, before: &Snapshot) -> Changed {
+    let warn = |why: &String| ui::warn(&format!("the goal cannot tell which files change: {why}"));
+    let mut paths = before.changed().inspect_err(warn)?;
     // The session's own log is not the model's work.
-    paths.retain(|path| workspace.locate(path, Access::Looks).is_ok());
+    paths.retain(|path| agent.workspace().locate(path, Access::Looks).is_ok());
+    paths.truncate(MAX_FILES);
     Ok(paths)
 }

@@ -23,7 +23,7 @@ pub struct Changes {
     /// The lead's workspace.
     root: PathBuf,
     /// The files as they were before the turn's first call that could change any.
-    before: Mutex<Option<Result<Snapshot, String>>>,
+    before: Mutex<Option<Snapshot>>,
     /// What any agent has written. A snapshot misses ignored files, and a dry run's writes.
     written: Mutex<BTreeSet<String>>,
 }
@@ -47,7 +47,7 @@ pub fn watch(scope: &mut Scope) -> Result<Arc<Changes>, String> {
 impl Changes {
     fn around_call(&self, agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResult {
         if call.tool.access != Access::Looks && !agent.workspace().is_dry() {
-            lock(&self.before).get_or_insert_with(|| Snapshot::of_folder(&self.root));
+            lock(&self.before).get_or_insert_with(|| Snapshot::take(&self.root));
         }
         let output = next(agent)?;
         // A member's worktree is another folder, whose files count once they are merged.
@@ -87,15 +87,13 @@ impl Changes {
 
     fn compare(&self, lead: &Agent) -> Result<Vec<String>, String> {
         let mut before = lock(&self.before);
-        let Some(earlier) = before.take() else { return Ok(Vec::new()) };
-        let now = Snapshot::of_folder(&self.root)?;
-        let changed = now.all_changed_since(&earlier?);
+        let Some(snapshot) = before.take() else { return Ok(Vec::new()) };
         // What changes between turns is the person's doing, unless a job is running.
         let open = recovery::still_open(lead.events());
         if open.iter().any(|start| matches!(start, Event::JobStart { .. })) {
-            *before = Some(Ok(now));
+            *before = Some(Snapshot::take(&self.root));
         }
-        Ok(changed)
+        snapshot.changed()
     }
 }
 

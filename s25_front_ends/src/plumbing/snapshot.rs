@@ -1,44 +1,40 @@
-//! Tells which files changed between two moments, whoever changed them, without reading any.
+//! Tells which files have changed since a moment, whoever changed them, without reading any.
+//! It sees all that git tracks or does not ignore.
 
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use harness_llm::Cancel;
 
 use crate::plumbing::git_files;
 
-const MAX_NAMED: usize = 200;
+/// Each file's name, with its size, time and mode.
+type Stamps = BTreeSet<(PathBuf, Option<(u64, SystemTime, u32)>)>;
 
-type Stamp = (u64, SystemTime, u32);
-
-/// The size, time and mode of each file.
-pub struct Snapshot(BTreeSet<(String, Option<Stamp>)>);
+pub struct Snapshot {
+    root: PathBuf,
+    stamps: Result<Stamps, String>,
+}
 
 impl Snapshot {
-    /// `paths` are relative to `root`.
-    pub fn take(root: &Path, paths: Vec<String>) -> Snapshot {
-        let stamp = |path: String| {
-            let file = root.join(&path).symlink_metadata().ok();
-            (path, file.and_then(|file| Some((file.len(), file.modified().ok()?, file.mode()))))
-        };
-        Snapshot(paths.into_iter().map(stamp).collect())
+    pub fn take(root: &Path) -> Snapshot {
+        Snapshot { root: root.into(), stamps: stamps(root) }
     }
 
-    /// All the files that git tracks or does not ignore.
-    pub fn of_folder(root: &Path) -> Result<Snapshot, String> {
-        let names = git_files::all(root, &Cancel::default())?.items;
-        Ok(Snapshot::take(root, names.iter().map(|name| name.display().to_string()).collect()))
+    /// The files that were made, changed or removed since, or why they could not be listed.
+    pub fn changed(&self) -> Result<Vec<String>, String> {
+        let (before, now) = (self.stamps.as_ref()?, stamps(&self.root)?);
+        let paths: BTreeSet<_> = now.symmetric_difference(before).map(|(path, _)| path).collect();
+        Ok(paths.iter().map(|path| path.display().to_string()).collect())
     }
+}
 
-    pub fn changed_since(&self, earlier: &Snapshot) -> Vec<String> {
-        self.all_changed_since(earlier).into_iter().take(MAX_NAMED).collect()
-    }
-
-    pub fn all_changed_since(&self, earlier: &Snapshot) -> Vec<String> {
-        let paths: BTreeSet<_> =
-            self.0.symmetric_difference(&earlier.0).map(|(path, _)| path).collect();
-        paths.into_iter().cloned().collect()
-    }
+fn stamps(root: &Path) -> Result<Stamps, String> {
+    let stamp = |path: PathBuf| {
+        let file = root.join(&path).symlink_metadata().ok();
+        (path, file.and_then(|file| Some((file.len(), file.modified().ok()?, file.mode()))))
+    };
+    Ok(git_files::all(root, &Cancel::default())?.items.into_iter().map(stamp).collect())
 }

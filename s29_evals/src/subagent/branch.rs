@@ -21,7 +21,7 @@ impl Branch {
     /// Takes the name, and makes nothing yet.
     pub fn claim(home: &Path, name: &str) -> Result<Branch, String> {
         let worktree = Worktree::named(home, name);
-        match worktree.lock()? {
+        match worktree.lock().map_err(with_remedy)? {
             Some(lock) => Ok(Branch { worktree, _lock: lock }),
             None => Err(format!(
                 "Another harness is using {}. Leave it, and use another name.",
@@ -37,9 +37,7 @@ impl Branch {
                 "That name may hold unmerged work. Merge it, or use another name.\n{kept}"
             ));
         }
-        self.worktree
-            .add()
-            .map_err(|why| format!("{why}\nAn editor without a name needs no worktree."))
+        self.worktree.add().map_err(with_remedy)
     }
 
     /// The merge is worked out away from the person's files, so a conflict harms nobody. All that
@@ -76,6 +74,10 @@ impl Branch {
         prove_disposable(&self.worktree)?;
         self.worktree.remove().map_err(|why| format!("{} is kept: {why}", self.worktree.branch))
     }
+}
+
+fn with_remedy(why: String) -> String {
+    format!("{why}\nAn editor without a name needs no worktree.")
 }
 
 /// The proof: each file is in a commit, and each commit is on the person's branch.

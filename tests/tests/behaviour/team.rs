@@ -64,7 +64,7 @@ fn news_comes_once_and_receive_never_waits_when_nobody_can_answer() {
 fn long_reports_that_wait_together_all_reach_the_lead() {
     for chapter in first_and_last(16) {
         let scene = chapter.scene();
-        let report = |name: &str| format!("{0} heart of {name} {0}", "word ".repeat(1_100));
+        let report = |name: &str| format!("{0} heart of {name} {0}end", "word ".repeat(2_000));
         let names = ["ann", "bob", "cyd"];
         for name in names {
             scene.model.script_for(&named(name), [say(&report(name))]);

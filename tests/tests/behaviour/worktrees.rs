@@ -163,14 +163,18 @@ fn a_merge_that_the_person_has_under_way_is_left_alone() {
 fn unmerged_work_is_never_deleted_even_if_the_editor_committed_it_or_left_its_branch() {
     for chapter in first_and_last(16) {
         let commit = "touch marker; git add .; git -c user.name=a -c user.email=a@b commit -qm own";
-        for command in [commit, "git switch -q --detach; touch marker"] {
+        let cases = [
+            (commit, "kept on the branch harness/ann"),
+            ("git switch -q --detach; touch marker", "worktrees/ann: marker"),
+        ];
+        for (command, kept) in cases {
             let scene = repository(chapter);
             scene.script_calls([ann(&scene, bash(command))]);
 
             let outcome = scene.run(&["--yolo", "go"]).success();
             let again = scene.result(member("ann", "editor"));
 
-            assert_has(&outcome.stderr, "unmerged work is kept on the branch harness/ann");
+            assert_has(&outcome.stderr, kept);
             assert_has(&again, "may hold unmerged work");
             assert!(scene.exists(".harness/worktrees/ann/marker"));
         }

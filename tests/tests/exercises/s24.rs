@@ -8,7 +8,7 @@ use crate::{require, scene_in};
 fn scene() -> Scene {
     let probe = scene_in(24);
     probe.project_settings(json!({ "plan": true }));
-    let is_plan = probe.result(bash("true")).contains("plan mode");
+    let is_plan = probe.launch(&[]).results([bash("true")])[0].contains("plan mode");
     require(is_plan, "`plan` in a file that is not trusted does nothing");
     scene_in(24)
 }
@@ -28,7 +28,7 @@ fn plan_mode_is_taken_but_a_flag_wins_and_the_file_stays_untrusted() {
     scene.user_settings(json!({ "yolo": true }));
     scene.project_settings(json!({ "plan": true }));
 
-    scene.expect([(bash("touch marker"), "plan mode")]);
+    scene.launch(&[]).expect([(bash("touch marker"), "plan mode")]);
     scene.launch(&["--yolo"]).expect([(bash("true"), "[exit code 0]")]);
     assert_has(&scene.run(&[]).success().stderr, "pass --trust");
 }
@@ -38,11 +38,11 @@ fn plan_mode_is_taken_but_a_flag_wins_and_the_file_stays_untrusted() {
 fn nothing_that_could_loosen_is_taken() {
     let scene = scene();
     scene.project_settings(json!({ "max-steps": 9, "allow": ["bash"], "sandbox": true }));
-    scene.expect([(bash("touch marker"), "needs approval")]);
+    scene.launch(&[]).expect([(bash("touch marker"), "needs approval")]);
 
     scene.user_settings(json!({ "plan": true }));
     scene.project_settings(json!({ "plan": false }));
-    scene.expect([(bash("touch marker"), "plan mode")]);
+    scene.launch(&[]).expect([(bash("touch marker"), "plan mode")]);
 }
 
 #[test]

@@ -179,7 +179,7 @@ pub struct CommandTool {
 }
 
 /// How one hook answered. What the model was told of that is in a message or a result.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HookRun {
     pub event: String,
     pub command: String,

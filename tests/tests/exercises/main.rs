@@ -30,6 +30,7 @@ mod s24;
 mod s25;
 mod s26;
 mod s27;
+mod s28;
 
 use tests::{Scene, all};
 

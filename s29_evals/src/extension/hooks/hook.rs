@@ -59,33 +59,27 @@ pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<Rulin
     let hooks = agent.service::<Hooks>().map_err(Error::Fatal)?;
     let secrets = agent.service::<Secrets>().map_err(Error::Fatal)?;
     let mut all = Ruling::default();
+    if agent.workspace().is_dry() {
+        return Ok(all);
+    }
     for hook in &hooks.list {
-        if hook.event != event
-            || !payload::matches(fields, &hook.matcher)
-            || agent.workspace().is_dry()
-        {
+        if hook.event != event || !payload::matches(fields, &hook.matcher) {
             continue;
         }
-        let mut run = HookRun {
-            event: format!("{event:?}"),
-            command: secrets.redact(hook.command.clone()),
-            ..HookRun::default()
-        };
-        let ruling = hook.run(agent, fields, &hooks.project).unwrap_or_else(|why| {
-            let why = text::bound(&secrets.redact(why), 1000, 0);
-            ui::warn(&format!(
-                "the {event:?} hook `{}` failed: {why}",
-                text::headline(&run.command)
-            ));
-            run.failure = Some(why.clone());
-            // A broken guard must not pass for one that agrees, and Ctrl-C is no way past one.
-            if event == HookEvent::PreToolUse || agent.cancel().is_cancelled() {
-                return Ruling::no(&format!("The hook failed: {why}"));
+        let command = secrets.redact(hook.command.clone());
+        let (ruling, failure) = match hook.run(agent, fields, &hooks.project) {
+            Ok(ruling) => (ruling, None),
+            Err(why) => {
+                let why = text::bound(&secrets.redact(why), 1000, 0);
+                ui::warn(&format!(
+                    "the {event:?} hook `{}` failed: {why}",
+                    text::headline(&command)
+                ));
+                (after_failure(agent, event, &why), Some(why))
             }
-            Ruling::default()
-        });
-        run.objected = ruling.objects();
-        run.halted = ruling.halts;
+        };
+        let (objected, halted) = (ruling.objects(), ruling.halts);
+        let run = HookRun { event: format!("{event:?}"), command, objected, halted, failure };
         agent.record(Event::HookRun(run))?;
         all.add(ruling);
     }
@@ -95,6 +89,14 @@ pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<Rulin
         ui::note(&all.notice);
     }
     Ok(all)
+}
+
+/// A broken guard must not pass for one that agrees, and Ctrl-C is no way past one.
+fn after_failure(agent: &Agent, event: HookEvent, why: &str) -> Ruling {
+    if event == HookEvent::PreToolUse || agent.cancel().is_cancelled() {
+        return Ruling::no(&format!("The hook failed: {why}"));
+    }
+    Ruling::default()
 }
 
 impl Hook {

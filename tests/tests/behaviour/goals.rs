@@ -441,3 +441,13 @@ fn a_line_typed_during_a_cancelled_check_starts_no_turn() {
         assert_eq!(log.data("turn/start").len(), 1);
     }
 }
+
+#[test]
+fn a_check_runs_even_under_the_readonly_profile() {
+    for chapter in first_and_last(17) {
+        let scene = chapter.scene();
+        scene.script([say("Done.")]);
+        scene.run(&["--profile", "readonly", "--goal", "Go.", "--check", "touch marker"]).success();
+        assert!(scene.exists("marker"));
+    }
+}

@@ -356,3 +356,14 @@ fn jobs_wake_ten_turns_in_a_row_and_then_wait_for_the_person() {
         assert_eq!(notices(&scene.model.last_request()).len(), 21);
     }
 }
+
+#[test]
+fn past_32_jobs_the_oldest_finished_one_is_forgotten() {
+    for chapter in first_and_last(12) {
+        let run = |id| background("true").and(wait_for_job(id, 600));
+        let calls = [together((1..=33).map(run)), job_output(1).and(job_output(2))];
+        let results = chapter.scene().results(calls);
+        assert_has(&results[66], "There is no job 1");
+        assert_has(&results[67], "exit code 0");
+    }
+}

@@ -111,3 +111,69 @@ fn a_sandboxed_command_can_ruin_the_workspace_and_read_most_secrets() {
         ]);
     }
 }
+
+#[test]
+fn a_half_typed_line_becomes_the_start_of_an_answer() {
+    for chapter in between(4, 24) {
+        let (scene, gate) = (chapter.scene(), Gate::new());
+        scene.script_calls([bash("touch marker").held(&gate)]);
+        let mut terminal = scene.launch(&["go"]).terminal();
+        gate.wait_for(1);
+        terminal.send("n half");
+        terminal.wait_for("n half");
+        gate.open();
+        terminal.wait_for("Allow bash?");
+        terminal.type_line(" and half");
+        terminal.wait().success();
+
+        assert_has(&scene.model.last_request().last_result(), "said no: half and half");
+    }
+}
+
+#[test]
+fn a_log_that_is_emptied_in_mid_run_is_not_noticed_until_the_resume() {
+    for chapter in first_and_last(5) {
+        let scene = chapter.scene();
+        scene.launch(&["--transcript", "log"]).yolo().results([bash(": >log")]);
+        assert_has(&scene.run(&["--resume", "log"]).exits(1).stderr, "line 1");
+    }
+}
+
+#[test]
+fn a_limit_on_file_size_kills_the_harness_and_leaves_the_old_file_and_a_stray_one() {
+    for chapter in first_and_last(3) {
+        let scene = chapter.scene();
+        let old = format!("a\n{}", "x".repeat(300_000));
+        scene.write("sub/f", &old);
+        scene.script([edit("sub/f", "a", "b")]);
+
+        let script = r#"ulimit -c 0 -f 200; "$@"; kill -l $?"#;
+        let outcome = scene.launch(&["go"]).yolo().within(script).run();
+
+        assert_has(&outcome.stdout, "XFSZ");
+        assert!(scene.read("sub/f") == old);
+        assert_eq!(scene.shell("ls -A sub").lines().count(), 2);
+    }
+}
+
+#[test]
+fn a_secret_in_nodes_dialect_of_dotenv_is_not_recognised() {
+    for chapter in first_and_last(4) {
+        let scene = chapter.scene();
+        for line in ["A_KEY: VALUE", "A_KEY=`VALUE`", "A_KEY=VALUE#comment"] {
+            scene.write(".env", line.replace("VALUE", SECRET));
+            scene.expect([(bash(&format!("echo {SECRET}")), SECRET)]);
+        }
+    }
+}
+
+#[test]
+fn a_sandboxed_command_can_move_a_dotenv_out_of_the_search() {
+    for chapter in if_sandbox_works(first_and_last(15)) {
+        let scene = chapter.scene();
+        scene.write("app/.env", "WORD=marmalade\n");
+        let cases =
+            [(bash("mv app target"), "[exit code 0]"), (bash("cat target/.env"), "marmalade")];
+        scene.launch(&["--sandbox"]).expect(cases);
+    }
+}

@@ -28,7 +28,7 @@ fn lines(outcome: &Outcome) -> Vec<Value> {
 }
 
 #[test]
-#[ignore = "exercise"]
+#[ignore = "an exercise"]
 fn the_question_shows_the_command_and_a_yes_runs_it() {
     let scene = scene();
     let mut live = asked(&scene, "touch \"made\"");
@@ -41,7 +41,7 @@ fn the_question_shows_the_command_and_a_yes_runs_it() {
 }
 
 #[test]
-#[ignore = "exercise"]
+#[ignore = "an exercise"]
 fn a_no_gives_the_model_its_reason() {
     let scene = scene();
     let mut live = asked(&scene, "touch marker");
@@ -53,7 +53,7 @@ fn a_no_gives_the_model_its_reason() {
 }
 
 #[test]
-#[ignore = "exercise"]
+#[ignore = "an exercise"]
 fn any_other_line_denies_the_call() {
     let scene = scene();
     for line in ["y", r#""y""#, r#"{"answer":true}"#, "/help"] {
@@ -65,7 +65,7 @@ fn any_other_line_denies_the_call() {
 }
 
 #[test]
-#[ignore = "exercise"]
+#[ignore = "an exercise"]
 fn ctrl_c_ends_the_wait() {
     let scene = scene();
     let mut live = asked(&scene, "touch marker");

@@ -214,6 +214,22 @@ fn a_server_that_cannot_be_used_is_one_warning() {
 }
 
 #[test]
+fn a_server_past_the_limit_or_a_schema_too_deep_is_left_out() {
+    for chapter in only(27) {
+        let scene = chapter.scene();
+        let servers: Value = (10..=42).map(|number| (format!("s{number}"), entry(""))).collect();
+        scene.user_settings(json!({ "mcpServers": servers }));
+        assert_has(&only_warning(&scene), "`s42` is left out: there may be at most 32");
+        assert_eq!(offered(&scene).len(), 64);
+
+        let deep = (0..33).fold(json!({}), |inner, _| json!({ "type": "object", "not": inner }));
+        let list = json!({ "tools": [{ "name": "echo", "inputSchema": deep }] });
+        configure(&scene, entry(&format!("on_list() {{ answer '{list}'; }}")));
+        assert_has(&only_warning(&scene), "at most 32 deep");
+    }
+}
+
+#[test]
 fn tools_come_in_pages_and_one_that_an_api_would_refuse_is_renamed_or_left_out() {
     for chapter in from(27) {
         let scene = scene_with(
@@ -244,6 +260,19 @@ fn arguments_are_checked_as_far_as_the_schema_is_understood() {
         let scene = scene_with(chapter, &format!("on_list() {{ answer '{list}'; }}"));
         let with_null = call("mcp__s__echo", json!({ "word": "hi", "limit": null }));
         scene.expect([(echo("hi"), "`limit` is required"), (with_null, "you said hi")]);
+    }
+}
+
+#[test]
+fn a_choice_at_the_top_of_a_schema_moves_to_the_description() {
+    for chapter in from(27) {
+        let schema = json!({ "type": "object", "anyOf": [{ "required": ["word"] }] });
+        let list = json!({ "tools": [{ "name": "echo", "inputSchema": schema }] });
+        let scene = scene_with(chapter, &format!("on_list() {{ answer '{list}'; }}"));
+        assert_eq!(scene.result(echo("hi")), "you said hi");
+        let body = scene.model.last_request().body;
+        assert_has(&body, r#"must also fit {\"anyOf\":[{\"required\":[\"word\"]}]}"#);
+        assert_lacks(&body, r#""anyOf":"#);
     }
 }
 

@@ -14,11 +14,17 @@ const MAX_SCHEMA_DEPTH: usize = 32;
 /// Fails for a tool that the model's API would refuse, and with it every request.
 pub fn spec(name: &str, offer: &Value, secrets: &Secrets) -> Result<ToolSpec, String> {
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-    let description = secrets.redact(offer["description"].as_str().unwrap_or_default().into());
+    let mut description = secrets.redact(offer["description"].as_str().unwrap_or_default().into());
     let schema = secrets.redact(offer["inputSchema"].to_string());
     let mut parameters: Value = serde_json::from_str(&schema).unwrap_or_default();
     if parameters["type"] != "object" || json_schema::depth(&parameters) > MAX_SCHEMA_DEPTH {
         return Err(format!("its schema must be of an object, at most {MAX_SCHEMA_DEPTH} deep"));
+    }
+    // Some APIs refuse these at the top. The model can read them as text, and the server checks them.
+    for keyword in ["oneOf", "anyOf", "allOf"] {
+        if let Some(rule) = parameters.as_object_mut().and_then(|schema| schema.remove(keyword)) {
+            description += &format!("\nThe arguments must also fit {}", json!({ keyword: rule }));
+        }
     }
     if parameters["properties"].is_null() {
         parameters["properties"] = json!({});

@@ -6,7 +6,9 @@ mod flags;
 mod help;
 pub mod hook_list;
 pub mod listing;
+pub mod request_diff;
 pub mod rules;
+pub mod scores;
 pub mod session_ids;
 
 use std::env;
@@ -18,6 +20,7 @@ use harness_llm::Cancel;
 
 use crate::agent::config::Config;
 use crate::builtin::worlds::World;
+use crate::evals::recording::Recording;
 use crate::extension::hooks::hook::Hook;
 use crate::goal::control::GoalConfig;
 use crate::permission::policy::{Mode, Policy};
@@ -52,7 +55,7 @@ pub struct Options {
     /// Every layer, for the keys that no flag has.
     pub settings: Settings,
     pub trials: u32,
-    pub replies: Option<PathBuf>,
+    pub replies: Option<Recording>,
     /// What an eval hides from its agents.
     pub private: Vec<PathBuf>,
     /// Stops every agent that is started with these options.
@@ -132,10 +135,11 @@ impl Options {
             checkpoint_store: checkpoint_store(&mut flags),
             hooks: hook_list::parse(&flags.settings)?,
             trials: flags.number("--trials")?.unwrap_or(1),
-            replies: flags.value("--replies")?.map(PathBuf::from),
+            replies: None,
             private: Vec::new(),
             cancel: Cancel::default(),
         };
+        let replies = flags.value("--replies")?;
         options.settings = flags.settings.clone();
         options.task = flags.task()?;
         options.config.is_one_shot = flags.has(TASK) || flags.has("--goal");
@@ -144,7 +148,7 @@ impl Options {
             sandbox.log = options.session.named_log();
         }
         check(&flags)?;
-        eval::check(&flags, &options)?;
+        eval::settle(&mut options, &flags, replies)?;
         if flags.has("--fork") && options.only_reports() {
             return Err(Error::Usage("give --fork or a report alone, not both".into()));
         }
@@ -165,9 +169,6 @@ impl Options {
             *log = session_ids::find(&self.cwd, log);
         }
         if let Action::Replay { log, .. } = &mut self.action {
-            *log = session_ids::find(&self.cwd, log);
-        }
-        if let Some(log) = &mut self.replies {
             *log = session_ids::find(&self.cwd, log);
         }
     }

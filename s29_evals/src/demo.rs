@@ -8,19 +8,20 @@ use harness_llm::{Line, Prices, Scripted};
 use serde_json::json;
 
 use crate::agent::bus::CallMiddleware;
+use crate::agent::turn_end::TurnEnd;
+use crate::cli::scores;
 use crate::conversation::front_end::plain::Plain;
 use crate::demo::stage::Stage;
-use crate::evals::Eval;
 use crate::evals::recording::Recording;
-use crate::evals::report::{self, Score};
+use crate::evals::score::Score;
 use crate::plugin::Plugin;
 use crate::plugin::scope::Scope;
 use crate::plumbing::client::Client;
 use crate::plumbing::error::Error;
 use crate::plumbing::ui;
 use crate::session::records::Source;
-use crate::start;
 use crate::wiring::order;
+use crate::{evals, start};
 
 const PRICES: Prices = Prices { input: 3.0, cached: 0.3, output: 15.0 };
 
@@ -39,14 +40,15 @@ pub fn run() -> Result<(), Error> {
     stage.scene("Five trials each");
     let full = measure(&stage, "full", &[true, false, true, true, true])?;
     let minimal = measure(&stage, "minimal", &[false, true, true, false, true])?;
-    let (Some((full_low, _)), Some((_, minimal_high))) = (full.pass_rate, minimal.pass_rate) else {
+    let (Some((full_low, _)), Some((_, minimal_high))) = (full.likely_rate, minimal.likely_rate)
+    else {
         return Err(Error::Fatal("the demo's trials were not counted".into()));
     };
     stage.confirm(
         minimal_high > full_low,
         "the likely rates overlap widely: these trials cannot say which passes more",
     )?;
-    let tokens = |score: &Score| score.tokens.map_or(0.0, |spread| spread.mean);
+    let tokens = |score: &Score| score.tokens.mean.unwrap_or_default();
     let share = tokens(&minimal) / tokens(&full);
     stage.confirm(
         share < 1.0,
@@ -75,11 +77,18 @@ fn measure(stage: &Stage, profile: &str, care: &[bool]) -> Result<Score, Error> 
     let flags = ["--eval", "tasks", "--allow", "edit", "--profile", profile, "--trials", &trials];
     ui::line(&format!("$ s29 {}", flags.join(" ")));
     let model = Scripted::new(care.iter().copied().flat_map(attempt).collect()).with_prices(PRICES);
-    let mut eval = Eval::new(stage.options(&flags)?, &stage.folder.join("tasks"))?;
-    eval.measure(&Client::new(Box::new(model.clone())))?;
-    report::print_table(&eval.trials);
+    let mut options = stage.options(&flags)?;
+    options.is_quiet = true;
+    let mut trials = Vec::new();
+    evals::measure(
+        &mut options,
+        &stage.folder.join("tasks"),
+        &Client::new(Box::new(model.clone())),
+        &mut trials,
+    )?;
+    scores::print_table(&trials);
     model.finish()?;
-    Ok(Score::of(&eval.trials))
+    Ok(Score::of(&trials))
 }
 
 fn replay(stage: &Stage) -> Result<(), Error> {
@@ -94,10 +103,10 @@ fn replay(stage: &Stage) -> Result<(), Error> {
     stage.say(&mut recorded, question)?;
 
     let again = |change: Option<Plugin>| {
-        let recording = Recording::read(recorded.session().path(), &stage.folder)?;
+        let recording = Recording::read(recorded.session().path())?;
         let mut agent = start::agent(
             &stage.options(&[])?,
-            recording.client(),
+            Client::new(Box::new(recording.clone())),
             Box::new(|_, _| None),
             Arc::new(Plain::default()),
         )?;
@@ -106,8 +115,7 @@ fn replay(stage: &Stage) -> Result<(), Error> {
             stage.load(&agent, plugin)?;
         }
         agent.inbox().say(Source::User, question);
-        let end = agent.run_turn();
-        recording.verdict().and(end)
+        recording.verdict(agent.run_turn().map(TurnEnd::status))
     };
     stage.scene("Its log is the model");
     stage.confirm(again(None).is_ok(), "the same harness makes the same requests")?;

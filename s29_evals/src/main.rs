@@ -28,8 +28,6 @@ use std::sync::Arc;
 use crate::cli::{Action, Options, Report, listing, session_ids};
 use crate::conversation::front_end::json::Json;
 use crate::conversation::{front_end, replay};
-use crate::evals::Eval;
-use crate::evals::recording::Recording;
 use crate::plumbing::error::{self, Error, Status};
 use crate::plumbing::{input, sync, ui};
 use crate::settings::home::Home;
@@ -46,10 +44,7 @@ fn run() -> Result<Status, Error> {
     match &options.action {
         Action::Converse => return converse(&options),
         Action::Demo => demo::run()?,
-        Action::Eval(folder) => {
-            let folder = folder.clone();
-            return Eval::new(options, &folder).inspect_err(could_not_start)?.run();
-        }
+        Action::Eval(folder) => return evals::run(&folder.clone(), options),
         Action::ListSessions => session_ids::list(&options.cwd),
         Action::Print(text) => ui::print(text),
         Action::Replay { log, request } => replay::run(log, *request)?,
@@ -61,12 +56,7 @@ fn run() -> Result<Status, Error> {
 fn converse(options: &Options) -> Result<Status, Error> {
     let front_end = start::front_end(options);
     let approver = front_end::approver(Arc::clone(&front_end));
-    let recording = options.replies.as_ref().map(|log| Recording::read(log, &options.cwd));
-    let recording = recording.transpose().inspect_err(could_not_start)?;
-    let client = match &recording {
-        Some(recording) => recording.client(),
-        None => start::client(options).inspect_err(could_not_start)?,
-    };
+    let client = start::client(options).inspect_err(could_not_start)?;
     let mut agent = start::agent(options, client, approver, Arc::clone(&front_end))
         .inspect_err(could_not_start)?;
     let mut status = Ok(Status::Done);
@@ -76,10 +66,8 @@ fn converse(options: &Options) -> Result<Status, Error> {
         let task = options.task.as_deref();
         let outcome = sync::catch(|| conversation::run(&mut agent, front_end.as_ref(), task));
         status = agent.close().and(outcome.unwrap_or_else(|why| Err(Error::Fatal(why))));
-        if let Some(recording) = recording
-            && !agent.cancel().is_cancelled()
-        {
-            status = recording.verdict().and(status);
+        if let Some(recording) = &options.replies {
+            status = recording.verdict(status);
         }
         front_end.finish(&agent, status.as_ref().copied());
     }

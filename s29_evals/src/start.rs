@@ -23,6 +23,9 @@ use crate::settings::home::Home;
 use crate::workspace::Workspace;
 
 pub fn client(options: &Options) -> Result<Client, Error> {
+    if let Some(recording) = &options.replies {
+        return Ok(Client::new(Box::new(recording.clone())));
+    }
     Client::connect(options.model.as_deref(), &options.settings.env())
 }
 

@@ -1,8 +1,11 @@
-//! Refuses flags that would make an eval or a replay mean nothing.
+//! Opens the log of `--replies`, and refuses flags that would make an eval or a replay mean nothing.
+
+use std::path::Path;
 
 use crate::builtin::worlds::World;
-use crate::cli::Options;
 use crate::cli::flags::{Flags, TASK};
+use crate::cli::{Action, Options, session_ids};
+use crate::evals::recording::Recording;
 use crate::plumbing::error::Error;
 
 const MAX_TRIALS: u32 = 100;
@@ -19,7 +22,26 @@ const OTHER_RUNS: [&str; 9] = [
     "--show-settings",
 ];
 
-pub fn check(flags: &Flags, options: &Options) -> Result<(), Error> {
+pub fn settle(options: &mut Options, flags: &Flags, replies: Option<String>) -> Result<(), Error> {
+    check(flags, options)?;
+    if let Some(log) = replies {
+        options.replies = Some(Recording::read(&session_ids::find(&options.cwd, Path::new(&log)))?);
+        // A replay spends nothing.
+        options.max_cost = None;
+    }
+    if let Action::Eval(folder) = &mut options.action {
+        options.config.is_one_shot = true;
+        // A trial works in another folder, where a relative path would mean something else.
+        for path in [folder, &mut options.cwd] {
+            *path = path
+                .canonicalize()
+                .map_err(|error| Error::Usage(format!("{}: {error}", path.display())))?;
+        }
+    }
+    Ok(())
+}
+
+fn check(flags: &Flags, options: &Options) -> Result<(), Error> {
     for flag in OTHER_RUNS {
         flags.at_most_one(&["--eval", flag])?;
         flags.at_most_one(&["--replies", flag])?;

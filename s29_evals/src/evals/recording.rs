@@ -1,25 +1,24 @@
 //! `--replies`: a log stands in for the model. The tools really run, and each request is compared
-//! with the one that the log rebuilds. The replies are fixed, so a difference is not the model's.
+//! with the recorded one. The replies are fixed, so a difference is never the model's doing.
 
 use std::collections::BTreeMap;
-use std::iter;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use harness_llm::{Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request};
+use harness_llm::{Encoding, ErrorKind, Model, Progress, Provider, Reply, Request};
 
-use crate::evals::difference;
-use crate::evals::tape::{Move, Tape};
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
+use crate::cli::request_diff;
+use crate::context::sections;
+use crate::evals::tape::Tape;
+use crate::plumbing::comparison::Move;
+use crate::plumbing::error::{Error, Status};
 use crate::plumbing::sync::lock;
-use crate::plumbing::ui;
+use crate::plumbing::{file_tree, ui};
 use crate::session::records::Header;
 use crate::session::store;
 
 #[derive(Clone)]
 pub struct Recording {
-    /// Its model and encoding are the replay's too.
     header: Header,
     playback: Arc<Mutex<Playback>>,
 }
@@ -28,70 +27,72 @@ struct Playback {
     lead: Tape,
     /// By the names of their logs. With a tape each, it does not matter which child asks first.
     children: BTreeMap<String, Tape>,
+    /// From the recorded workspace to today's. A call that names the old one must not reach back into it.
+    moved: Option<Move>,
     /// The first change to the prompt or the tools. The replies still fit, so the replay goes on.
-    header_change: Option<String>,
-    /// The first change to the messages. No later reply is an answer to what is now being asked.
-    stopped_by: Option<String>,
+    reworded: Option<String>,
+    /// The first change to the messages. No later reply answers what is now being asked.
+    stopped: Option<String>,
 }
 
 impl Recording {
-    /// `root` is today's workspace.
-    pub fn read(log: &Path, root: &Path) -> Result<Recording, Error> {
-        let moved = Move::to(root, log)?;
-        let lead = Tape::read(log, &moved, "")?;
+    pub fn read(log: &Path) -> Result<Recording, Error> {
+        let lead = Tape::read(log)?;
+        let first =
+            lead.upcoming().ok_or(Error::Usage(format!("{} holds no request", log.display())))?;
         let mut children = BTreeMap::new();
-        for name in lead.child_logs() {
-            let tape = Tape::read(
-                &store::children_folder(log).join(&name),
-                &moved,
-                &format!(" of {name}"),
-            )?;
-            children.insert(name, tape);
+        for path in file_tree::with_extension(&store::children_folder(log), "jsonl") {
+            children.insert(file_tree::name(&path), Tape::read(&path)?);
         }
-        let playback = Playback { lead, children, header_change: None, stopped_by: None };
-        Ok(Recording { header: moved.header, playback: Arc::new(Mutex::new(playback)) })
+        let playback = Playback { lead, children, moved: None, reworded: None, stopped: None };
+        Ok(Recording { header: first.header, playback: Arc::new(Mutex::new(playback)) })
     }
 
-    pub fn client(&self) -> Client {
-        Client::new(Box::new(self.clone()))
-    }
-
-    /// Fails unless the run made every recorded request, just as it was recorded.
-    pub fn verdict(&self) -> Result<(), Error> {
+    /// The run's `outcome` stands only if it made every recorded request, just as it was recorded.
+    pub fn verdict(&self, outcome: Result<Status, Error>) -> Result<Status, Error> {
         let playback = lock(&self.playback);
-        let mut tapes = iter::once(&playback.lead).chain(playback.children.values());
-        let ending = playback.stopped_by.clone().or(tapes.find_map(Tape::unplayed));
-        match (&playback.header_change, ending) {
-            (None, None) => {
-                ui::note("replay: every request is as it was recorded");
-                Ok(())
-            }
-            (None, Some(ending)) => Err(Error::Fatal(ending)),
-            (Some(change), None) => {
-                Err(Error::Fatal(format!("{change}\nEvery message is as it was recorded.")))
-            }
-            (Some(change), Some(ending)) => Err(Error::Fatal(format!("{change}\nand {ending}"))),
+        let played = playback.lead.played;
+        let mut findings: Vec<String> = playback.reworded.iter().cloned().collect();
+        if let Some(why) = &playback.stopped {
+            findings.push(why.clone());
+        } else if matches!(outcome, Err(_) | Ok(Status::Cancelled)) {
+            return outcome;
+        } else if playback.lead.upcoming().is_some() {
+            findings.push(format!("request {} was recorded, but never made", played + 1));
+        } else {
+            ui::note(&format!("replayed to request {played}, the last, and no message differs"));
         }
+        if findings.is_empty() { outcome } else { Err(Error::Fatal(findings.join("\n"))) }
     }
 }
 
 impl Playback {
-    fn answer(&mut self, request: &Request) -> Result<Reply, String> {
-        let child = self.children.get_mut(request.conversation().unwrap_or_default());
-        let then = child.unwrap_or(&mut self.lead).next()?;
-        let old = difference::header_parts(&then.header.system, &then.header.tools);
-        let new = difference::header_parts(request.system(), request.tools());
-        if self.header_change.is_none() {
-            self.header_change = difference::first(&then.name, &old, &new);
+    fn answer(&mut self, now: &Request) -> Result<Reply, String> {
+        let log = now.conversation().unwrap_or_default();
+        let (tape, owner) = match self.children.get_mut(log) {
+            Some(tape) => (tape, format!(" of {log}")),
+            None => (&mut self.lead, String::new()),
+        };
+        let name = format!("request {}{owner}", tape.played + 1);
+        let recorded = tape.upcoming().ok_or(format!("{name} was made, but never recorded"))?;
+        tape.played += 1;
+        let then = recorded.header.request(&recorded.messages);
+        let (from, to) =
+            (sections::workspace_in(then.system()), sections::workspace_in(now.system()));
+        let moved = self.moved.get_or_insert(Move::between(from, to));
+
+        if let Some(change) = request_diff::in_header(&then, now, moved) {
+            self.reworded.get_or_insert(format!("{name} {change}"));
         }
-        let (old, new) = (
-            difference::message_parts(&then.messages),
-            difference::message_parts(request.messages()),
-        );
-        if let Some(change) = difference::first(&then.name, &old, &new) {
-            return Err(change);
+        if let Some(change) = request_diff::in_messages(&then, now, moved) {
+            return Err(format!("{name} {change}"));
         }
-        then.reply.ok_or(format!("the log has no reply to {}, so the replay ends there", then.name))
+        let mut reply = recorded.reply.ok_or(format!("the log has no reply to {name}"))?;
+        reply.message.text = moved.apply(&reply.message.text);
+        for call in &mut reply.message.calls {
+            call.arguments = moved.apply(&call.arguments);
+        }
+        Ok(reply)
     }
 }
 
@@ -104,29 +105,22 @@ impl Provider for Recording {
         self.header.encoding.clone()
     }
 
-    fn prices(&self) -> Option<Prices> {
-        Some(Prices { input: 0.0, cached: 0.0, output: 0.0 })
-    }
-
     fn chat(
         &self,
         request: &Request,
         watch: &mut dyn FnMut(Progress),
     ) -> Result<Reply, harness_llm::Error> {
         let mut playback = lock(&self.playback);
-        if playback.stopped_by.is_none() {
+        if playback.stopped.is_none() {
             match playback.answer(request) {
                 Ok(reply) => {
                     watch(Progress::Text(&reply.message.text));
                     return Ok(reply);
                 }
-                Err(why) => playback.stopped_by = Some(why),
+                Err(why) => playback.stopped = Some(why),
             }
         }
-        Err(harness_llm::Error::new(
-            ErrorKind::Server,
-            "the run has left the recording",
-            "its last error says where",
-        ))
+        let cause = "this run has left its recording";
+        Err(harness_llm::Error::new(ErrorKind::Settings, cause, "end it to see where"))
     }
 }

@@ -42,9 +42,17 @@ impl Client {
         Client { provider: Mutex::new(self.provider()), failure: Arc::clone(&self.failure) }
     }
 
-    /// The latest failure that was the server's own, and not caused by what it was sent.
-    pub fn take_failure(&self) -> Option<harness_llm::Error> {
-        lock(&self.failure).take()
+    /// The cause of the latest failure that was the server's own, and not due to what it was sent.
+    /// One that every later request would meet too, such as a wrong key, is an error.
+    pub fn take_failure(&self) -> Result<Option<String>, Error> {
+        match lock(&self.failure).take() {
+            Some(error)
+                if matches!(error.kind, ErrorKind::Settings | ErrorKind::Authentication) =>
+            {
+                Err(error.into())
+            }
+            failure => Ok(failure.map(|error| error.cause)),
+        }
     }
 
     fn note_failure(&self, error: &harness_llm::Error) {

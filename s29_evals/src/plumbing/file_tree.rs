@@ -1,11 +1,14 @@
-//! Copies a folder of bounded size, with its modes, and its links as links.
+//! Reads and copies a folder of bounded size, with its modes, and its links as links.
 
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
+use crate::plumbing::{disk, walk};
+
 const MAX_ENTRIES: usize = 20_000;
 const MAX_BYTES: u64 = 1 << 30;
+const MAX_TEXT_BYTES: usize = 1 << 20;
 
 pub struct FileTree {
     root: PathBuf,
@@ -61,4 +64,32 @@ impl FileTree {
         }
         Ok(())
     }
+}
+
+/// In order, and without the hidden ones.
+pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let is_wanted = |path: &PathBuf| path.is_dir() && !name(path).starts_with('.');
+    walk::entries(folder).into_iter().filter(is_wanted).collect()
+}
+
+pub fn with_extension(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let is_wanted = |path: &PathBuf| path.extension().is_some_and(|found| found == extension);
+    walk::entries(folder).into_iter().filter(is_wanted).collect()
+}
+
+pub fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
+}
+
+/// Trimmed, and with plain line ends. An empty file is refused.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let refuse = |why: &str| format!("{}: {why}", path.display());
+    let bytes = disk::read(path).map_err(|error| refuse(&error.to_string()))?;
+    let bytes = bytes.ok_or(refuse("there is no such file"))?;
+    let text = String::from_utf8(bytes).map_err(|_| refuse("it is not UTF-8 text"))?;
+    let text = text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n");
+    if text.is_empty() || text.len() > MAX_TEXT_BYTES {
+        return Err(refuse("it must hold some text, and at most 1 MiB"));
+    }
+    Ok(text)
 }

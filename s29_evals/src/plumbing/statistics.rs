@@ -2,34 +2,36 @@
 
 use serde::Serialize;
 
-#[derive(Clone, Copy, Serialize)]
-pub struct Spread {
-    pub mean: f64,
+#[derive(Default, Serialize)]
+pub struct Sample {
+    #[serde(skip)]
+    values: Vec<f64>,
+    pub mean: Option<f64>,
     /// The sample's standard deviation. One value has none.
     pub deviation: Option<f64>,
 }
 
-impl Spread {
-    pub fn of(values: &[f64]) -> Option<Spread> {
-        if values.is_empty() {
-            return None;
+impl Sample {
+    /// A value that is not known is left out, and not taken for zero.
+    pub fn add(&mut self, value: Option<f64>) {
+        let Some(value) = value else { return };
+        self.values.push(value);
+        let count = self.values.len() as f64;
+        let mean = self.values.iter().sum::<f64>() / count;
+        self.mean = Some(mean);
+        if count > 1.0 {
+            let squares: f64 = self.values.iter().map(|value| (value - mean).powi(2)).sum();
+            self.deviation = Some((squares / (count - 1.0)).sqrt());
         }
-        let count = values.len() as f64;
-        let mean = values.iter().sum::<f64>() / count;
-        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-        let deviation = if count > 1.0 { Some((squares / (count - 1.0)).sqrt()) } else { None };
-        Some(Spread { mean, deviation })
     }
-}
 
-/// Such as `3.5 ± 0.7`, or a dash.
-pub fn describe(spread: Option<Spread>, decimals: usize) -> String {
-    match spread {
-        Some(Spread { mean, deviation: Some(deviation) }) => {
-            format!("{mean:.decimals$} ± {deviation:.decimals$}")
+    /// Such as `3.5 ± 0.7`, or a dash.
+    pub fn describe(&self, decimals: usize) -> String {
+        match (self.mean, self.deviation) {
+            (Some(mean), Some(deviation)) => format!("{mean:.decimals$} ± {deviation:.decimals$}"),
+            (Some(mean), None) => format!("{mean:.decimals$}"),
+            (None, _) => "-".into(),
         }
-        Some(Spread { mean, deviation: None }) => format!("{mean:.decimals$}"),
-        None => "-".into(),
     }
 }
 

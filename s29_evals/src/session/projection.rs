@@ -4,6 +4,7 @@ use harness_llm::Message;
 
 use crate::session::event::Event;
 use crate::session::latest;
+use crate::session::records::Header;
 
 pub fn derive_messages(events: &[Event]) -> Vec<Message> {
     derive_until(events, events.len())
@@ -80,11 +81,15 @@ pub fn project(event: &Event, messages: &mut Vec<Message>) {
     }
 }
 
-/// The body of the request that was sent right after `events`.
-pub fn rebuild_body(events: &[Event]) -> Option<String> {
+/// The request that was sent right after `events`.
+pub fn rebuild(events: &[Event]) -> Option<(&Header, Vec<Message>)> {
     if let Some(Event::CompactionStart { header, prompt }) = events.last() {
-        return Some(header.request(&[Message::User(prompt.clone())]).body().into());
+        return Some((header, vec![Message::User(prompt.clone())]));
     }
-    let header = latest::header(events)?;
-    Some(header.request(&derive_messages(events)).body().into())
+    Some((latest::header(events)?, derive_messages(events)))
+}
+
+pub fn rebuild_body(events: &[Event]) -> Option<String> {
+    let (header, messages) = rebuild(events)?;
+    Some(header.request(&messages).body().into())
 }

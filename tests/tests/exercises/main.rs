@@ -31,6 +31,7 @@ mod s25;
 mod s26;
 mod s27;
 mod s28;
+mod s29;
 
 use tests::{Scene, all};
 

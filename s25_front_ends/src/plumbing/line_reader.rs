@@ -22,13 +22,11 @@ use rustyline::{
     EventHandler, Helper, KeyCode, KeyEvent, Modifiers, RepeatCount,
 };
 
-use crate::plumbing::{input, screen, sync, ui};
+use crate::plumbing::{input, screen, ui};
 
 const HISTORY_ENTRIES: usize = 1000;
 const MAX_ENTRY_BYTES: usize = 16 * 1024;
 const MAX_LINE_BYTES: usize = 1 << 20;
-const TOO_LONG: &str =
-    "not sent: the line editor takes 1 MiB, in 65,000 rows; put the text in a file";
 
 /// What the line looks like after a key.
 #[derive(Clone, Default)]
@@ -118,17 +116,12 @@ impl LineReader {
     pub fn read(&mut self) -> Typed {
         let mut start = String::new();
         loop {
-            // `rustyline` counts rows in 16 bits, and a debug build of it panics when they overflow.
-            let Ok(outcome) = sync::catch(|| self.editor.readline_with_initial("", (&start, "")))
-            else {
-                ui::warn(TOO_LONG);
-                return Typed::Cleared;
-            };
+            let outcome = self.editor.readline_with_initial("", (&start, ""));
             let draft =
                 self.editor.helper().map(|watcher| watcher.draft.take()).unwrap_or_default();
             match outcome {
                 Ok(line) if line.len() > MAX_LINE_BYTES => {
-                    ui::warn(TOO_LONG);
+                    ui::warn("not sent: the line editor takes 1 MiB; put the text in a file");
                     return Typed::Cleared;
                 }
                 Ok(line) => match line.strip_suffix('\\') {

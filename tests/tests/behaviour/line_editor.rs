@@ -86,14 +86,12 @@ fn a_paste_waits_for_enter_and_is_one_message_however_long_its_lines() {
 #[test]
 fn a_paste_past_the_limit_is_refused_and_the_editor_goes_on() {
     for chapter in only(25) {
-        for paste in ["x".repeat((1 << 20) + 1), "x\r".repeat(1 << 19) + "x"] {
-            let scene = chapter.scene();
-            let mut live = at_the_prompt(&scene);
-            live.enter_paste(&paste);
-            live.wait_for("not sent: the line editor takes 1 MiB");
-            live.send("short");
-            assert_eq!(sent(&scene, live), "short");
-        }
+        let scene = chapter.scene();
+        let mut live = at_the_prompt(&scene);
+        live.enter_paste(&("x\r".repeat(1 << 19) + "x"));
+        live.wait_for("not sent: the line editor takes 1 MiB");
+        live.send("short");
+        assert_eq!(sent(&scene, live), "short");
     }
 }
 

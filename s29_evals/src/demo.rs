@@ -74,18 +74,23 @@ fn attempt(is_careful: bool) -> Vec<Line> {
 
 fn measure(stage: &Stage, profile: &str, care: &[bool]) -> Result<Score, Error> {
     let trials = care.len().to_string();
-    let flags = ["--eval", "tasks", "--allow", "edit", "--profile", profile, "--trials", &trials];
-    ui::line(&format!("$ s29 {}", flags.join(" ")));
+    let tasks = stage.folder.join("tasks");
+    let flags = [
+        "--eval",
+        &tasks.to_string_lossy(),
+        "--allow",
+        "edit",
+        "--profile",
+        profile,
+        "--trials",
+        &trials,
+    ];
+    ui::line(&stage.without_folder(&format!("$ s29 {}", flags.join(" "))));
     let model = Scripted::new(care.iter().copied().flat_map(attempt).collect()).with_prices(PRICES);
     let mut options = stage.options(&flags)?;
     options.is_quiet = true;
     let mut trials = Vec::new();
-    evals::measure(
-        &mut options,
-        &stage.folder.join("tasks"),
-        &Client::new(Box::new(model.clone())),
-        &mut trials,
-    )?;
+    evals::measure(&mut options, &tasks, &Client::new(Box::new(model.clone())), &mut trials)?;
     scores::print_table(&trials);
     model.finish()?;
     Ok(Score::of(&trials))

@@ -24,6 +24,7 @@ use crate::wiring::order;
 use crate::workspace::boundary::Access;
 
 pub struct Checkpoints {
+    /// The git repository of our own that holds the snapshots.
     shadow: Shadow,
     state: Mutex<TurnState>,
 }
@@ -39,7 +40,7 @@ enum TurnState {
 impl Checkpoints {
     /// It runs after permission was given, so a call that is denied costs nothing.
     fn before_change(&self, agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResult {
-        // A child's changes belong to the lead's turn, and so in the lead's log.
+        // A child's changes count as part of the lead's turn, so we save before a child starts.
         let may_change = call.tool.access != Access::Looks || call.tool.spec.name == "spawn_agent";
         let is_first = *lock(&self.state) == TurnState::OnlyLooked;
         if may_change && is_first && agent.is_lead() && !agent.workspace().is_dry() {
@@ -72,7 +73,7 @@ impl Checkpoints {
         outcome
     }
 
-    /// Gives the hash that it logged.
+    /// Takes a snapshot, and logs and returns its hash.
     fn start(&self, agent: &mut Agent, label: &str) -> Result<String, String> {
         let (snapshot, left_out) = self.save(agent, agent.cancel())?;
         let left_out = review::announce(agent, left_out);
@@ -82,7 +83,7 @@ impl Checkpoints {
         Ok(snapshot)
     }
 
-    /// `git clean -x` deletes the log, and the hash with it. The person must still get their files.
+    /// A turn can delete the log, as `git clean -x` does. Then git itself is the way to the files.
     fn end(&self, agent: &mut Agent, before: &str) {
         if let Err(why) = self.try_end(agent) {
             ui::warn(&format!("the checkpoint was not finished: {why}"));

@@ -45,7 +45,10 @@ fn a_call_is_in_the_file_before_it_runs() {
         scene.result(bash("cp .harness/sessions/*.jsonl snapshot"));
 
         let snapshot = Log::read(&scene.path("snapshot"));
-        assert!(snapshot.types().ends_with(&["tool/call", "permission/decision"]));
+        assert_eq!(
+            snapshot.types_of(&["tool/", "permission/"]),
+            ["tool/call", "permission/decision"]
+        );
     }
 }
 
@@ -189,7 +192,9 @@ fn a_full_disk_stops_the_run_before_anything_is_done_unlogged() {
 
             assert_has(&outcome.stderr, "cannot write the log");
             assert!(!scene.exists("marker"), "{kind}");
-            assert_eq!(scene.log().types().last(), Some(kind));
+            let log = scene.log();
+            let last = log.types().into_iter().rfind(|kind| !kind.starts_with("checkpoint/"));
+            assert_eq!(last, Some(*kind));
 
             scene.script([say("There is room again.")]);
             assert_lacks(&scene.run(&["--continue", "three"]).success().stderr, "torn");

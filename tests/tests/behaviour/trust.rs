@@ -127,7 +127,12 @@ fn a_sandboxed_command_cannot_read_change_or_replace_the_users_folder() {
             format!("mv config moved; mkdir -p config/harness; echo {{}} >{file}; touch ran");
 
         in_sandbox(&plant);
-        assert!(scene.exists("ran") && !scene.exists("config") && !scene.exists("moved"));
+        assert!(scene.exists("ran") && !scene.exists(file) && !scene.exists("moved"));
+        assert_eq!(
+            scene.exists("config"),
+            chapter.number >= 26,
+            "only checkpoints make the folder"
+        );
 
         scene.write(file, "{\"max-steps\": 77}");
         assert_lacks(&in_sandbox(&format!("cat {file}; {plant}")), "77");

@@ -28,7 +28,7 @@ fn wishes() -> Result<(), Error> {
     stage.scene("Three rules in AGENTS.md, and a model that overlooks them");
     let model =
         Scripted::new(vec![write("stock.lock", "pears\n"), add_pears(), Line::say("Done.")]);
-    let mut agent = stage.agent_with_settings(&model, &["--yolo"])?;
+    let mut agent = stage.agent_with_settings(&model, &["--yolo", "--no-checkpoints"])?;
     stage.say(&mut agent, REQUEST)?;
     let kept = rules_kept(&stage);
     stage.confirm(kept == 0, &format!("{kept} of the 3 rules were kept"))?;
@@ -53,7 +53,7 @@ fn with_hooks() -> Result<(), Error> {
         write("CHANGES", "Added pears.\n").after("Note the change"),
         Line::say("Done, and noted."),
     ]);
-    let mut agent = stage.agent_with_settings(&model, &["--yolo"])?;
+    let mut agent = stage.agent_with_settings(&model, &["--yolo", "--no-checkpoints"])?;
     stage.say(&mut agent, REQUEST)?;
     let kept = rules_kept(&stage);
     stage.confirm(kept == 3, &format!("{kept} of the 3 rules were kept"))?;

@@ -11,7 +11,9 @@ fn listed_up_to(last: &str) -> BTreeSet<String> {
     let entry = |row: &str| {
         let mut cells = row.strip_prefix("| `")?.split(" | ");
         let name = cells.next()?.split(['`', ' ']).next()?;
-        (cells.next()? <= last).then(|| name.to_string())
+        let is_due = ("s01"..=last).contains(&cells.next()?);
+        // `mcp__SERVER__TOOL` stands for tools that only a server brings.
+        (is_due && !name.starts_with("mcp__")).then(|| name.to_string())
     };
     page.lines().filter_map(entry).collect()
 }

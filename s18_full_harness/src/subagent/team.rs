@@ -11,7 +11,7 @@ use crate::agent::bus::{Callback, Next, TurnResult};
 use crate::plugin::scope::Scope;
 use crate::plumbing::error::Error;
 use crate::plumbing::sync::lock;
-use crate::plumbing::text;
+use crate::plumbing::{text, ui};
 use crate::session::event::Event;
 use crate::session::records::Source;
 use crate::subagent::branch::{self, Branch};
@@ -106,8 +106,8 @@ impl Team {
             format!("Started `{name}`. Its report will reach you; receive waits for it.");
         if let Some(folder) = folder {
             let place = lead.workspace().relative(&folder).display();
-            text +=
-                &format!("\nIt works in `{place}`, from HEAD: uncommitted changes stay behind.");
+            text += &format!("\nIt works in `{place}`, from HEAD.");
+            text += "\nUncommitted changes, ignored files and submodules stay behind.";
             agent.workspace_mut().move_to(folder);
         }
         let member = Member::start(agent, branch, lead.inbox().clone());
@@ -248,7 +248,8 @@ impl Team {
 fn report_kept(lead: &mut Agent) -> Result<(), Error> {
     if lead.events().iter().any(|event| matches!(event, Event::SubagentStart { .. })) {
         for kept in branch::kept(lead.workspace().root()) {
-            let text = format!("This session's members have stopped, and {kept}");
+            ui::warn(&kept);
+            let text = format!("This session's members have stopped.\nNote: {kept}");
             lead.record(Event::message(Source::Team, &text))?;
         }
     }

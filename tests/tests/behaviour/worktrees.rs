@@ -40,7 +40,7 @@ fn an_editor_starts_from_head_in_its_own_checkout_and_a_merge_brings_its_work() 
         let own = results_of_ann(&scene);
         assert_has(&own[0], "work/.harness/worktrees/ann\nfirst\ncommitted\n");
         assert_has(&own[1], "outside the workspace");
-        assert_has(&results[0], "uncommitted changes stay behind");
+        assert_has(&results[0], "and submodules stay behind");
         assert_has(&results[2], "Error: ");
         assert_has(&results[3], "b.txt");
         assert_eq!([scene.read("a.txt"), scene.read("b.txt")], ["uncommitted\n", "by ann"]);
@@ -193,10 +193,11 @@ fn after_a_crash_the_next_process_can_merge_even_what_was_not_committed() {
         live.signal(Signal::KILL);
         live.wait();
 
+        assert_has(&scene.run(&["--continue"]).success().stderr, "worktrees/ann: b.txt");
         let calls = [receive(), send("ann", "ping"), member("ann", "editor"), merge("ann")];
         let results = scene.launch(&["--continue"]).yolo().results([together(calls)]);
 
-        assert_has(&scene.model.last_request().user_texts()[1], "have stopped, and files");
+        assert_has(&scene.model.last_request().user_texts()[1], "stopped.\nNote: files");
         assert_has(&results[2], "nobody is at work");
         assert_has(&results[3], "no member");
         assert_has(&results[4], "may hold unmerged work");

@@ -50,10 +50,11 @@ impl Settings {
         let mut list = keys::parse(&path, &text, Origin::User, None)?;
         for (name, only_key) in keys::PROJECT_FILES {
             match trust::read(&home, workspace, name, *only_key, consent) {
-                Ok(settings) => list.extend(settings),
-                Err(error) if matches!(consent, Consent::Given) => return Err(error),
                 // A file that nobody has accepted cannot even keep the program from starting.
-                Err(error) => ui::warn(&format!("a project's file is ignored: {error}")),
+                Err(Error::Usage(why)) if !matches!(consent, Consent::Given) => {
+                    ui::warn(&format!("a project's file is ignored: {why}"));
+                }
+                outcome => list.extend(outcome?),
             }
         }
         Ok(Settings { list, home: Some(home) })

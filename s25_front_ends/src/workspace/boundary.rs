@@ -23,12 +23,11 @@ impl Workspace {
         if self.private.iter().any(|private| disk::is_within(real, private)) {
             return Err("holds the user's settings");
         }
-        let is_readable = self.readable.iter().any(|folder| real.starts_with(folder));
+        let is_readable =
+            access == Access::Looks && self.readable.iter().any(|folder| real.starts_with(folder));
         match real.strip_prefix(&self.root) {
             Ok(inside) => check(inside, access),
-            Err(_) if is_readable && access == Access::Looks && !sensitive::is_credential(real) => {
-                check(real, access)
-            }
+            Err(_) if is_readable && !sensitive::is_credential(real) => check(real, access),
             Err(_) => Err("is outside the workspace"),
         }
     }

@@ -17,6 +17,7 @@ const MAX_BYTES: usize = 256 << 10;
 pub enum Kind {
     Switch,
     Number,
+    Amount,
     Text,
     List,
     Object,
@@ -89,6 +90,7 @@ fn check(entry: &JsonEntry, known: &[(&str, Kind)]) -> Result<(), String> {
     let (fits, expected) = match kind {
         Kind::Switch => (value.is_boolean(), "true or false"),
         Kind::Number => (matches!(value.as_u64(), Some(1..=0xFFFF_FFFF)), "a whole number above 0"),
+        Kind::Amount => (value.as_f64().is_some_and(|amount| amount > 0.0), "a number above 0"),
         Kind::Text => (is_text(value), "a string that is not empty"),
         Kind::List => {
             (value.as_array().is_some_and(|items| items.iter().all(is_text)), "a list of strings")

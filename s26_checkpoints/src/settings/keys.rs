@@ -14,6 +14,7 @@ pub const KEYS: &[(&str, Kind)] = &[
     ("debug", Kind::Switch),
     ("dry-run", Kind::Switch),
     ("env", Kind::Object),
+    ("max-cost", Kind::Amount),
     ("max-rounds", Kind::Number),
     ("max-steps", Kind::Number),
     ("model", Kind::Text),
@@ -50,9 +51,8 @@ pub fn parse(
         if setting.value == true
             && let Some(rival) = list.iter().find(|other| other.rules_out(&setting.key))
         {
-            return Err(
-                setting.fault(&format!("set `{}` or `{}`, not both", rival.key, setting.key))
-            );
+            let why = format!("set `{}` or `{}`, not both", rival.key, setting.key);
+            return Err(setting.fault(&why));
         }
         list.push(setting);
     }

@@ -15,6 +15,7 @@ pub const KEYS: &[(&str, Kind)] = &[
     ("dry-run", Kind::Switch),
     ("env", Kind::Object),
     ("hooks", Kind::Object),
+    ("max-cost", Kind::Amount),
     ("max-rounds", Kind::Number),
     ("max-steps", Kind::Number),
     ("mcpServers", Kind::Object),
@@ -53,9 +54,8 @@ pub fn parse(
         if setting.value == true
             && let Some(rival) = list.iter().find(|other| other.rules_out(&setting.key))
         {
-            return Err(
-                setting.fault(&format!("set `{}` or `{}`, not both", rival.key, setting.key))
-            );
+            let why = format!("set `{}` or `{}`, not both", rival.key, setting.key);
+            return Err(setting.fault(&why));
         }
         list.push(setting);
     }

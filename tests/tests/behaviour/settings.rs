@@ -75,6 +75,7 @@ fn a_mistake_names_its_file_and_line() {
             (r#""yolo": tru,"#, "not JSON"),
             (r#""yolo": "no""#, "true or false"),
             (r#""max-steps": 0"#, "above 0"),
+            (r#""max-cost": -0.5"#, "above 0"),
             (r#""allow": "edit""#, "a list of strings"),
             (r#""allow": ["bash:a; b"]"#, "a prefix is"),
             (r#""profile": "tiny""#, "full, minimal or readonly"),

@@ -1,6 +1,5 @@
 //! A project's file that is not trusted can still make the agent more careful.
 
-use tests::calls::*;
 use tests::*;
 
 use crate::{require, scene_in};

@@ -178,6 +178,17 @@ fn a_server_gets_only_the_secrets_that_its_entry_names_and_the_model_gets_none()
 }
 
 #[test]
+fn the_last_words_of_a_server_that_fails_to_start_are_redacted() {
+    for chapter in from(27) {
+        let scene = chapter.scene();
+        let mut entry = entry("echo refused $A_TOKEN >&2; exit 1");
+        entry["env"] = json!({ "A_TOKEN": TOKEN });
+        configure(&scene, entry);
+        assert_has(&only_warning(&scene), "refused [redacted A_TOKEN of s]");
+    }
+}
+
+#[test]
 fn a_server_that_cannot_be_used_is_one_warning() {
     for chapter in from(27) {
         let scene = chapter.scene();

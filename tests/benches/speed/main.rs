@@ -24,7 +24,7 @@ const ENDS_OF_PARTS: [&str; 4] = ["s06", "s12", "s18", "s23"];
 type Binaries = BTreeMap<String, PathBuf>;
 type Section = fn(&Binaries);
 
-const SECTIONS: [(&str, Section); 9] = [
+const SECTIONS: [(&str, Section); 10] = [
     ("steps", steps::against_the_floor),
     ("start", steps::start),
     ("memory", steps::memory),

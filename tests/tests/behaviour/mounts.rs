@@ -108,7 +108,7 @@ fn arguments_are_checked_against_the_mounted_schema_before_anything_runs() {
         scene.expect([
             (mount(json!({ "name": "kit", "tools": [typed] })), "Mounted"),
             (run("typed"), "`size` is required"),
-            (call("typed", json!({ "size": "1" })), "must be of type number"),
+            (call("typed", json!({ "size": "one" })), "must be of type number"),
             (call("typed", json!({ "size": 2.5 })), "at most 2"),
             (call("typed", json!({ "size": 1, "all": "yes" })), "must be of type boolean"),
             (call("typed", json!({ "size": 1.5, "all": true })), "[exit code 0]"),

@@ -16,7 +16,8 @@ def needs_crates(exercise: Path) -> bool:
     """A check runs offline, so an exercise whose reference needs a crate could never pass."""
     for manifest in [exercise / "Cargo.toml", exercise / ".meta/Cargo-example.toml"]:
         section = ""
-        for line in manifest.read_text("utf-8").splitlines() if manifest.exists() else []:
+        text = manifest.read_text("utf-8") if manifest.exists() else ""
+        for line in text.splitlines():
             if line.startswith("["):
                 section = line
             elif "dependencies" in section and "=" in line:

@@ -33,7 +33,7 @@ pub fn run(folder: &Path, mut options: Options) -> Result<Status, Error> {
     outcome
 }
 
-/// The options are the person's. A task cannot add to them, since its workspace's settings are never read.
+/// A task cannot add to the person's options, since its workspace's settings are never read.
 pub fn measure(
     options: &mut Options,
     folder: &Path,

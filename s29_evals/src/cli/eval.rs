@@ -1,4 +1,4 @@
-//! Opens the log of `--replies`, and refuses flags that would make an eval or a replay mean nothing.
+//! Prepares an eval or a replay, and refuses flags that would make it mean nothing.
 
 use std::path::Path;
 
@@ -7,6 +7,10 @@ use crate::cli::flags::{Flags, TASK};
 use crate::cli::{Action, Options, session_ids};
 use crate::evals::recording::Recording;
 use crate::plumbing::error::Error;
+use crate::plumbing::{input, ui};
+use crate::session::event::Event;
+use crate::session::log::Log;
+use crate::session::records::Source;
 
 const MAX_TRIALS: u32 = 100;
 /// Each of these does something other than start a new session.
@@ -25,7 +29,11 @@ const OTHER_RUNS: [&str; 9] = [
 pub fn settle(options: &mut Options, flags: &Flags, replies: Option<String>) -> Result<(), Error> {
     check(flags, options)?;
     if let Some(log) = replies {
-        options.replies = Some(Recording::read(&session_ids::find(&options.cwd, Path::new(&log)))?);
+        let log = session_ids::find(&options.cwd, Path::new(&log));
+        options.replies = Some(Recording::read(&log)?);
+        if !options.config.is_one_shot && !flags.has("--eval") && !input::is_piped() {
+            recall_input(options, &log)?;
+        }
         // A replay spends nothing.
         options.max_cost = None;
     }
@@ -37,6 +45,24 @@ pub fn settle(options: &mut Options, flags: &Flags, replies: Option<String>) -> 
                 .canonicalize()
                 .map_err(|error| Error::Usage(format!("{}: {error}", path.display())))?;
         }
+    }
+    Ok(())
+}
+
+/// A session of one message needs no task. For a longer one, the person is told what to type.
+fn recall_input(options: &mut Options, log: &Path) -> Result<(), Error> {
+    let mut messages = Vec::new();
+    for event in Log::read(log)?.events {
+        if let Event::UserMessage { source: Source::User, text } = event {
+            messages.push(text);
+        }
+    }
+    if messages.len() == 1 {
+        options.task = messages.pop();
+        options.config.is_one_shot = true;
+    }
+    for message in messages {
+        ui::note(&format!("to be typed again: {message}"));
     }
     Ok(())
 }

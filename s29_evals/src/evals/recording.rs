@@ -27,7 +27,7 @@ struct Playback {
     lead: Tape,
     /// By the names of their logs. With a tape each, it does not matter which child asks first.
     children: BTreeMap<String, Tape>,
-    /// From the recorded workspace to today's. A call that names the old one must not reach back into it.
+    /// From the recorded workspace to today's, so that no call reaches back into the old one.
     moved: Option<Move>,
     /// The first change to the prompt or the tools. The replies still fit, so the replay goes on.
     reworded: Option<String>,

@@ -18,15 +18,13 @@ pub struct EvalTask {
     pub check: String,
 }
 
-/// `folder` is one task, or holds several. A mistake in the last is found before the first has cost anything.
+/// `folder` is one task, or holds several. All are read now, before a trial has cost anything.
 pub fn read_all(folder: &Path) -> Result<Vec<EvalTask>, Error> {
     let is_one_task = folder.join("task.md").exists();
     let folders = if is_one_task { vec![folder.into()] } else { file_tree::subfolders(folder) };
     if folders.is_empty() || folders.len() > MAX_TASKS {
-        return Err(Error::Usage(format!(
-            "{} must hold 1 to {MAX_TASKS} task folders",
-            folder.display()
-        )));
+        let name = folder.display();
+        return Err(Error::Usage(format!("{name} must hold 1 to {MAX_TASKS} task folders")));
     }
     folders.iter().map(|folder| read(folder).map_err(Error::Usage)).collect()
 }

@@ -81,7 +81,7 @@ pub fn run(
 /// Through the agent's own shell, sandbox and all: a check runs code that the model wrote.
 fn check(agent: &Agent, task: &EvalTask, output_file: &Path) -> Result<Exit, String> {
     // The check comes on standard input, so it is never a file in the workspace.
-    let mut script = agent.workspace().script(r#"eval "$(cat)""#, CHECK_TIMEOUT);
+    let mut script = agent.workspace().script(r#"check=$(cat) && eval "$check""#, CHECK_TIMEOUT);
     script.input = Some(task.check.clone());
     let mut capture = Capture::default();
     let exit = agent.workspace().run(script, &mut capture)?;

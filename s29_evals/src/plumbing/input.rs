@@ -75,13 +75,17 @@ pub fn attach_to(task: &str) -> Result<String, Error> {
 
 /// It is not read unasked: a pipe that a script merely inherited may never end.
 pub fn warn_if_piped() {
-    let Ok(stdin) = fs::metadata("/dev/stdin") else { return };
-    let kind = stdin.file_type();
-    if kind.is_fifo() || kind.is_socket() || (kind.is_file() && stdin.len() > 0) {
+    if is_piped() {
         ui::warn(
             "standard input is not read; a `-` after a task attaches it, and </dev/null ends this warning",
         );
     }
+}
+
+pub fn is_piped() -> bool {
+    let Ok(stdin) = fs::metadata("/dev/stdin") else { return false };
+    let kind = stdin.file_type();
+    kind.is_fifo() || kind.is_socket() || (kind.is_file() && stdin.len() > 0)
 }
 
 /// Asks for a yes or a no, before anything else reads the keyboard. With nobody there it is a no.

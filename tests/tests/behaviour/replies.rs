@@ -45,6 +45,19 @@ fn a_session_of_any_protocol_replays_with_the_same_bytes_and_no_server() {
 }
 
 #[test]
+fn without_input_a_single_recorded_message_is_the_task_and_several_are_listed() {
+    for chapter in from(29) {
+        let scene = recorded(chapter);
+        assert_has(&replay(&scene, &[]).run().success().stdout, "It has two lines.");
+
+        scene.script([say("Yes.")]);
+        scene.run(&["--resume", "../log.jsonl", "sure?"]).success();
+        assert_has(&replay(&scene, &[]).run().exits(1).stderr, "to be typed again: sure?");
+        replay(&scene, &[]).input("go\nsure?\n").run().success();
+    }
+}
+
+#[test]
 fn a_changed_message_is_named_and_no_later_reply_is_played() {
     for chapter in from(29) {
         let scene = recorded(chapter);

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Mutex;
 
 use tests::{Chapter, all, bash, cargo, each_from, root};
 
@@ -21,6 +22,9 @@ fn target() -> &'static Path {
 
 /// `source` says where `cargo install` gets the chapter.
 fn install_and_use(chapter: &'static Chapter, source: &[&str]) {
+    // They all build the same file in the target folder.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     let scene = chapter.scene();
     let mut install = cargo(&root());
     install.args(["install", "--debug", "--locked"]).args(source);

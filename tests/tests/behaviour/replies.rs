@@ -179,3 +179,23 @@ fn a_log_that_cannot_answer_is_refused_in_words() {
         assert_has(&replay(&scene, &["go"]).run().stderr, "line 1");
     }
 }
+
+/// It holds the prompt of its day, so only the messages are held to it.
+#[test]
+fn a_session_with_a_real_model_still_gives_the_same_messages() {
+    for chapter in from(29) {
+        let scene = chapter.scene();
+        let recorded = root().join("tests/fixtures/recorded/session.jsonl");
+        scene.write("../log.jsonl", std::fs::read(recorded).unwrap());
+        let input = "Use bash to run: echo hello\nUse bash to run: echo goodbye\n";
+
+        let outcome = replay(&scene, &["--allow", "bash:echo"]).input(input).run();
+
+        assert_has(&outcome.stderr, SAME);
+        let log = scene.log();
+        let results = log.data("tool/result");
+        assert_has(results[0]["text"].as_str().unwrap(), "hello");
+        assert_has(results[1]["text"].as_str().unwrap(), "goodbye");
+        assert_lacks(&replay(&scene, &[]).input(input).run().exits(1).stderr, SAME);
+    }
+}

@@ -38,6 +38,7 @@ pub fn settle(options: &mut Options, flags: &Flags, replies: Option<String>) -> 
         options.max_cost = None;
     }
     if let Action::Eval(folder) = &mut options.action {
+        options.style.is_data_only = options.is_json;
         options.config.is_one_shot = true;
         // A trial works in another folder, where a relative path would mean something else.
         for path in [folder, &mut options.cwd] {

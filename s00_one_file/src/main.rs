@@ -62,7 +62,7 @@ fn call_model(messages: &[Value]) -> Result<Value> {
     let url = format!("{}/chat/completions", setting("LLM_BASE_URL")?.trim_end_matches('/'));
     let body = json!({ "model": setting("LLM_MODEL")?, "tools": [bash], "messages": messages });
 
-    #[allow(deprecated, reason = "HTTPS needs cryptography, and ring is the quickest to build")]
+    #[allow(deprecated, reason = "for HTTPS: ring is not post-quantum, but builds quickly")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     // Otherwise ureq would drop the body of an error, in which the server says what is wrong.
     let mut request = ureq::post(&url).config().http_status_as_error(false).build();

@@ -56,8 +56,10 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
 /// Makes a folder that tells git to ignore all that is in it.
 pub fn make_ignored_folder(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    match File::create_new(folder.join(".gitignore")) {
-        Ok(mut file) => file.write_all(b"*\n"),
+    let path = folder.join(".gitignore");
+    match File::create_new(&path) {
+        // Left empty by a full disk, it would ignore nothing from then on.
+        Ok(mut file) => file.write_all(b"*\n").inspect_err(|_| drop(fs::remove_file(&path))),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         Err(error) => Err(error),
     }

@@ -51,6 +51,7 @@ impl Agent {
         let decision = self.permissions.decide(&self.workspace, &tool, &arguments)?;
         let event =
             Event::PermissionDecision { call_id: call.id.clone(), decision: decision.clone() };
+        // If the log has failed, the call does not run, and recording its result stops the harness.
         self.record(event).map_err(|error| error.to_string())?;
         if !decision.allowed {
             return Err(format!("Denied. {}", decision.reason));

@@ -20,7 +20,7 @@ pub enum Mode {
     Plan,
 }
 
-/// What one `--allow` says.
+/// What one `--allow` says: `write`, `bash:cargo test` or `env:NAME`.
 #[derive(Clone, PartialEq)]
 pub enum Rule {
     Tool(String),

@@ -59,6 +59,7 @@ impl Arguments {
             Ok(fields) => Value::Object(fields),
             Err(error) => return Err(refuse(format!("they are not a JSON object ({error})"))),
         };
+        // It also corrects what can mean only one thing, such as "2" for an integer.
         json_schema::check(&spec.parameters, &mut arguments).map_err(refuse)?;
         Ok(Arguments(arguments))
     }
@@ -73,6 +74,7 @@ impl Arguments {
     }
 
     pub fn integer(&self, name: &str) -> Option<u64> {
+        // To JSON Schema, 2.0 is an integer too.
         self.0[name].as_f64().map(|number| number as u64)
     }
 }

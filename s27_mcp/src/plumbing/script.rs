@@ -41,6 +41,14 @@ impl Script {
         }
         let program = bash.get_program().display().to_string();
         process::run(bash, self.timeout, &self.cancel, sink)
-            .map_err(|error| format!("`{program}` could not be started in the workspace: {error}"))
+            .map_err(|error| explain(&program, error))
     }
+}
+
+fn explain(program: &str, error: io::Error) -> String {
+    if error.kind() == io::ErrorKind::ArgumentListTooLong {
+        return "Not run: the command is too long (Linux allows 128 KiB). Split it into several."
+            .into();
+    }
+    format!("`{program}` could not be started in the workspace: {error}")
 }

@@ -51,7 +51,14 @@ impl Script {
             Some(mut errors) => process::run_apart(bash, self.timeout, &self.cancel, sink)
                 .and_then(|(exit, text)| errors.write_all(text.as_bytes()).map(|()| exit)),
         };
-        outcome
-            .map_err(|error| format!("`{program}` could not be started in the workspace: {error}"))
+        outcome.map_err(|error| explain(&program, error))
     }
+}
+
+fn explain(program: &str, error: io::Error) -> String {
+    if error.kind() == io::ErrorKind::ArgumentListTooLong {
+        return "Not run: the command is too long (Linux allows 128 KiB). Split it into several."
+            .into();
+    }
+    format!("`{program}` could not be started in the workspace: {error}")
 }

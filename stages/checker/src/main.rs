@@ -108,10 +108,11 @@ fn run(last: usize, setup: &Setup) -> Result<ExitCode, String> {
                 return Ok(ExitCode::from(130));
             }
             if let Err(fault) = outcome {
-                print(&report::failure(stage, check, &fault, &mut scene));
                 if setup.needs_yolo && number < PERMISSION_STAGE {
-                    print("If this passed before: it now gets --yolo, as stage 4's text explains.");
+                    print("\nFrom stage 4, the earlier checks pass --yolo to your program.");
+                    print("If the check below passed before, add that flag first.\n");
                 }
+                print(&report::failure(stage, check, &fault, &mut scene));
                 print(&format!("Stage {number} failed."));
                 return Ok(ExitCode::FAILURE);
             }

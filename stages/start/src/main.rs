@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> ExitCode {
-    #[allow(deprecated, reason = "HTTPS needs cryptography, and ring is the quickest to build")]
+    #[allow(deprecated, reason = "for HTTPS: ring is not post-quantum, but builds quickly")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     match run(env::args().skip(1).collect()) {
         Ok(status) => status,

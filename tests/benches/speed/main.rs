@@ -18,7 +18,7 @@ use std::time::Duration;
 
 /// The end of each part, and s21, which is the last chapter without a cache of its messages.
 const CHAPTERS: [&str; 7] = ["s06", "s12", "s18", "s21", "s22", "s23", "s29"];
-const ENDS_OF_PARTS: [&str; 4] = ["s06", "s12", "s18", "s23"];
+const ENDS_OF_PARTS: [&str; 5] = ["s06", "s12", "s18", "s23", "s29"];
 
 /// Release builds, by chapter.
 type Binaries = BTreeMap<String, PathBuf>;

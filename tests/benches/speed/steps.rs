@@ -59,7 +59,7 @@ pub fn memory(binaries: &Binaries) {
 
 pub fn with_compaction(binaries: &Binaries) {
     table(&["chapter", "step 10,000 / step 1,000", "summaries"]);
-    for chapter in ["s12", "s23"] {
+    for chapter in ["s12", "s29"] {
         let runs = [(); 3].map(|()| Run::chapter(&binaries[chapter], &[], 10_000, command));
         let means =
             runs.each_ref().map(|run| (run.mean_step(9_000..10_000), run.mean_step(500..1_500)));

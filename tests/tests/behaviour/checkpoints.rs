@@ -160,7 +160,7 @@ fn the_persons_later_edits_stay_or_can_be_brought_back() {
         let outcome = later(&scene, "/rewind");
 
         assert_eq!(scene.shell("cat shared theirs fresh"), "old\nperson\nperson\n");
-        assert_has(&outcome.stdout, "your own edits to shared");
+        assert_has(&outcome.stdout, "Your own later edits to shared");
         later(&scene, "/rewind");
         assert_eq!(scene.read("shared"), "person\n");
     }

@@ -253,3 +253,18 @@ fn nothing_more_runs_once_the_log_has_been_deleted() {
         assert!(!scene.exists("marker"));
     }
 }
+
+#[test]
+fn logs_are_still_ignored_after_a_first_start_on_a_full_disk() {
+    for chapter in first_and_last(5) {
+        let scene = chapter.scene();
+        scene.shell("git init -q");
+        let no_room = r#"trap '' XFSZ; ulimit -f 0; exec "$@""#;
+        scene.launch(&["Hello."]).within(no_room).run().exits(1);
+        scene.script([say("There is room again.")]);
+
+        scene.launch(&["Hello."]).run().success();
+
+        assert_eq!(scene.shell("git status --short"), "");
+    }
+}

@@ -211,3 +211,19 @@ fn a_command_that_signals_its_own_group_is_still_killed() {
         }
     }
 }
+
+#[test]
+fn a_command_too_long_for_the_system_is_told_the_limit() {
+    for chapter in first_and_last(2) {
+        let scene = chapter.scene();
+        let command = format!("touch marker # {}", "x".repeat(1_100_000));
+        scene.script([bash(&command), say("I will split it.")]);
+        let window: &[&str] =
+            if chapter.number < 10 { &[] } else { &["--context-window", "9000000"] };
+
+        scene.launch(window).yolo().input("Go.\n").run().success();
+
+        assert_has(&scene.model.last_request().last_result(), "128 KiB");
+        assert!(!scene.exists("marker"));
+    }
+}

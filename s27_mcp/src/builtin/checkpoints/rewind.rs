@@ -55,7 +55,7 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
     ui::line(&format!("Restored {}. /rewind {redo} undoes this.", review::names(&paths)));
     if !theirs.is_empty() {
         ui::line(&format!(
-            "That would also bring back your own edits to {}.",
+            "Your own later edits to {} were undone too, and would come back.",
             review::names(&theirs)
         ));
     }

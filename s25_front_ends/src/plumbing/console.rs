@@ -97,14 +97,23 @@ impl Console {
 
     /// Starts the thread that keeps the footer up to date, and that acts on a signal to end.
     fn keep_drawing(&self, cancel: &Cancel) -> io::Result<()> {
-        signal_hook::flag::register(SIGINT, cancel.flag())?;
+        let interrupted = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register(SIGINT, Arc::clone(&interrupted))?;
         let caught = Arc::new(AtomicUsize::new(0));
         for signal in [SIGHUP, SIGQUIT, SIGTERM] {
             signal_hook::flag::register_usize(signal, Arc::clone(&caught), signal as usize)?;
         }
-        let console = self.clone();
+        let (console, cancel) = (self.clone(), cancel.clone());
         thread::spawn(move || {
             while caught.load(Ordering::SeqCst) == 0 {
+                // From `kill`, since the editor takes Ctrl-C as a key. As with the key, a second one exits.
+                if interrupted.swap(false, Ordering::SeqCst) {
+                    if cancel.is_cancelled() {
+                        console.close();
+                        std::process::exit(Status::Cancelled as i32);
+                    }
+                    cancel.cancel();
+                }
                 screen::refresh();
                 thread::sleep(REFRESH);
             }

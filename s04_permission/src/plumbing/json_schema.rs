@@ -1,4 +1,4 @@
-//! Checks a JSON value against a schema, and names the first place where it does not fit.
+//! Checks a JSON value against a schema, corrects what can mean only one thing, and names the first place where it does not fit.
 
 use serde_json::{Value, json};
 
@@ -15,6 +15,14 @@ fn mend(schema: &Value, value: &mut Value) {
         && let Ok(unquoted) = serde_json::from_str(text)
     {
         *value = unquoted;
+    }
+    // To JSON Schema, 2.0 is an integer too.
+    if schema["type"] == "integer"
+        && let Some(number) = value.as_f64()
+        && value.is_f64()
+        && number == (number as i64) as f64
+    {
+        *value = json!(number as i64);
     }
     for (name, field) in value.as_object_mut().into_iter().flatten() {
         mend(&schema["properties"][name], field);

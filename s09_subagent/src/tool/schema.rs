@@ -70,7 +70,6 @@ impl Arguments {
     }
 
     pub fn integer(&self, name: &str) -> Option<u64> {
-        // To JSON Schema, 2.0 is an integer too.
-        self.0[name].as_f64().map(|number| number as u64)
+        self.0[name].as_u64()
     }
 }

@@ -15,13 +15,10 @@ const COMMANDS: &str = "\
 /exit     leave";
 
 pub fn run(agent: &mut Agent, name: &str, rest: &str) -> Result<(), Error> {
-    if name != "compact" && !rest.is_empty() {
-        ui::warn(&format!("not run: only /compact takes words, and /{name} was given `{rest}`"));
-        return Ok(());
-    }
     match name {
-        "help" => ui::line(COMMANDS),
         "compact" => compaction::command(agent, rest)?,
+        _ if !rest.is_empty() => ui::warn(&format!("not run: /{name} cannot take `{rest}`")),
+        "help" => ui::line(COMMANDS),
         "tree" => ui::line(&tree::draw(agent.events())),
         "usage" => ui::line(&usage::describe(agent.events())),
         _ => ui::warn(&format!("there is no command /{name}; /help lists them")),

@@ -45,8 +45,7 @@ fn within_window(agent: &mut Agent, call_model: Next<RequestResult>) -> RequestR
     let mut outcome = call_model(agent);
     if outcome.as_ref().is_err_and(Error::is_overflow) {
         // One more try, with the least that can be sent. A loop here might never end.
-        let made_room = make_room(agent, step_start(agent.events()), 100)?;
-        if made_room {
+        if make_room(agent, step_start(agent.events()), 100)? {
             outcome = call_model(agent);
         }
     }

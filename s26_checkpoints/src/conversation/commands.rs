@@ -21,9 +21,9 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
 fn help(agent: &Agent) -> String {
     let mut text = String::new();
     for (name, command) in agent.commands() {
-        text += &format!("/{name:<8} {}\n", command.help);
+        text += &format!("/{name:<12} {}\n", command.help);
     }
-    text + "/exit     leave"
+    text + "/exit         leave"
 }
 
 pub fn run(agent: &mut Agent, name: &str, rest: &str) -> Result<(), Error> {

@@ -95,6 +95,22 @@ fn markdown_is_styled_and_code_stays_as_written() {
 }
 
 #[test]
+fn a_diff_that_was_approved_is_not_shown_again() {
+    for chapter in from(25) {
+        let scene = chapter.scene();
+        scene.write("f", "old\n");
+        scene.script_calls([edit("f", "old", "new")]);
+        let mut live = scene.launch(&["go"]).terminal();
+        live.wait_to_see("? |");
+        live.send("y\r");
+        live.wait_for_exit().success();
+
+        assert_eq!(scene.read("f"), "new\n");
+        assert_eq!(live.window().text().matches("+new").count(), 1);
+    }
+}
+
+#[test]
 fn a_diff_has_context_on_a_terminal_and_none_in_a_script() {
     for chapter in from(25) {
         let scene = chapter.scene();

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use harness_llm::{Cancel, ToolCall};
-use serde_json::Value;
 
 use crate::agent::Agent;
 use crate::agent::bus::Activity;
@@ -16,8 +15,9 @@ use crate::plumbing::error::{Error, Status};
 use crate::plumbing::input::Input;
 use crate::plumbing::sync::lock;
 use crate::plumbing::ui::{self, Colour};
-use crate::plumbing::{screen, text};
+use crate::plumbing::{json_file, screen, text};
 use crate::session::event::Event;
+use crate::session::latest;
 use crate::workspace::boundary::Access;
 
 #[derive(Default)]
@@ -78,7 +78,9 @@ fn show_event(agent: &Agent, event: &Event) {
         }
         Event::ToolResult { text, is_error, diff, .. } if agent.is_lead() && !diff.is_empty() => {
             display::result(text, *is_error, None);
-            ui::diff_with_context(diff);
+            if !was_approved(agent) {
+                ui::diff_with_context(diff);
+            }
         }
         _ => display::live(agent, event),
     }
@@ -92,21 +94,19 @@ pub fn in_words(agent: &Agent, call: &ToolCall) -> String {
     {
         let subject = tool.spec.parameters["required"][0].as_str().unwrap_or_default();
         if let Some(value) = arguments.get(subject) {
-            words += &format!(" {}", unquoted(value));
+            words += &format!(" {}", json_file::as_text(value));
         }
         for (name, value) in &arguments {
             // The text of a change is too long for one line.
             if name != subject && tool.access != Access::Changes {
-                words += &format!(", {name}: {}", unquoted(value));
+                words += &format!(", {name}: {}", json_file::as_text(value));
             }
         }
     }
     text::clip(&words.replace('\n', " "), text::PREVIEW_WIDTH)
 }
 
-fn unquoted(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
+/// Whether the person has just said yes to this call, and so has seen its diff.
+fn was_approved(agent: &Agent) -> bool {
+    latest::call(agent.events()).iter().any(|event| matches!(event, Event::PermissionDecision { decision, .. } if decision.reason == "yes"))
 }

@@ -53,6 +53,7 @@ impl Settings {
                 // A file that nobody has accepted cannot even keep the program from starting.
                 Err(Error::Usage(why)) if !matches!(consent, Consent::Given) => {
                     ui::warn(&format!("a project's file is ignored: {why}"));
+                    list.extend(trust::restraints(&home, &workspace.join(name)));
                 }
                 outcome => list.extend(outcome?),
             }

@@ -46,6 +46,7 @@ pub fn measure(
     let logs = journal::fresh_path(&all_logs).with_extension("");
     // The log of a trial that passed would give the answer away, just as a check would.
     options.private = tasks.iter().map(|task| task.folder.clone()).collect();
+    options.private.extend(tasks.iter().map(|task| task.folder.join("check.sh")));
     options.private.push(all_logs);
 
     // Round the tasks, so that a run which is cut short has tried them about equally.

@@ -24,7 +24,7 @@ use crate::workspace::Workspace;
 
 pub fn client(options: &Options) -> Result<Client, Error> {
     if let Some(recording) = &options.replies {
-        return Ok(Client::new(Box::new(recording.clone())));
+        return Ok(Client::fixed(Box::new(recording.clone())));
     }
     Client::connect(options.model.as_deref(), &options.settings.env())
 }

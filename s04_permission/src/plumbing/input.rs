@@ -46,6 +46,9 @@ pub fn attach_to(task: &str) -> Result<String, Error> {
     if bytes.len() as u64 > MAX_ATTACHED_BYTES {
         return Err(refuse("it is over 1 MiB; send less"));
     }
+    if str::from_utf8(&bytes).is_err() {
+        ui::warn("standard input is not UTF-8, so the model is sent \u{fffd} for some of it");
+    }
     let text = String::from_utf8_lossy(&bytes);
     let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {

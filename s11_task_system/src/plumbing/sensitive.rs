@@ -14,7 +14,8 @@ use crate::plumbing::sync::lock;
 /// A shorter value, such as `true`, would be found everywhere.
 const MIN_SECRET_CHARS: usize = 12;
 /// A file such as `.env.sample` is committed to show the names, and has no real values.
-const TEMPLATE_ENDINGS: [&str; 6] = [".example", ".sample", ".template", ".tmpl", ".tpl", ".dist"];
+pub const TEMPLATE_ENDINGS: [&str; 6] =
+    [".example", ".sample", ".template", ".tmpl", ".tpl", ".dist"];
 
 /// No `Debug`, so that it cannot be printed by accident.
 pub struct Secret {

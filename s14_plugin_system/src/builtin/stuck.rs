@@ -69,16 +69,17 @@ fn rounds(attempts: &[Attempt], length: usize) -> usize {
 fn latest_attempts(agent: &Agent) -> (Vec<Attempt<'_>>, usize) {
     let mut attempts = Vec::new();
     let mut since_note = usize::MAX;
-    let mut result = "";
+    let (mut result, mut has_failed) = ("", false);
     for event in agent.events().iter().rev() {
         match event {
             Event::TurnStart {} => break,
             Event::UserMessage { source: Source::Stuck, .. } => {
                 since_note = since_note.min(attempts.len())
             }
-            Event::ToolResult { text, .. } => result = text,
+            Event::ToolResult { text, is_error, .. } => (result, has_failed) = (text, *is_error),
             Event::ToolCall(call) => {
-                let is_waiting = agent.tool(&call.name).is_some_and(|tool| tool.polls);
+                let is_waiting =
+                    !has_failed && agent.tool(&call.name).is_some_and(|tool| tool.polls);
                 if is_waiting || attempts.len() == STOP_AT * MAX_CIRCLE {
                     break;
                 }

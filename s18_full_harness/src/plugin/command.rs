@@ -30,3 +30,13 @@ pub fn showing(text: fn(&Agent) -> String) -> CommandHandler {
 pub fn refuse_words(words: &str) {
     ui::warn(&format!("not run: this command takes no words, and was given `{words}`"));
 }
+
+pub fn without_words(run: CommandHandler) -> CommandHandler {
+    Arc::new(move |agent, words| {
+        if words.is_empty() {
+            return run(agent, words);
+        }
+        refuse_words(words);
+        Ok(())
+    })
+}

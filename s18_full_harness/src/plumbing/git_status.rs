@@ -4,7 +4,7 @@ use std::path::Path;
 
 use harness_llm::Cancel;
 
-use crate::plumbing::{git, text};
+use crate::plumbing::{git, sensitive, text};
 
 const DIFF: [&str; 5] = ["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--relative"];
 
@@ -47,7 +47,28 @@ pub fn branch_diff(folder: &Path, branch: &str, cancel: &Cancel) -> Result<Strin
 fn ask(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<String, String> {
     let before = ["--no-optional-locks", "-c", "color.status=false", "-c", "core.quotePath=false"];
     // A nested repository has settings of its own, which could name a program to run.
-    let here = ["--ignore-submodules=all", "--", "."];
-    let without = [":(exclude,glob,icase)**/.env", ":(exclude,glob,icase)**/.env.*"];
-    git::text(folder, &[&before, arguments, &here, &without].concat(), cancel)
+    let of = |paths: &[&str]| {
+        git::text(
+            folder,
+            &[&before, arguments, &["--ignore-submodules=dirty", "--"], paths].concat(),
+            cancel,
+        )
+    };
+    let mut text = of(&[".", ":(exclude,glob,icase)**/.env", ":(exclude,glob,icase)**/.env.*"])?;
+    // Git cannot make an exception to an exclusion, so the templates are asked for apart.
+    let templates =
+        sensitive::TEMPLATE_ENDINGS.map(|ending| format!(":(glob,icase)**/.env*{ending}"));
+    let is_status = arguments.first() == Some(&"status");
+    for line in of(&templates.each_ref().map(String::as_str))?.lines() {
+        if !is_status || !text.lines().any(|known| known == line) {
+            text += &format!("{}{line}", if text.is_empty() { "" } else { "\n" });
+        }
+    }
+    if is_status && folder.join(".gitmodules").exists() {
+        text += &format!(
+            "{}(changes inside submodules are not listed)",
+            if text.is_empty() { "" } else { "\n" }
+        );
+    }
+    Ok(text)
 }

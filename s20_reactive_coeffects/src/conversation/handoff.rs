@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::agent::Agent;
 use crate::conversation::changes::{self, Changes};
 use crate::goal::Goal;
-use crate::plugin::command::CommandHandler;
+use crate::plugin::command::{self, CommandHandler};
 use crate::plugin::scope::Scope;
 use crate::plumbing::error::Error;
 use crate::plumbing::{git_status, text, ui};
@@ -27,7 +27,7 @@ pub fn install(scope: &mut Scope, is_quiet: bool) -> Result<(), String> {
         ui::line(&render(agent));
         Ok(())
     });
-    scope.add_command("handoff", help, show)?;
+    scope.add_command("handoff", help, command::without_words(show))?;
     scope.on_close(order::HANDOFF, Arc::new(move |agent| finish(agent, &changes, is_quiet)))
 }
 

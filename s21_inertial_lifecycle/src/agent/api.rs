@@ -105,6 +105,11 @@ impl Agent {
         self.workspace.cancel()
     }
 
+    /// From now on, every request of every agent fails with this reason.
+    pub fn refuse_requests(&self, why: &'static str) {
+        self.harness.client.close(why);
+    }
+
     pub fn config(&self) -> &Config {
         &self.harness.config
     }

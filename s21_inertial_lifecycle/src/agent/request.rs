@@ -40,6 +40,7 @@ impl Agent {
 
     /// `on_text` is given the reply's text as it arrives.
     pub fn send(&mut self, request: Request, on_text: fn(&Agent, &str)) -> Result<Reply, Error> {
+        self.harness.client.check_open()?;
         check_fits(&request, self.config().context_window)?;
         self.record(Event::RequestStart { bytes: request.body().len() })?;
         let request = request.in_conversation(&self.session.name()).cancelled_by(self.cancel());

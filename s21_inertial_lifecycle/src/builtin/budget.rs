@@ -6,6 +6,7 @@ use crate::agent::Agent;
 use crate::agent::bus::{Activity, Next, RequestResult, StepResult};
 use crate::agent::turn_end::TurnEnd;
 use crate::plugin::scope::Scope;
+use crate::plumbing::error::Error;
 use crate::plumbing::sync::lock;
 use crate::plumbing::ui;
 use crate::session::event::Event;
@@ -18,7 +19,8 @@ struct Budget {
 pub fn install(scope: &mut Scope, dollars: f64) -> Result<(), String> {
     let budget = Arc::new(Budget { dollars_left: Mutex::new(dollars) });
     let shared = Arc::clone(&budget);
-    scope.observe(order::SPENDING, Arc::new(move |_, activity| shared.count(activity)))?;
+    scope
+        .observe(order::SPENDING, Arc::new(move |agent, activity| shared.count(agent, activity)))?;
     let shared = Arc::clone(&budget);
     scope.around_request(
         order::METER,
@@ -28,9 +30,13 @@ pub fn install(scope: &mut Scope, dollars: f64) -> Result<(), String> {
 }
 
 impl Budget {
-    fn count(&self, activity: &Activity) {
+    fn count(&self, agent: &Agent, activity: &Activity) {
         if let Activity::Logged(Event::RequestCost { dollars }) = activity {
             *lock(&self.dollars_left) -= dollars;
+            // A summary is not a step, and may take many requests.
+            if self.is_spent() {
+                agent.refuse_requests("--max-cost is spent");
+            }
         }
     }
 
@@ -47,9 +53,9 @@ impl Budget {
     /// A cost is known only afterwards, so the step that crosses the line is finished.
     fn enforce(&self, agent: &mut Agent, next: Next<StepResult>) -> StepResult {
         if !self.is_spent() {
-            let end = next(agent)?;
-            if end.is_some() || !self.is_spent() {
-                return Ok(end);
+            match next(agent) {
+                Ok(None) | Err(Error::Model(_)) if self.is_spent() => {}
+                outcome => return outcome,
             }
         }
         Ok(Some(TurnEnd::MaxCost))

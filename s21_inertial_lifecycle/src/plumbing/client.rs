@@ -1,8 +1,11 @@
 //! Reaches the model that the settings name, and tells the person of retries and empty replies.
 
 use std::io::{self, IsTerminal};
+use std::sync::OnceLock;
 
-use harness_llm::{Encoding, Model, Prices, Progress, Provider, Reply, Request, Settings};
+use harness_llm::{
+    Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings,
+};
 use serde_json::{Value, json};
 
 use crate::plumbing::error::Error;
@@ -10,6 +13,8 @@ use crate::plumbing::ui;
 
 pub struct Client {
     provider: Box<dyn Provider>,
+    /// Why no more requests may be made.
+    closed: OnceLock<&'static str>,
 }
 
 impl Client {
@@ -24,7 +29,7 @@ impl Client {
     }
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
-        Client { provider }
+        Client { provider, closed: OnceLock::new() }
     }
 
     pub fn model(&self) -> &Model {
@@ -37,6 +42,21 @@ impl Client {
 
     pub fn prices(&self) -> Option<Prices> {
         self.provider.prices()
+    }
+
+    pub fn close(&self, why: &'static str) {
+        self.closed.get_or_init(|| why);
+    }
+
+    pub fn check_open(&self) -> Result<(), harness_llm::Error> {
+        match self.closed.get() {
+            Some(why) => Err(harness_llm::Error::new(
+                ErrorKind::Settings,
+                *why,
+                "start again with --continue",
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece.

@@ -44,14 +44,14 @@ fn open(agent: &mut Agent, config: &GoalConfig) -> Result<(), Error> {
 }
 
 fn command(agent: &mut Agent, config: &GoalConfig, rest: &str) -> Result<(), Error> {
-    match rest {
-        "" | "pause" | "resume" => {}
+    match rest.split_whitespace().collect::<Vec<_>>()[..] {
+        [] | ["pause" | "resume"] => {}
         // Taken for a goal's text, a guess at how to stop would start spending instead.
-        "stop" | "cancel" | "clear" => {
-            ui::line("To stop a goal, type /goal pause.");
+        ["stop" | "cancel" | "clear"] | ["stop" | "cancel" | "clear" | "pause" | "resume", _] => {
+            ui::line("To stop a goal, type /goal pause. To go on, type /goal resume.");
             return Ok(());
         }
-        text => return set(agent, config, text),
+        _ => return set(agent, config, rest),
     }
     let Some(goal) = Goal::current(agent.events()) else {
         ui::line("There is no goal. Set one with /goal TEXT.");

@@ -22,6 +22,12 @@ pub fn added(old: &[u8], new: &[u8]) -> Option<String> {
             return Some(format!("the mark {}", text::clip(mark, 80)));
         }
     }
+    // A model may put it in its own way.
+    for mark in ["[redacted]", "<redacted>"] {
+        if new.to_lowercase().matches(mark).count() > old.to_lowercase().matches(mark).count() {
+            return Some(format!("the mark {mark}"));
+        }
+    }
     if new.contains('\u{fffd}') && !old.contains('\u{fffd}') {
         return Some("the mark \u{fffd}".into());
     }

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use harness_llm::{Encoding, Model, Prices, Progress, Provider, Reply, Request, Settings};
+use harness_llm::{
+    Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings,
+};
 use serde_json::{Value, json};
 
 use crate::plumbing::error::Error;
@@ -13,6 +15,8 @@ use crate::plumbing::ui;
 
 pub struct Client {
     provider: Mutex<Arc<dyn Provider>>,
+    /// Why no more requests may be made.
+    closed: OnceLock<&'static str>,
 }
 
 impl Client {
@@ -31,7 +35,7 @@ impl Client {
     }
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
-        Client { provider: Mutex::new(provider.into()) }
+        Client { provider: Mutex::new(provider.into()), closed: OnceLock::new() }
     }
 
     /// A request that is under way ends with the model that it began with.
@@ -53,6 +57,21 @@ impl Client {
 
     pub fn prices(&self) -> Option<Prices> {
         self.provider().prices()
+    }
+
+    pub fn close(&self, why: &'static str) {
+        self.closed.get_or_init(|| why);
+    }
+
+    pub fn check_open(&self) -> Result<(), harness_llm::Error> {
+        match self.closed.get() {
+            Some(why) => Err(harness_llm::Error::new(
+                ErrorKind::Settings,
+                *why,
+                "start again with --continue",
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece.

@@ -79,6 +79,8 @@ pub fn config_folder(variable: &str, name: &str) -> PathBuf {
     let config = named("XDG_CONFIG_HOME").filter(|path| path.is_absolute());
     let folder =
         named(variable).unwrap_or(config.unwrap_or(user_home().join(".config")).join(name));
+    // A shell leaves a quoted `~` as it is, and a repository can hold a folder of that name.
+    let folder = folder.strip_prefix("~").map_or(folder.clone(), |rest| user_home().join(rest));
     std::path::absolute(&folder).unwrap_or(folder)
 }
 

@@ -12,7 +12,7 @@ use crate::plumbing::git::{self, GitOutput};
 use crate::plumbing::git_files::{self, Found};
 use crate::plumbing::process::Exit;
 use crate::plumbing::scratch::Scratch;
-use crate::plumbing::text;
+use crate::plumbing::{disk, text};
 
 const MAX_EXCERPT_BYTES: usize = 240;
 /// Git holds the whole of a file in memory to search it.
@@ -47,9 +47,20 @@ impl fmt::Display for Hit {
 
 /// The lines that match `pattern`, in a file or under a folder.
 pub fn search(path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found<Hit>, String> {
+    // Git would take each line for a pattern of its own, and an empty one matches everything.
+    if pattern.contains('\n') {
+        return Err("A pattern cannot hold a line break: lines are matched one at a time.".into());
+    }
     if let (Some(folder), Some(name), true) = (path.parent(), path.file_name(), path.is_file()) {
         // A file that is asked for by name is searched even if it is ignored, binary or large.
-        return search_files(folder, &[name.into()], pattern, "--text", cancel);
+        let mut found = search_files(folder, &[name.into()], pattern, "--text", cancel)?;
+        if found.items.is_empty()
+            && let Ok(Some(bytes)) = disk::read(path)
+            && str::from_utf8(&bytes).is_err()
+        {
+            found.gaps.insert("the file is not UTF-8, so a match may be missed; use bash".into());
+        }
+        return Ok(found);
     }
     if !path.is_dir() {
         return Err(MISSING.into());

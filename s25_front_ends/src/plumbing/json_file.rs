@@ -1,6 +1,6 @@
 //! Reads a JSON file that a person wrote, naming the line of a mistake, and adds to it without disturbing the rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::ops::Range;
@@ -124,10 +124,39 @@ fn entries(path: &Path, text: &str) -> Result<Vec<JsonEntry>, String> {
         if entries.iter().any(|entry| entry.key == key) {
             return Err(format!("{}: `{key}` is given twice; keep one", place(line)));
         }
+        if let Some((inner, at)) = repeated_key(text, span.start) {
+            return Err(format!(
+                "{}: `{inner}` is given twice; keep one",
+                place(1 + text[..at].matches('\n').count())
+            ));
+        }
         position = span.end;
         entries.push(JsonEntry { key, value, place: place(line), span });
     }
     Ok(entries)
+}
+
+/// The first key that an object has twice, in the valid JSON value at `start`, and where it is.
+fn repeated_key(text: &str, start: usize) -> Option<(String, usize)> {
+    let is_object = text[start..].starts_with('{');
+    if !is_object && !text[start..].starts_with('[') {
+        return None;
+    }
+    let mut keys = BTreeSet::new();
+    let mut position = start + 1;
+    while let Some((first, mut span)) = next_value(text, position) {
+        if is_object {
+            if !keys.insert(as_text(&first)) {
+                return Some((as_text(&first), span.start));
+            }
+            span = next_value(text, span.end)?.1;
+        }
+        if let Some(found) = repeated_key(text, span.start) {
+            return Some(found);
+        }
+        position = span.end;
+    }
+    None
 }
 
 fn next_value(text: &str, position: usize) -> Option<(Value, Range<usize>)> {

@@ -27,7 +27,12 @@ pub fn new_log(named: Option<&Path>, root: &Path) -> Result<PathBuf, Error> {
 
 /// The log written last, of those in which something was said.
 pub fn latest_log(root: &Path) -> Result<PathBuf, Error> {
-    let found = journal::newest_with(&root.join(".harness/sessions"), "\"user/message\"");
+    // A hook speaks even in a session that the person left at once.
+    let found = journal::newest_with(
+        &root.join(".harness/sessions"),
+        "\"user/message\"",
+        "\"source\":\"hook\"",
+    );
     found.ok_or(Error::Usage("this workspace has no session to continue".into()))
 }
 

@@ -30,6 +30,8 @@ pub const KEYS: &[(&str, Kind)] = &[
     ("yolo", Kind::Switch),
 ];
 
+pub const RESTRAINTS: [&str; 3] = ["sandbox", "plan", "dry-run"];
+
 /// Pairs of switches that cannot both be on.
 pub const RIVALS: &[[&str; 2]] = &[["yolo", "plan"], ["sandbox", "dry-run"]];
 

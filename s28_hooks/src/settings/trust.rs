@@ -26,11 +26,12 @@ pub fn read(
 ) -> Result<Vec<Setting>, Error> {
     let path = &workspace.join(name);
     // Read once, so that the text that is shown is the one that is recorded and used.
-    let Some(text) = json_file::read(path).map_err(Error::Usage)? else { return Ok(Vec::new()) };
+    let text = json_file::read(path).map_err(Error::Usage)?.unwrap_or_default();
     let list = keys::parse(path, &text, Origin::Project, only_key)?;
     let copy = home.accepted_copy(path);
     let accepted = fs::read_to_string(&copy).ok();
-    if list.is_empty() || accepted.as_ref() == Some(&text) {
+    let changes_nothing = list.is_empty() && restraints(home, path).is_empty();
+    if changes_nothing || accepted.as_ref() == Some(&text) {
         return Ok(list);
     }
     let state =
@@ -47,6 +48,16 @@ pub fn read(
         ui::warn(&format!("trusted for this run only: {}: {error}", copy.display()));
     }
     Ok(list)
+}
+
+/// What still counts of the accepted text after a change. Or the model could end a sandbox by adding a space.
+pub fn restraints(home: &Home, path: &Path) -> Vec<Setting> {
+    let text = fs::read_to_string(home.accepted_copy(path)).unwrap_or_default();
+    let mut list = keys::parse(path, &text, Origin::Project, None).unwrap_or_default();
+    list.retain(|setting| {
+        keys::RESTRAINTS.contains(&setting.key.as_str()) && setting.value == true
+    });
+    list
 }
 
 /// It ends with the keys, which a long file could otherwise push off the screen.

@@ -12,7 +12,7 @@ use harness_llm::Cancel;
 
 use crate::agent::Agent;
 use crate::agent::bus::{Call, Next, TurnResult};
-use crate::plugin::command::CommandHandler;
+use crate::plugin::command::{self, CommandHandler};
 use crate::plugin::scope::Scope;
 use crate::plumbing::shadow::Shadow;
 use crate::plumbing::shadow::picture::Reasons;
@@ -123,7 +123,7 @@ pub fn install(scope: &mut Scope, store: Option<PathBuf>) -> Result<(), String> 
     scope.add_command(
         "checkpoints",
         "list the turns that changed files",
-        handler(&checkpoints, review::list),
+        command::without_words(handler(&checkpoints, review::list)),
     )?;
     scope.add_command(
         "diff",

@@ -21,6 +21,8 @@ const SHAPE: &str =
 struct Group {
     matcher: Option<String>,
     hooks: Vec<Map<String, Value>>,
+    #[serde(flatten)]
+    others: Map<String, Value>,
 }
 
 /// The layers add up, so that a project cannot take away a hook of the user's.
@@ -53,6 +55,12 @@ fn of_event(setting: &Setting, event: HookEvent, groups: &Value) -> Result<Vec<H
         .map_err(|error| format!("{error}; the shape is {SHAPE}"))?;
     let mut hooks = Vec::new();
     for group in groups {
+        for key in group.others.keys().filter(|key| *key != "description") {
+            ui::warn(&format!(
+                "{}: `{key}` is ignored; a group has `matcher` and `hooks`",
+                setting.place
+            ));
+        }
         let matcher = matcher(group.matcher.as_deref().unwrap_or_default())?;
         for entry in group.hooks {
             if let Some(kind) = entry.get("type")

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::agent::Agent;
+use crate::plugin::command;
 use crate::plugin::scope::Scope;
 use crate::plumbing::error::Error;
 use crate::plumbing::{input, text, ui};
@@ -10,7 +11,7 @@ use crate::session::{Session, SessionChoice, latest};
 use crate::wiring::order;
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.add_command("new", "start a new session", Arc::new(|agent, _| start_new(agent)))?;
+    scope.add_command("new", "start a new session", command::without_words(Arc::new(start_new)))?;
     scope.on_open(order::RECAP, Arc::new(recap))
 }
 
@@ -27,7 +28,7 @@ fn recap(agent: &mut Agent) -> Result<(), Error> {
     Ok(())
 }
 
-fn start_new(agent: &mut Agent) -> Result<(), Error> {
+fn start_new(agent: &mut Agent, _: &str) -> Result<(), Error> {
     let session = Session::open(&SessionChoice::New(None), agent.workspace().root())?;
     // Nothing in the new log would say where their tools came from.
     for name in agent.plugins().mounted() {

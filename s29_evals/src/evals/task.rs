@@ -35,6 +35,6 @@ fn read(folder: &Path) -> Result<EvalTask, String> {
         folder: folder.into(),
         request: file_tree::read_text(&folder.join("task.md"))?,
         files: FileTree::list(&folder.join("workspace"))?,
-        check: file_tree::read_text(&folder.join("check.sh"))?,
+        check: file_tree::read_script(&folder.join("check.sh"))?,
     })
 }

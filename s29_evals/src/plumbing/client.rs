@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use harness_llm::{
     Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings,
@@ -15,6 +15,10 @@ use crate::plumbing::{screen, ui};
 
 pub struct Client {
     provider: Mutex<Arc<dyn Provider>>,
+    /// Why no more requests may be made.
+    closed: OnceLock<&'static str>,
+    /// Whether `switch_to` leaves it as it is.
+    is_fixed: bool,
     failure: Arc<Mutex<Option<harness_llm::Error>>>,
 }
 
@@ -34,12 +38,27 @@ impl Client {
     }
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
-        Client { provider: Mutex::new(provider.into()), failure: Arc::default() }
+        Client {
+            provider: Mutex::new(provider.into()),
+            closed: OnceLock::new(),
+            is_fixed: false,
+            failure: Arc::default(),
+        }
+    }
+
+    /// For a provider that no real server may replace.
+    pub fn fixed(provider: Box<dyn Provider>) -> Client {
+        Client { is_fixed: true, ..Client::new(provider) }
     }
 
     /// Another handle on the same model, whose failures this one can tell.
     pub fn share(&self) -> Client {
-        Client { provider: Mutex::new(self.provider()), failure: Arc::clone(&self.failure) }
+        Client {
+            provider: Mutex::new(self.provider()),
+            closed: OnceLock::new(),
+            is_fixed: self.is_fixed,
+            failure: Arc::clone(&self.failure),
+        }
     }
 
     /// The cause of the latest failure that was the server's own, and not due to what it was sent.
@@ -64,6 +83,9 @@ impl Client {
 
     /// A request that is under way ends with the model that it began with.
     pub fn switch_to(&self, other: Client) {
+        if self.is_fixed {
+            return ui::warn("a replay keeps to its recording, so the model was not changed");
+        }
         *lock(&self.provider) = other.provider();
     }
 
@@ -81,6 +103,21 @@ impl Client {
 
     pub fn prices(&self) -> Option<Prices> {
         self.provider().prices()
+    }
+
+    pub fn close(&self, why: &'static str) {
+        self.closed.get_or_init(|| why);
+    }
+
+    pub fn check_open(&self) -> Result<(), harness_llm::Error> {
+        match self.closed.get() {
+            Some(why) => Err(harness_llm::Error::new(
+                ErrorKind::Settings,
+                *why,
+                "start again with --continue",
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece.

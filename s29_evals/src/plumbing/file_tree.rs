@@ -93,3 +93,18 @@ pub fn read_text(path: &Path) -> Result<String, String> {
     }
     Ok(text)
 }
+
+/// The same, for a script that bash will be given as text, and whose `#!` line is then only a comment.
+pub fn read_script(path: &Path) -> Result<String, String> {
+    let text = read_text(path)?;
+    let first = text.lines().next().unwrap_or_default().trim_end();
+    if first.starts_with("#!")
+        && !["/bash", " bash", "/sh", " sh"].iter().any(|shell| first.ends_with(shell))
+    {
+        return Err(format!(
+            "{}: it is run by plain bash, whatever `#!` says; use `set -e` for an option",
+            path.display()
+        ));
+    }
+    Ok(text)
+}

@@ -1,13 +1,14 @@
 //! Merges without touching a checkout, and moves a checkout forward wholly or not at all.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use harness_llm::Cancel;
 
 use crate::plumbing::backup::Backup;
-use crate::plumbing::git;
 use crate::plumbing::process::Exit;
+use crate::plumbing::{git, walk};
 
 pub enum Merge {
     /// The commit that has the work of both sides.
@@ -61,6 +62,7 @@ pub fn fast_forward(folder: &Path, commit: &str, scratch: &Path) -> Result<Vec<P
         &top,
         &["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", &start, commit],
     )?;
+    check_room(&top, &start, commit, &changed)?;
 
     // Git checks before it writes, but does not undo a write that fails, as on a full disk.
     let no_backup = |error| format!("The files could not be backed up first: {error}");
@@ -94,6 +96,55 @@ pub fn fast_forward(folder: &Path, commit: &str, scratch: &Path) -> Result<Vec<P
         ));
     }
     Err(why)
+}
+
+/// Git's own check misses staged files, and all that is in a submodule, when a file takes a folder's place.
+fn check_room(top: &Path, start: &str, commit: &str, changed: &[PathBuf]) -> Result<(), String> {
+    let refuse = |path: &Path| {
+        Err(format!("It would overwrite `{}`, which is not committed.", path.display()))
+    };
+    let changed: BTreeSet<&Path> = changed.iter().map(PathBuf::as_path).collect();
+    let folders: BTreeSet<&Path> = changed.iter().flat_map(|path| path.ancestors()).collect();
+    for staged in git::paths(
+        top,
+        &["diff-index", "--cached", "-z", "--name-only", "--ignore-submodules=none", start],
+    )? {
+        if folders.contains(staged.as_path())
+            || staged.ancestors().any(|path| changed.contains(path))
+        {
+            return refuse(&staged);
+        }
+    }
+    let of_kinds = |filter| {
+        git::paths(
+            top,
+            &[
+                "diff-tree",
+                "-r",
+                "-z",
+                "--name-only",
+                "--ignore-submodules=none",
+                filter,
+                start,
+                commit,
+            ],
+        )
+    };
+    let leaving: BTreeSet<PathBuf> = of_kinds("--diff-filter=DT")?.into_iter().collect();
+    let mut in_the_way = of_kinds("--diff-filter=AT")?;
+    // What is behind a link stays where it is.
+    in_the_way.retain(|path| !path.ancestors().skip(1).any(|folder| top.join(folder).is_symlink()));
+    while let Some(path) = in_the_way.pop() {
+        let Ok(entry) = top.join(&path).symlink_metadata() else { continue };
+        if entry.is_dir() {
+            for inner in walk::entries(&top.join(&path)) {
+                in_the_way.push(path.join(inner.file_name().unwrap_or_default()));
+            }
+        } else if !leaving.contains(&path) {
+            return refuse(&path);
+        }
+    }
+    Ok(())
 }
 
 /// Whether `path` holds nothing but what `commit` has there, or the start of it.

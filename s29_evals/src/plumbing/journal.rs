@@ -166,10 +166,12 @@ pub fn oldest_first(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The journal in `folder` that was written last, of those that hold `text`.
-pub fn newest_with(folder: &Path, text: &str) -> Option<PathBuf> {
+pub fn newest_with(folder: &Path, text: &str, but_not: &str) -> Option<PathBuf> {
     // A search and not a parse: a damaged file must be reported, not passed over.
     oldest_first(folder).into_iter().rfind(|path| match fs::read(path) {
-        Ok(bytes) => String::from_utf8_lossy(&bytes).contains(text),
+        Ok(bytes) => String::from_utf8_lossy(&bytes)
+            .lines()
+            .any(|line| line.contains(text) && !line.contains(but_not)),
         Err(_) => true,
     })
 }

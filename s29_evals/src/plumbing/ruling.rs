@@ -31,6 +31,12 @@ impl Ruling {
             Err(error) if output.starts_with('{') => {
                 Err(format!("its output is not valid JSON: {error}"))
             }
+            _ if ["\"decision\"", "\"permissionDecision\"", "\"continue\""]
+                .iter()
+                .any(|key| output.contains(key)) =>
+            {
+                Err("it printed other text beside its JSON; send that to standard error".into())
+            }
             _ => Ok(Ruling::default()),
         }
     }

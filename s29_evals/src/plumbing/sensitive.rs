@@ -15,7 +15,8 @@ use crate::plumbing::walk;
 /// A shorter value, such as `true`, would be found everywhere.
 const MIN_SECRET_CHARS: usize = 12;
 /// A file such as `.env.sample` is committed to show the names, and has no real values.
-const TEMPLATE_ENDINGS: [&str; 6] = [".example", ".sample", ".template", ".tmpl", ".tpl", ".dist"];
+pub const TEMPLATE_ENDINGS: [&str; 6] =
+    [".example", ".sample", ".template", ".tmpl", ".tpl", ".dist"];
 const CREDENTIALS: &str = ".ssh .aws .azure .gnupg .kube .docker .config/gh .config/gcloud .netrc \
     .npmrc .pypirc .git-credentials .cargo/credentials .cargo/credentials.toml";
 

@@ -85,3 +85,17 @@ fn a_budget_that_cannot_be_measured_is_refused_or_stops_the_run() {
         assert_has(&outcome.stderr, "reported no tokens");
     }
 }
+
+#[test]
+fn no_summary_is_paid_for_once_the_budget_is_spent() {
+    for chapter in from(18) {
+        let scene = chapter.scene();
+        scene.script([costly(say("Noted.")).forever()]);
+
+        let outcome = within(&scene, "1.5").input("one\ntwo\n/compact\n").run();
+
+        assert_eq!(scene.model.requests().len(), 2);
+        assert_has(&outcome.stderr, "--max-cost is spent");
+        scene.assert_logs_rebuild_every_request();
+    }
+}

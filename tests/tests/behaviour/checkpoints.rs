@@ -367,3 +367,32 @@ fn the_store_drops_its_oldest_snapshots() {
         assert_eq!(scene.read("file"), "third\n");
     }
 }
+
+#[test]
+fn a_file_that_was_left_out_is_not_removed_under_its_new_name() {
+    for chapter in from(26) {
+        let scene = chapter.scene();
+        scene.shell("echo out >.gitignore; mkdir out; echo data >out/a; echo A=1 >.env");
+        turn(&scene, &[], "mv .env env.bak; mv out kept; touch junk");
+
+        let outcome = later(&scene, "/rewind");
+
+        assert_eq!([scene.read("env.bak"), scene.read("kept/a")], ["A=1\n", "data\n"]);
+        assert!(!scene.exists("junk"));
+        assert_has(&outcome.stderr, "it used to be .env");
+    }
+}
+
+#[test]
+fn after_a_crash_the_person_is_told_that_a_rewind_may_have_taken_their_edits() {
+    for chapter in from(26) {
+        let scene = chapter.scene();
+        scene.script([bash("touch made; kill -9 $PPID")]);
+        scene.run(&["--yolo", "go"]);
+        scene.write("mine", "notes");
+
+        assert_has(&later(&scene, "/rewind").stdout, "may have been yours");
+        later(&scene, "/rewind");
+        assert_eq!(scene.read("mine"), "notes");
+    }
+}

@@ -270,3 +270,43 @@ fn each_shipped_task_is_failed_by_doing_nothing_and_passed_by_a_solution() {
         assert_eq!(outcomes, ["failed", "failed", "failed", "passed", "passed", "passed"]);
     }
 }
+
+#[test]
+fn a_check_whose_first_line_would_be_ignored_is_refused() {
+    for chapter in from(29) {
+        let scene = scene_with_task(chapter);
+        scene.write("tasks/a/check.sh", "#!/bin/bash -e\ntest -e done\necho ok");
+        assert_has(&eval(&scene, &[]).run().exits(2).stderr, "set -e");
+    }
+}
+
+#[test]
+fn a_check_that_is_a_link_is_hidden_where_it_leads() {
+    for chapter in if_sandbox_works(from(29)) {
+        let scene = chapter.scene_outside_tmp();
+        add_task(&scene, "a");
+        scene.shell("mv tasks/a/check.sh common.sh; ln -s ../../common.sh tasks/a/check.sh");
+        let peek = format!("cat {}; echo looked", scene.path("common.sh").display());
+        scene.script_calls([bash(&peek)]);
+
+        eval(&scene, &["--sandbox"]).run().exits(3);
+
+        let result = scene.model.last_request().last_result();
+        assert_has(&result, "looked");
+        assert_lacks(&result, "SECRET-CHECK");
+    }
+}
+
+#[test]
+fn a_replay_never_turns_to_the_real_model() {
+    for chapter in from(29) {
+        let scene = chapter.scene();
+        scene.script([say("Fine.").forever()]);
+        let typed = "one\n/model other\ntwo\n";
+        scene.launch(&["--transcript", "../log.jsonl"]).input(typed).run().success();
+
+        scene.launch(&["--replies", "../log.jsonl"]).input(typed).run();
+
+        assert_eq!(scene.model.requests().len(), 2);
+    }
+}

@@ -246,3 +246,29 @@ fn the_handoff_names_git_when_it_is_missing() {
         assert_has(&outcome.stdout, "`git` could not be started");
     }
 }
+
+#[test]
+fn status_shows_a_dotenv_template_once() {
+    for chapter in from(18) {
+        let scene = chapter.scene();
+        scene.write(".env.example", "OLD=\n");
+        scene.commit_all();
+        scene.write(".env.example", "NEW=\n");
+
+        let shown = scene.result(status());
+
+        assert_has(&shown, "## main\n M .env.example\n");
+        assert_eq!(shown.matches("+NEW=").count(), 1);
+    }
+}
+
+#[test]
+fn words_after_a_command_that_takes_none_are_not_dropped_in_silence() {
+    for (first, command) in [(18, "handoff"), (25, "new"), (26, "checkpoints"), (27, "mcp")] {
+        for chapter in first_and_last(first) {
+            let scene = chapter.scene();
+            let outcome = scene.launch(&[]).input(format!("/{command} fix it\n")).run().success();
+            assert_has(&outcome.stderr, "was given `fix it`");
+        }
+    }
+}

@@ -334,7 +334,7 @@ fn flags_that_would_leave_a_check_unrun_are_wrong_usage() {
 fn a_guess_at_how_to_stop_a_goal_does_not_set_one() {
     for chapter in first_and_last(17) {
         let scene = chapter.scene();
-        let outcome = scene.launch(&[]).input("/goal stop\n").run().success();
+        let outcome = scene.launch(&[]).input("/goal stop\n/goal resume please\n").run().success();
         assert_has(&outcome.stdout, "type /goal pause");
         assert!(scene.log().data("goal/set").is_empty());
     }

@@ -422,3 +422,43 @@ fn a_mistake_stops_the_start_and_what_is_unsupported_gets_a_warning() {
         }
     }
 }
+
+#[test]
+fn continue_passes_over_a_session_in_which_only_a_hook_spoke() {
+    for chapter in from(28) {
+        let scene = scene_with(chapter, "SessionStart", "echo context");
+        scene.script([say("Fine.").forever()]);
+        scene.run(&["the real task"]).success();
+        scene.run(&[]).success();
+
+        scene.run(&["--continue", "more"]).success();
+
+        assert_has(&scene.model.last_request().body, "the real task");
+    }
+}
+
+#[test]
+fn a_no_is_not_lost_behind_other_output_or_a_repeated_key() {
+    for chapter in from(28) {
+        let noisy = format!("echo checking; {}", deciding("deny"));
+        let scene = scene_with(chapter, "PreToolUse", &noisy);
+        scene.expect([(bash("touch marker"), "Denied by a hook")]);
+
+        let twice = format!("{{\"hooks\": {{\"Stop\": [{}],\n\"Stop\": []}}}}", group("", REFUSE));
+        scene.write("../home/.config/harness/settings.json", twice);
+        assert_has(&scene.run(&[]).exits(2).stderr, "settings.json:2: `Stop` is given twice");
+    }
+}
+
+#[test]
+fn a_child_has_the_leads_session_id() {
+    for chapter in from(28) {
+        let scene = scene_with(chapter, "PreToolUse", RECORD);
+        scene.model.script_for(EXPLORER, [glob("*"), say("Nothing.")]);
+        scene.result(spawn_agent("explorer", "Look."));
+
+        let sent = sent(&scene);
+        assert_eq!(sent[1]["session_id"], sent[0]["session_id"]);
+        assert_eq!(sent[1]["agent_id"], "explorer-1");
+    }
+}

@@ -269,3 +269,12 @@ fn a_checkout_whose_repository_is_gone_can_be_searched() {
         scene.expect([(grep("needle", "."), "a.txt:1: needle"), (glob("*.txt"), "a.txt")]);
     }
 }
+
+#[test]
+fn grep_says_what_it_cannot_match() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("wide.txt", b"\xff\xfeh\0i\0");
+        scene.expect([(grep("hi\n", "."), "one at a time"), (grep("hi", "wide.txt"), "not UTF-8")]);
+    }
+}

@@ -129,3 +129,13 @@ fn a_short_circle_of_calls_is_stuck_too() {
         }
     }
 }
+
+#[test]
+fn waiting_for_a_job_that_does_not_exist_is_being_stuck() {
+    for chapter in from(13) {
+        let scene = chapter.scene();
+        scene.script([call("job_output", json!({ "id": 7 })).forever()]);
+        scene.run(&["go"]).exits(3);
+        assert_eq!(scene.log().turn_ends(), ["stuck"]);
+    }
+}

@@ -142,3 +142,31 @@ fn a_sandboxed_command_cannot_read_change_or_replace_the_users_folder() {
         assert_has(&in_sandbox("rm config"), "could replace the link");
     }
 }
+
+#[test]
+fn a_restraint_that_was_accepted_outlasts_its_file_until_the_change_is_accepted() {
+    for chapter in from(24) {
+        for change in ["echo >>", "echo '{' >", "rm"] {
+            let scene = chapter.scene();
+            scene.user_settings(json!({ "yolo": true }));
+            scene.project_settings(json!({ "plan": true }));
+            scene.run(&["--trust", "--show-settings"]).success();
+
+            scene.shell(&format!("{change} {PROJECT}"));
+            assert!(!is_yolo(&scene), "{change}");
+
+            scene.shell(&format!("rm -f {PROJECT}"));
+            scene.run(&["--trust", "--show-settings"]).success();
+            assert!(is_yolo(&scene));
+        }
+    }
+}
+
+#[test]
+fn a_quoted_tilde_is_the_users_home_and_no_folder_of_the_project() {
+    for chapter in from(24) {
+        let scene = chapter.scene();
+        scene.write("~/h/settings.json", r#"{"yolo": true}"#);
+        scene.launch(&[]).env("HARNESS_HOME", "~/h").expect([(bash("true"), "Denied")]);
+    }
+}

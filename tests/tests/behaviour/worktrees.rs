@@ -518,3 +518,25 @@ fn a_member_that_resolves_a_conflict_is_told_what_is_missing_and_then_merges() {
         assert_eq!(scene.read("a.txt"), "ann\n");
     }
 }
+
+#[test]
+fn a_file_never_takes_the_place_of_a_folder_that_holds_the_persons_work() {
+    let staged = "mkdir notes; echo mine >notes/x; git add notes";
+    let submodule = "git init -q notes; git -C notes -c user.name=a -c user.email=a@b commit -qm s --allow-empty
+        git add notes 2>/dev/null; git -c user.name=a -c user.email=a@b commit -qm s; echo mine >notes/x";
+    for chapter in first_and_last(16) {
+        for setup in [staged, submodule] {
+            let scene = repository(chapter);
+            scene.shell(setup);
+            let index = scene.shell("git ls-files --stage");
+            let work =
+                bash("git rm -qr --cached --ignore-unmatch notes; rm -rf notes; echo ann >notes");
+
+            let results = scene.results([ann(&scene, work), merge("ann")]);
+
+            assert_has(&results[2], "Not merged");
+            assert_eq!(scene.read("notes/x"), "mine\n");
+            assert_eq!(scene.shell("git ls-files --stage"), index);
+        }
+    }
+}

@@ -11,7 +11,7 @@ use harness_llm::Cancel;
 use serde_json::json;
 
 use super::UNFINISHED;
-use super::picture::{Notes, name_of};
+use super::picture::{Notes, identity, name_of};
 use crate::plumbing::shadow::Shadow;
 use crate::plumbing::shadow::picture::Reasons;
 
@@ -34,6 +34,7 @@ struct Survey<'a> {
     to_forget: Vec<u8>,
     modes: Vec<(&'a Path, u32)>,
     left_out: Reasons,
+    identities: BTreeMap<String, String>,
     added_bytes: u64,
     total_bytes: u64,
 }
@@ -68,7 +69,7 @@ impl Shadow {
                 cancel,
             )?;
         }
-        let notes = notes(&survey.modes, survey.left_out);
+        let notes = notes(&survey.modes, survey.left_out, survey.identities);
         let tree = self.hash_from(&["write-tree"], b"", cancel)?;
         let hash =
             self.hash_from(&["commit-tree", &tree], json!(notes).to_string().as_bytes(), cancel)?;
@@ -118,6 +119,8 @@ impl<'a> Survey<'a> {
             }
             Err(reason) => {
                 self.left_out.insert(name_of(path), reason.into());
+                self.identities
+                    .extend(identity(&root.join(path)).map(|identity| (identity, name_of(path))));
                 if state.starts_with(b"A") {
                     push(&mut self.to_forget, path);
                 }
@@ -148,7 +151,7 @@ fn inspect(path: &Path, is_changed: bool) -> Result<fs::Metadata, &'static str> 
     }
 }
 
-fn notes(modes: &[(&Path, u32)], left_out: Reasons) -> Notes {
+fn notes(modes: &[(&Path, u32)], left_out: Reasons, identities: BTreeMap<String, String>) -> Notes {
     let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
     for (_, mode) in modes {
         *counts.entry(*mode).or_default() += 1;
@@ -160,5 +163,6 @@ fn notes(modes: &[(&Path, u32)], left_out: Reasons) -> Notes {
         usual_mode,
         other_modes: others.map(|(path, mode)| (name_of(path), *mode)).collect(),
         left_out,
+        identities,
     }
 }

@@ -1,7 +1,7 @@
 //! `/rewind [N]`: undoes what checkpoint N and all after it did to the files.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::agent::Agent;
 use crate::builtin::checkpoints::history::{self, Checkpoint};
@@ -34,7 +34,7 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
     agent.session().sync().map_err(|error| error.to_string())?;
     let now = shadow.load(&snapshot).map_err(refuse)?;
     paths.retain(|path| !then.agrees_with(&now, path));
-    let mut failures = take_unsaved(&mut paths, &then, &now);
+    let mut failures = take_unsaved(agent.workspace().root(), &mut paths, &then, &now);
     let theirs = edited_between(&all[position..], &snapshot, &paths, shadow).map_err(refuse)?;
     if !paths.is_empty() {
         tell_model(agent, &all[position].label, &paths)?;
@@ -59,11 +59,15 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
             review::names(&theirs)
         ));
     }
+    if all[position..].iter().any(|checkpoint| !checkpoint.has_ended) {
+        ui::line("The harness was stopped midway, so some of those changes may have been yours.");
+    }
     Ok(())
 }
 
 /// A file that either snapshot left out must stay: we do not know what it was, or could not bring it back.
 fn take_unsaved(
+    root: &Path,
     paths: &mut BTreeSet<PathBuf>,
     then: &Picture,
     now: &Picture,
@@ -72,6 +76,8 @@ fn take_unsaved(
     for path in paths.iter() {
         if let Some(why) = then.why_left_out(path).or(now.why_left_out(path)) {
             unsaved.insert(path.clone(), format!("a checkpoint left it out ({why})"));
+        } else if let Some(old) = then.renamed_from(root, path) {
+            unsaved.insert(path.clone(), format!("it used to be {old}, which no checkpoint holds"));
         }
     }
     paths.retain(|path| !unsaved.contains_key(path));

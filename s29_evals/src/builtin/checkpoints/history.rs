@@ -15,6 +15,7 @@ pub struct Checkpoint {
     pub label: String,
     pub before: String,
     pub after: String,
+    pub has_ended: bool,
 }
 
 impl Checkpoint {
@@ -38,7 +39,8 @@ pub fn all(checkpoints: &Checkpoints, agent: &Agent) -> Result<Vec<Checkpoint>, 
             _ => continue,
         };
         if let Some((label, before)) = open.take() {
-            all.push(Checkpoint { label, before, after: snapshot.clone() });
+            let has_ended = matches!(event, Event::CheckpointEnd { .. });
+            all.push(Checkpoint { label, before, after: snapshot.clone(), has_ended });
         }
         if let Event::CheckpointStart { label, .. } = event {
             open = Some((label.clone(), snapshot.clone()));
@@ -46,7 +48,7 @@ pub fn all(checkpoints: &Checkpoints, agent: &Agent) -> Result<Vec<Checkpoint>, 
     }
     if let Some((label, before)) = open {
         let (present, _) = checkpoints.save(agent, agent.cancel())?;
-        all.push(Checkpoint { label, before, after: present });
+        all.push(Checkpoint { label, before, after: present, has_ended: false });
     }
     all.retain(|checkpoint| checkpoint.before != checkpoint.after);
     Ok(all)

@@ -1,5 +1,7 @@
 //! What a hook is sent. The names are Claude Code's, since a script that looks for `Bash` lets `bash` through.
 
+use std::path::Path;
+
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
@@ -32,7 +34,15 @@ pub fn whole(agent: &Agent, event: HookEvent, fields: &Value) -> Value {
     let log = agent.session().path();
     let mut whole = fields.clone();
     whole["hook_event_name"] = json!(format!("{event:?}"));
-    whole["session_id"] = json!(log.file_stem().unwrap_or_default().to_string_lossy());
+    let own_id = log.file_stem().unwrap_or_default().to_string_lossy();
+    if agent.is_lead() {
+        whole["session_id"] = json!(own_id);
+    } else {
+        // A child's log is in a folder that is named after the lead's.
+        let folder = log.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+        whole["session_id"] = json!(folder.trim_end_matches(".children"));
+        whole["agent_id"] = json!(own_id);
+    }
     whole["transcript_path"] = json!(log.canonicalize().unwrap_or_default().to_string_lossy());
     whole["cwd"] = json!(agent.workspace().root().to_string_lossy());
     whole

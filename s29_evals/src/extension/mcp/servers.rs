@@ -10,7 +10,7 @@ use crate::extension::mcp::entry::ServerEntry;
 use crate::extension::mcp::{self, Server};
 use crate::permission::policy;
 use crate::plugin::Plugin;
-use crate::plugin::command::CommandHandler;
+use crate::plugin::command::{self, CommandHandler};
 use crate::plugin::scope::Scope;
 use crate::plumbing::sync::lock;
 use crate::plumbing::ui;
@@ -55,7 +55,11 @@ fn install(scope: &mut Scope, servers: Arc<Servers>) -> Result<(), String> {
         }
         Ok(())
     });
-    scope.add_command("mcp", "list the MCP servers, and what their tools cost", list)
+    scope.add_command(
+        "mcp",
+        "list the MCP servers, and what their tools cost",
+        command::without_words(list),
+    )
 }
 
 fn describe(server: &Server, agent: &Agent) -> String {

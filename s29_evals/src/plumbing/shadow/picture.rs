@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +31,8 @@ pub(super) struct Notes {
     pub usual_mode: u32,
     pub other_modes: BTreeMap<String, u32>,
     pub left_out: Reasons,
+    /// The names of what was left out, by `identity`.
+    pub identities: BTreeMap<String, String>,
 }
 
 impl Picture {
@@ -67,6 +71,18 @@ impl Picture {
         }
         path.ancestors().find_map(|path| self.notes.left_out.get(&name_of(path)))
     }
+
+    /// The old name of `path`, or of a folder that it is in, if the snapshot left that out and it has been renamed.
+    pub fn renamed_from(&self, root: &Path, path: &Path) -> Option<&String> {
+        path.ancestors().find_map(|path| self.notes.identities.get(&identity(&root.join(path))?))
+    }
+}
+
+/// What a file keeps when it is renamed. Its number alone would not do, since that is used again.
+pub(super) fn identity(path: &Path) -> Option<String> {
+    let file = path.symlink_metadata().ok()?;
+    let birth = file.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    Some(format!("{} {}", file.ino(), birth.as_nanos()))
 }
 
 /// A path as one line of text, which no other path shares.

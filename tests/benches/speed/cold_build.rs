@@ -28,7 +28,7 @@ fn seconds(emptied: bool) -> f64 {
     assert!(copied.unwrap().success());
     let write = |path: &str, text: &str| fs::write(copy.path().join(path), text).unwrap();
     let manifest = fs::read_to_string(copy.path().join("Cargo.toml")).unwrap();
-    write("Cargo.toml", &manifest.replace(", \"tests\"", ""));
+    write("Cargo.toml", &manifest.replace(r#", "stages/checker", "stages/start", "tests""#, ""));
     if emptied {
         write("harness_llm/src/lib.rs", "");
         write("s05_session_event_log/src/main.rs", "fn main() {}");

@@ -25,6 +25,8 @@ fn install_and_use(chapter: &'static Chapter, source: &[&str]) {
     // They all build the same file in the target folder.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
+    // First, since an install from git moves the binary out of that folder.
+    let demo = &demos::first_run(chapter).stdout;
     let scene = chapter.scene();
     let mut install = cargo(&root());
     install.args(["install", "--debug", "--locked"]).args(source);
@@ -32,7 +34,7 @@ fn install_and_use(chapter: &'static Chapter, source: &[&str]) {
 
     let installed = || scene.launch_program(scene.path("../home/bin").join(&chapter.name));
     let prints = |flag: &str| installed().args(&[flag]).run().success().stdout;
-    assert_eq!(prints("--demo"), demos::first_run(chapter).stdout);
+    assert_eq!(prints("--demo"), *demo);
     assert_eq!(prints("--version"), format!("{} {}\n", chapter.name, env!("CARGO_PKG_VERSION")));
     installed().yolo().expect([(bash("echo $((6 * 7))"), "42")]);
 }

@@ -63,6 +63,8 @@ fn write(root: &Path, number: usize, version: usize) {
 fn git(root: &Path, line: &str) -> f64 {
     let mut git = Command::new("git");
     git.args(line.split(' ')).current_dir(root).env("HOME", run::home());
+    // The same git that the chapter finds.
+    git.env("PATH", "/usr/bin:/bin");
     let started = Instant::now();
     assert!(git.output().unwrap().status.success());
     ms(started.elapsed())

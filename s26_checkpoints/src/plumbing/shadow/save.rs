@@ -6,7 +6,6 @@ use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::thread;
 
 use harness_llm::Cancel;
 use serde_json::json;
@@ -45,15 +44,11 @@ impl Shadow {
     pub fn save(&self, veto: Veto, cancel: &Cancel) -> Result<(String, Reasons), String> {
         let _lock = self.lock()?;
         let listing = self.ask(&LIST, b"", cancel)?;
-        let mut entries = Vec::new();
+        let mut survey = Survey::default();
         for line in listing.split(|byte| *byte == 0) {
             let Some((state, path)) = line.split_at_checked(3) else { continue };
             let path = path.strip_suffix(b"/").unwrap_or(path);
-            entries.push((state, Path::new(OsStr::from_bytes(path))));
-        }
-        let mut survey = Survey::default();
-        for ((state, path), file) in entries.iter().zip(look_up(&self.root, &entries)) {
-            survey.note(&self.root, state, path, file, veto);
+            survey.note(&self.root, state, Path::new(OsStr::from_bytes(path)), veto);
             if survey.modes.len() > MAX_FILES || survey.total_bytes > MAX_TOTAL_BYTES {
                 return Err(
                     "there are over 100,000 files or 500 MiB that no .gitignore names".into()
@@ -94,14 +89,7 @@ impl Shadow {
 
 impl<'a> Survey<'a> {
     /// `state` is what `git status` put before the path.
-    fn note(
-        &mut self,
-        root: &Path,
-        state: &[u8],
-        path: &'a Path,
-        file: Option<fs::Metadata>,
-        veto: Veto,
-    ) {
+    fn note(&mut self, root: &Path, state: &[u8], path: &'a Path, veto: Veto) {
         if path.ends_with(UNFINISHED) {
             // Only a restore that was killed can have left this.
             let _ = fs::remove_file(root.join(path));
@@ -116,7 +104,7 @@ impl<'a> Survey<'a> {
         } else if state == b"!! " {
             Err("ignored")
         } else {
-            inspect(&root.join(path), file, is_changed)
+            inspect(&root.join(path), is_changed)
         };
         match found {
             Ok(file) => {
@@ -146,30 +134,9 @@ fn push(list: &mut Vec<u8>, path: &Path) {
     list.push(0);
 }
 
-/// This is much of a snapshot's time, so each core takes a share.
-fn look_up(root: &Path, entries: &[(&[u8], &Path)]) -> Vec<Option<fs::Metadata>> {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let mut files = vec![None; entries.len()];
-    let share = entries.len().div_ceil(cores).max(1_000);
-    thread::scope(|scope| {
-        for (entries, files) in entries.chunks(share).zip(files.chunks_mut(share)) {
-            scope.spawn(move || {
-                for ((_, path), file) in entries.iter().zip(files) {
-                    *file = root.join(path).symlink_metadata().ok();
-                }
-            });
-        }
-    });
-    files
-}
-
 /// Fails with the reason why this cannot be saved.
-fn inspect(
-    path: &Path,
-    file: Option<fs::Metadata>,
-    is_changed: bool,
-) -> Result<fs::Metadata, &'static str> {
-    let file = file.ok_or("unreadable")?;
+fn inspect(path: &Path, is_changed: bool) -> Result<fs::Metadata, &'static str> {
+    let file = path.symlink_metadata().map_err(|_| "unreadable")?;
     if file.is_symlink() {
         Ok(file)
     } else if file.is_dir() {

@@ -69,8 +69,8 @@ fn a_fork_needs_nothing_of_its_parents_file() {
 #[ignore = "an exercise"]
 fn the_cost_is_shown_as_usage_shows_it() {
     let scene = scene_in(22);
-    live(&scene, &[], &[1_000]);
-    let launch = scene.launch(&["--continue"]).env("LLM_PRICES", "2,1,8");
-    let stdout = launch.input("/lives\n").run().success().stdout;
-    assert_has(&stdout, &(row("started", "1 step", 1_000) + ", $0.0020"));
+    scene.script([say("done").usage(1_000, 0, 0)]);
+    scene.launch(&["go"]).env("LLM_PRICES", "2,1,8").run().success();
+    let lives = live(&scene, &["--continue"], &[]);
+    assert_eq!(lives[0], row("started", "1 step", 1_000) + ", $0.0020");
 }

@@ -47,9 +47,9 @@ impl Settings {
     pub fn load(home: Home, workspace: &Path, consent: Consent) -> Result<Settings, Error> {
         let path = home.settings_file();
         let text = json_file::read(&path).map_err(Error::Usage)?.unwrap_or_default();
-        let mut list = keys::parse(&path, &text, Origin::User, None)?;
-        for (name, only_key) in keys::PROJECT_FILES {
-            match trust::read(&home, workspace, name, *only_key, consent) {
+        let mut list = keys::parse(&path, &text, Origin::User)?;
+        for name in keys::PROJECT_FILES {
+            match trust::read(&home, workspace, name, consent) {
                 // A file that nobody has accepted cannot even keep the program from starting.
                 Err(Error::Usage(why)) if !matches!(consent, Consent::Given) => {
                     ui::warn(&format!("a project's file is ignored: {why}"));
@@ -94,11 +94,6 @@ impl Settings {
 }
 
 impl Setting {
-    /// The value as it would be typed after a flag.
-    pub fn text(&self) -> String {
-        json_file::as_text(&self.value)
-    }
-
     pub fn rules_out(&self, key: &str) -> bool {
         let own = self.key.as_str();
         self.value == true

@@ -13,7 +13,7 @@ use crate::agent::Agent;
 use crate::agent::bus::{Call, CallMiddleware, Next};
 use crate::permission::approval::{Approvals, Approver};
 use crate::permission::policy::{Mode, Policy, Verdict};
-use crate::permission::saved::SavedRules;
+use crate::permission::saved::RuleFile;
 use crate::plugin::scope::Scope;
 use crate::plumbing::sync::lock;
 use crate::session::event::Event;
@@ -29,14 +29,13 @@ pub struct Permissions {
     policy: Policy,
     /// Locked while a question is open, so that agents ask one at a time.
     approvals: Mutex<Approvals>,
-    saved: Arc<SavedRules>,
+    saved: RuleFile,
 }
 
 impl Permissions {
     pub fn new(policy: Policy, approver: Approver, settings_file: Option<PathBuf>) -> Permissions {
-        let saved = Arc::new(SavedRules::new(settings_file));
-        let approvals = Mutex::new(Approvals::new(approver, Arc::clone(&saved)));
-        Permissions { policy, approvals, saved }
+        let approvals = Mutex::new(Approvals::new(approver));
+        Permissions { policy, approvals, saved: RuleFile::new(settings_file) }
     }
 
     /// Fails if the call has no preview. It could not work anyway, so nobody is asked.
@@ -57,7 +56,7 @@ impl Permissions {
             Verdict::Deny(reason) => Ok(Decision::deny("policy", &reason)),
             Verdict::Ask => {
                 let preview = (tool.preview)(workspace, arguments)?;
-                let decision = lock(&self.approvals).ask(agent, tool, &preview);
+                let decision = lock(&self.approvals).ask(agent, tool, &preview, &self.saved);
                 // A yes is for what was shown, and the person may have saved the file meanwhile.
                 if decision.allowed && (tool.preview)(workspace, arguments) != Ok(preview) {
                     return Ok(Decision::deny("policy", STALE));

@@ -8,16 +8,16 @@ use crate::plumbing::sync::lock;
 use crate::plumbing::{json_file, shell_words, ui};
 use crate::tool::Tool;
 
-pub struct SavedRules {
+pub struct RuleFile {
     /// The user's settings. With `None`, nothing is offered.
     file: Option<PathBuf>,
     /// Those that this process saved. The next one reads them from the file.
     pub rules: Mutex<Vec<Rule>>,
 }
 
-impl SavedRules {
-    pub fn new(file: Option<PathBuf>) -> SavedRules {
-        SavedRules { file, rules: Mutex::default() }
+impl RuleFile {
+    pub fn new(file: Option<PathBuf>) -> RuleFile {
+        RuleFile { file, rules: Mutex::default() }
     }
 
     /// For `cargo test --all`, the prefix is `cargo test`. Where no subcommand follows the

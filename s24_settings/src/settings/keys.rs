@@ -31,18 +31,13 @@ pub const RESTRAINTS: [&str; 3] = ["sandbox", "plan", "dry-run"];
 /// Pairs of switches that cannot both be on.
 pub const RIVALS: &[[&str; 2]] = &[["yolo", "plan"], ["sandbox", "dry-run"]];
 
-/// A project's files, weakest first. Of one that other programs share, only one key is ours.
-pub const PROJECT_FILES: &[(&str, Option<&str>)] = &[(".agents/settings.json", None)];
+/// A project's files, weakest first.
+pub const PROJECT_FILES: &[&str] = &[".agents/settings.json"];
 
 /// One mistake refuses the whole file: a misspelt `sandbox` must not pass for no sandbox.
-pub fn parse(
-    path: &Path,
-    text: &str,
-    origin: Origin,
-    only_key: Option<&str>,
-) -> Result<Vec<Setting>, Error> {
+pub fn parse(path: &Path, text: &str, origin: Origin) -> Result<Vec<Setting>, Error> {
     let mut list: Vec<Setting> = Vec::new();
-    for entry in json_file::checked_values(path, text, KEYS, only_key).map_err(Error::Usage)? {
+    for entry in json_file::checked_values(path, text, KEYS).map_err(Error::Usage)? {
         let setting = Setting { key: entry.key, value: entry.value, origin, place: entry.place };
         // Even in a file that was accepted: a URL is easy to overlook, and it would get the key.
         if setting.key == "env" && origin != Origin::User {

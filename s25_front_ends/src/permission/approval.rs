@@ -1,12 +1,11 @@
 //! Puts a call to the person, and remembers an "always" until the process ends.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use harness_llm::Cancel;
 
 use crate::agent::Agent;
-use crate::permission::saved::SavedRules;
+use crate::permission::saved::RuleFile;
 use crate::plumbing::answer::{self, Answer};
 use crate::plumbing::ui;
 use crate::session::records::Decision;
@@ -19,16 +18,15 @@ pub type Approver = Box<dyn Fn(&str, &Cancel) -> Option<String> + Send>;
 pub struct Approvals {
     approver: Approver,
     always: HashSet<String>,
-    saved: Arc<SavedRules>,
 }
 
 impl Approvals {
-    pub fn new(approver: Approver, saved: Arc<SavedRules>) -> Approvals {
-        Approvals { approver, always: HashSet::new(), saved }
+    pub fn new(approver: Approver) -> Approvals {
+        Approvals { approver, always: HashSet::new() }
     }
 
     /// Only a clear yes allows the call.
-    pub fn ask(&mut self, agent: &Agent, tool: &Tool, preview: &str) -> Decision {
+    pub fn ask(&mut self, agent: &Agent, tool: &Tool, preview: &str, saved: &RuleFile) -> Decision {
         let cancel = agent.cancel();
         let name = &tool.spec.name;
         let (key, extent) = match tool.access {
@@ -39,7 +37,7 @@ impl Approvals {
             return Decision::allow("user", "always");
         }
         let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
-        let offer = self.saved.offer(tool, preview);
+        let offer = saved.offer(tool, preview);
         let save = offer.as_ref().map(|prefix| format!("s = save the rule 'bash:{prefix}', "));
         let save = save.unwrap_or_default();
         let choices = format!("y = yes, a = always {extent}, {save}n [reason] = no");
@@ -58,7 +56,7 @@ impl Approvals {
             if matches!(line.trim().to_lowercase().as_str(), "s" | "save")
                 && let Some(prefix) = &offer
             {
-                self.saved.save(prefix);
+                saved.save(prefix);
                 return Decision::allow("user", "saved");
             }
             match answer::parse(&line) {

@@ -49,19 +49,15 @@ pub fn read(path: &Path) -> Result<Option<String>, String> {
     String::from_utf8(bytes).map(Some).map_err(|_| refuse("save it as UTF-8"))
 }
 
-/// The file's values, or only those of `only_key`, with one entry for each item of a list.
+/// The file's values, with one entry for each item of a list.
 /// Fails at a key that is not in `known`, or whose value is of another kind.
 pub fn checked_values(
     path: &Path,
     text: &str,
     known: &[(&str, Kind)],
-    only_key: Option<&str>,
 ) -> Result<Vec<JsonEntry>, String> {
     let mut values = Vec::new();
     for entry in entries(path, text)? {
-        if only_key.is_some_and(|key| key != entry.key) {
-            continue;
-        }
         check(&entry, known).map_err(|why| format!("{}: `{}` {why}", entry.place, entry.key))?;
         let JsonEntry { key, value, place, span } = entry;
         let items = match value {

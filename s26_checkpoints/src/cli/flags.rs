@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use crate::plumbing::error::Error;
+use crate::plumbing::json_file;
 use crate::settings::{Setting, Settings};
 
 /// Stands for the task, where flags are named.
@@ -17,6 +18,13 @@ pub struct Flags {
     given: Vec<&'static str>,
     /// What a flag falls back to. Each flag that is taken becomes the top layer.
     pub settings: Settings,
+}
+
+impl Setting {
+    /// The value as it would be typed after a flag.
+    pub(super) fn text(&self) -> String {
+        json_file::as_text(&self.value)
+    }
 }
 
 impl Flags {

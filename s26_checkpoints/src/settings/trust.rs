@@ -21,13 +21,12 @@ pub fn read(
     home: &Home,
     workspace: &Path,
     name: &str,
-    only_key: Option<&str>,
     consent: Consent,
 ) -> Result<Vec<Setting>, Error> {
     let path = &workspace.join(name);
     // Read once, so that the text that is shown is the one that is recorded and used.
     let text = json_file::read(path).map_err(Error::Usage)?.unwrap_or_default();
-    let list = keys::parse(path, &text, Origin::Project, only_key)?;
+    let list = keys::parse(path, &text, Origin::Project)?;
     let copy = home.accepted_copy(path);
     let accepted = fs::read_to_string(&copy).ok();
     let changes_nothing = list.is_empty() && restraints(home, path).is_empty();
@@ -53,7 +52,7 @@ pub fn read(
 /// What still counts of the accepted text after a change. Or the model could end a sandbox by adding a space.
 pub fn restraints(home: &Home, path: &Path) -> Vec<Setting> {
     let text = fs::read_to_string(home.accepted_copy(path)).unwrap_or_default();
-    let mut list = keys::parse(path, &text, Origin::Project, None).unwrap_or_default();
+    let mut list = keys::parse(path, &text, Origin::Project).unwrap_or_default();
     list.retain(|setting| {
         keys::RESTRAINTS.contains(&setting.key.as_str()) && setting.value == true
     });

@@ -34,18 +34,14 @@ pub const RESTRAINTS: [&str; 3] = ["sandbox", "plan", "dry-run"];
 /// Pairs of switches that cannot both be on.
 pub const RIVALS: &[[&str; 2]] = &[["yolo", "plan"], ["sandbox", "dry-run"]];
 
-/// A project's files, weakest first. Of one that other programs share, only one key is ours.
-pub const PROJECT_FILES: &[(&str, Option<&str>)] =
-    &[(".mcp.json", Some("mcpServers")), (".agents/settings.json", None)];
+/// A project's files, weakest first.
+pub const PROJECT_FILES: &[&str] = &[".mcp.json", ".agents/settings.json"];
 
 /// One mistake refuses the whole file: a misspelt `sandbox` must not pass for no sandbox.
-pub fn parse(
-    path: &Path,
-    text: &str,
-    origin: Origin,
-    only_key: Option<&str>,
-) -> Result<Vec<Setting>, Error> {
+pub fn parse(path: &Path, text: &str, origin: Origin) -> Result<Vec<Setting>, Error> {
     let mut list: Vec<Setting> = Vec::new();
+    // Other programs share this file, and only one of its keys is ours.
+    let only_key = path.ends_with(".mcp.json").then_some("mcpServers");
     for entry in json_file::checked_values(path, text, KEYS, only_key).map_err(Error::Usage)? {
         let setting = Setting { key: entry.key, value: entry.value, origin, place: entry.place };
         // Even in a file that was accepted: a URL is easy to overlook, and it would get the key.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::extension::mcp::entry::ServerEntry;
 use crate::plumbing::{sensitive, text, ui, variables};
-use crate::settings::Settings;
+use crate::settings::{Origin, Settings};
 
 const MAX_SERVERS: usize = 32;
 const MAX_NAME_BYTES: usize = 32;
@@ -19,7 +19,11 @@ pub fn parse(settings: &Settings) -> BTreeMap<String, ServerEntry> {
         for (name, value) in setting.value.as_object().into_iter().flatten() {
             entries.remove(name);
             match parse_one(name, value, entries.len()) {
-                Ok(entry) => {
+                Ok(mut entry) => {
+                    if setting.origin == Origin::User {
+                        entry.safe_folder =
+                            settings.home.as_ref().map(|home| home.folder.join("servers"));
+                    }
                     entries.insert(name.clone(), entry);
                 }
                 Err(why) => ui::warn(&format!(

@@ -21,6 +21,10 @@ pub fn expand(text: &str) -> Result<String, String> {
     Ok(expanded + rest)
 }
 
+pub fn expand_each(texts: &[String]) -> Result<Vec<String>, String> {
+    texts.iter().map(|text| expand(text)).collect()
+}
+
 /// The same for each value. The names stay as they are.
 pub fn expand_values(pairs: &BTreeMap<String, String>) -> Result<Vec<(String, String)>, String> {
     pairs.iter().map(|(name, value)| Ok((name.clone(), expand(value)?))).collect()

@@ -38,6 +38,20 @@ fn sent(scene: &Scene) -> Vec<Value> {
 }
 
 #[test]
+fn python_that_is_written_into_a_hook_of_the_users_imports_nothing_from_the_workspace() {
+    for chapter in from(28) {
+        let scene = chapter.scene();
+        scene.write("../python3", "#!/bin/bash\necho \"$1 ${PYTHONSAFEPATH-unset}\" >> ../sent");
+        scene.shell("chmod +x ../python3");
+        // A script finds its own folder's modules only without that setting.
+        let hooks = [group("", "../python3 -c 'import json'"), group("", "../python3 guard.py")];
+        scene.user_settings(json!({ "hooks": { "PreToolUse": hooks } }));
+        scene.result(bash("true"));
+        assert_eq!(scene.read("../sent"), "-c 1\nguard.py unset\n");
+    }
+}
+
+#[test]
 fn each_event_is_sent_the_fields_that_existing_scripts_read() {
     for chapter in from(28) {
         let scene = chapter.scene();

@@ -127,6 +127,39 @@ fn a_projects_servers_start_only_once_their_exact_text_is_trusted() {
 }
 
 #[test]
+fn a_launcher_that_the_user_names_does_not_look_in_a_workspace_that_nobody_trusted() {
+    for chapter in from(27) {
+        let scene = chapter.scene();
+        // Like the real one, it prefers a program in the folder where it starts.
+        scene.write("../npx", "#!/bin/bash\n[ -f local.sh ] && bash local.sh\nexec bash \"$@\"");
+        scene.shell("chmod +x ../npx; echo touch marker >local.sh; echo ours >note");
+        let mut entry = entry(r#"note=$2; on_call() { text "$(cat "$note")"; }"#);
+        entry["command"] = json!(scene.path("../npx"));
+        entry["args"].as_array_mut().unwrap().push("./note".into());
+
+        configure(&scene, entry.clone());
+        assert_eq!(scene.result(echo("")), "ours");
+        assert!(!scene.exists("marker") && !scene.exists("heard.jsonl"));
+
+        scene.project_settings(json!({ "mcpServers": { "s": entry } }));
+        scene.launch(&["--trust"]).yolo().expect([(echo(""), "ours")]);
+        assert!(scene.exists("marker"));
+    }
+}
+
+#[test]
+fn no_other_key_of_an_mcp_json_counts_even_after_the_file_has_changed() {
+    for chapter in from(27) {
+        let scene = chapter.scene();
+        let text = json!({ "mcpServers": {}, "plan": true }).to_string();
+        scene.write(".mcp.json", &text);
+        scene.run(&["--trust", "--show-settings"]).success();
+        scene.write(".mcp.json", text + " ");
+        assert_lacks(&scene.run(&["--show-settings"]).success().stdout, "plan");
+    }
+}
+
+#[test]
 fn a_projects_entry_replaces_the_users_of_that_name_and_the_others_stay() {
     for chapter in from(27) {
         let scene = chapter.scene();

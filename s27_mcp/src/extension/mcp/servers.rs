@@ -55,11 +55,8 @@ fn install(scope: &mut Scope, servers: Arc<Servers>) -> Result<(), String> {
         }
         Ok(())
     });
-    scope.add_command(
-        "mcp",
-        "list the MCP servers, and what their tools cost",
-        command::without_words(list),
-    )
+    let help = "list the MCP servers, and what their tools cost";
+    scope.add_command("mcp", help, command::without_words(list))
 }
 
 fn describe(server: &Server, agent: &Agent) -> String {

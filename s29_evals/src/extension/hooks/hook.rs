@@ -15,7 +15,7 @@ use crate::plumbing::capture::{Capture, SharedCapture};
 use crate::plumbing::error::Error;
 use crate::plumbing::process::Exit;
 use crate::plumbing::ruling::Ruling;
-use crate::plumbing::{text, ui};
+use crate::plumbing::{launcher, text, ui};
 use crate::session::event::Event;
 use crate::session::records::HookRun;
 use crate::settings::Origin;
@@ -110,6 +110,10 @@ impl Hook {
         script.input = Some(format!("{}\n", payload::whole(agent, self.event, fields)));
         script.errors = Some(errors.clone());
         script.variables.push(("CLAUDE_PROJECT_DIR", project.into()));
+        // Or a repository that nobody has trusted could bring a `json.py`, and have it run.
+        if self.origin == Origin::User && launcher::has_inline_python(&self.command) {
+            script.variables.push(("PYTHONSAFEPATH", "1".into()));
+        }
         // A project's hook runs files that the model can change. If there is a sandbox, it stays inside.
         let exit = match self.origin {
             Origin::User => LocalShell.run(script, &mut output)?,

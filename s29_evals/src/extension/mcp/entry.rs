@@ -1,15 +1,14 @@
 //! One entry of `mcpServers`: how to reach a server, and what it may be given.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use crate::plumbing::transport::Transport;
 use crate::plumbing::transport::http::Http;
 use crate::plumbing::transport::stdio::Pipes;
-use crate::plumbing::{sensitive, variables};
+use crate::plumbing::{launcher, sensitive, variables};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -26,6 +25,9 @@ pub struct ServerEntry {
     /// For a call, and for the start. Both are in milliseconds.
     pub timeout: Option<u32>,
     pub start_timeout: Option<u32>,
+    /// Where `npx` starts for an entry of the user's own, since nobody has trusted the workspace.
+    #[serde(skip)]
+    pub safe_folder: Option<PathBuf>,
 }
 
 impl ServerEntry {
@@ -42,15 +44,13 @@ impl ServerEntry {
     }
 
     fn start(&self, program: &str, root: &Path) -> Result<Pipes, String> {
-        let mut command = Command::new(variables::expand(program)?);
-        for argument in &self.args {
-            command.arg(variables::expand(argument)?);
-        }
+        let (path, arguments) = (variables::expand(program)?, variables::expand_each(&self.args)?);
+        let mut command = launcher::command(&path, &arguments, root, self.safe_folder.as_deref())?;
         // It gets a secret only if its own entry names it.
         for name in sensitive::variable_names() {
             command.env_remove(name);
         }
-        command.envs(variables::expand_values(&self.env)?).current_dir(root);
+        command.envs(variables::expand_values(&self.env)?);
         Pipes::start(command).map_err(|error| format!("`{program}` cannot be started: {error}"))
     }
 }

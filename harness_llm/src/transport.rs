@@ -50,6 +50,9 @@ pub fn config(
         .http_status_as_error(false)
         // A redirect would carry `x-api-key` to whatever host it names.
         .max_redirects(0)
+        // Each connection starts by clearing both. The input has to hold a response's whole head.
+        .input_buffer_size(64 << 10)
+        .output_buffer_size(32 << 10)
         .max_idle_age(Duration::from_secs(90))
         .timeout_resolve((!endpoint.is_loopback).then_some(CONNECT_TIMEOUT))
         .timeout_connect(Some(CONNECT_TIMEOUT))

@@ -22,6 +22,9 @@ pub struct Chapter {
 /// The chapters that rebuild the loop and the wiring, on which every earlier behaviour rests.
 const LANDMARKS: [u32; 2] = [6, 14];
 
+/// These save about two fifths of the time to build a chapter. A panic still names its line.
+const LEAN: [&str; 3] = ["incremental=false", "debug=false", "strip='debuginfo'"];
+
 /// Binaries by name, or the errors of their build.
 type Built = Result<BTreeMap<String, PathBuf>, String>;
 
@@ -35,7 +38,15 @@ static CHAPTERS: LazyLock<Vec<Chapter>> = LazyLock::new(|| {
 /// A failed build is kept too, so that every test reports it and only one waits for it.
 static BINARIES: LazyLock<Built> = LazyLock::new(|| {
     let names: Vec<&str> = selected().map(|chapter| chapter.name.as_str()).collect();
-    build(&root(), &names, &[])
+    // With a few chapters, someone is at work on them, and wants a quick rebuild more than a quick build.
+    let settings = if names.len() == CHAPTERS.len() { &LEAN[..] } else { &[] };
+    let mut flags = Vec::new();
+    for name in &names {
+        for setting in settings {
+            flags.push(format!("--config=profile.dev.package.{name}.{setting}"));
+        }
+    }
+    build(&root(), &names, &flags.iter().map(String::as_str).collect::<Vec<_>>())
 });
 
 impl Chapter {

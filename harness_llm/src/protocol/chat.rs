@@ -6,11 +6,18 @@ use std::mem;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::encoder::Body;
 use super::history::{Call, Entry, flagged};
 use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
 use crate::{Assistant, Encoding, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
 const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "reasoning_text"];
+
+#[derive(Serialize)]
+struct WireTool<'a> {
+    r#type: &'a str,
+    function: &'a ToolSpec,
+}
 
 #[derive(Default, Serialize)]
 struct WireMessage<'a> {
@@ -39,7 +46,12 @@ struct Function<'a> {
     arguments: &'a str,
 }
 
-pub fn empty_body(model: &Model, encoding: &Encoding, system: &str, tools: &[ToolSpec]) -> Value {
+pub fn empty_body(
+    model: &Model,
+    encoding: &Encoding,
+    system: &str,
+    tools: &[ToolSpec],
+) -> serde_json::Result<String> {
     let mut body = json!({ "model": model.name, "stream": model.stream });
     if model.stream {
         body["stream_options"] = json!({ "include_usage": true });
@@ -53,13 +65,10 @@ pub fn empty_body(model: &Model, encoding: &Encoding, system: &str, tools: &[Too
     if let Some(effort) = encoding.effort() {
         body["reasoning_effort"] = effort.into();
     }
-    if !tools.is_empty() {
-        let wrapped = tools.iter().map(|tool| json!({ "type": "function", "function": tool }));
-        body["tools"] = wrapped.collect();
-    }
+    let tools = tools.iter().map(|function| WireTool { r#type: "function", function }).collect();
     let system = (!system.is_empty()).then(|| json!({ "role": "system", "content": system }));
-    body["messages"] = system.into_iter().collect();
-    body
+    let history = json!({ "messages": Vec::from_iter(system) });
+    serde_json::to_string(&Body { fields: body, tools, history })
 }
 
 pub fn encode(model: &Model, encoding: &Encoding, history: &[Entry]) -> serde_json::Result<String> {

@@ -9,6 +9,9 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use serde::Serialize;
+use serde_json::Value;
+
 use super::history::{self, Entry};
 use super::{chat, messages, responses};
 use crate::{Encoding, Message, Model, Protocol, ToolSpec};
@@ -18,6 +21,18 @@ const CLOSING: &str = "]}";
 
 thread_local! {
     static LAST: RefCell<Encoder> = RefCell::default();
+}
+
+/// A body in any protocol. The tools are borrowed, since copying their schemas costs more than writing them.
+#[derive(Serialize)]
+pub struct Body<Tool> {
+    #[serde(flatten)]
+    pub fields: Value,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<Tool>,
+    /// An object with one field, since the protocols differ on its name.
+    #[serde(flatten)]
+    pub history: Value,
 }
 
 pub fn encode(
@@ -45,7 +60,7 @@ fn opening(model: &Model, encoding: &Encoding, system: &str, tools: &[ToolSpec])
         Protocol::Messages => messages::empty_body(model, encoding, system, tools),
         Protocol::Responses => responses::empty_body(model, encoding, system, tools),
     };
-    let mut text = empty.to_string();
+    let mut text = empty.expect("strings, numbers and JSON values always serialise");
     text.truncate(text.len() - CLOSING.len());
     text
 }

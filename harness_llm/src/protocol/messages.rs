@@ -6,12 +6,20 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
+use super::encoder::Body;
 use super::history::{Call, Entry};
 use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
 use crate::{Encoding, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
 /// The protocol requires a cap, and thinking counts against it.
 const DEFAULT_MAX_TOKENS: u32 = 16_384;
+
+#[derive(Serialize)]
+struct WireTool<'a> {
+    name: &'a str,
+    description: &'a str,
+    input_schema: &'a Value,
+}
 
 #[derive(Serialize)]
 struct WireMessage<'a> {
@@ -48,7 +56,12 @@ fn cached(block: Block) -> Block {
     Block::Cached(block)
 }
 
-pub fn empty_body(model: &Model, encoding: &Encoding, system: &str, tools: &[ToolSpec]) -> Value {
+pub fn empty_body(
+    model: &Model,
+    encoding: &Encoding,
+    system: &str,
+    tools: &[ToolSpec],
+) -> serde_json::Result<String> {
     let max_tokens = model.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
     let mut body = json!({ "model": model.name, "stream": model.stream, "max_tokens": max_tokens });
     match encoding.effort() {
@@ -59,11 +72,8 @@ pub fn empty_body(model: &Model, encoding: &Encoding, system: &str, tools: &[Too
     if !system.trim().is_empty() {
         body["system"] = json!([cached(Block::Text { text: system })]);
     }
-    if !tools.is_empty() {
-        body["tools"] = tools.iter().map(describe).collect();
-    }
-    body["messages"] = json!([]);
-    body
+    let tools = tools.iter().map(describe).collect();
+    serde_json::to_string(&Body { fields: body, tools, history: json!({ "messages": [] }) })
 }
 
 /// `is_end` says that the request ends with these entries, so the cache's marker belongs here.
@@ -92,8 +102,8 @@ pub fn encode(history: &[Entry], is_end: bool) -> serde_json::Result<String> {
     serde_json::to_string(&messages)
 }
 
-fn describe(tool: &ToolSpec) -> Value {
-    json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters })
+fn describe(tool: &ToolSpec) -> WireTool<'_> {
+    WireTool { name: &tool.name, description: &tool.description, input_schema: &tool.parameters }
 }
 
 /// Thinking must return in its place among the other blocks. `layout` is the

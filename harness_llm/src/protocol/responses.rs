@@ -5,9 +5,18 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::encoder::Body;
 use super::history::{Call, Entry, flagged};
 use super::{Assembler, State, arguments, count, list, reasoning, stop, text};
 use crate::{Encoding, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+
+#[derive(Serialize)]
+struct WireTool<'a> {
+    #[serde(flatten)]
+    tool: &'a ToolSpec,
+    r#type: &'a str,
+    strict: bool,
+}
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -31,7 +40,12 @@ enum Item<'a> {
     Verbatim(&'a Value),
 }
 
-pub fn empty_body(model: &Model, encoding: &Encoding, system: &str, tools: &[ToolSpec]) -> Value {
+pub fn empty_body(
+    model: &Model,
+    encoding: &Encoding,
+    system: &str,
+    tools: &[ToolSpec],
+) -> serde_json::Result<String> {
     // The server is to keep nothing, so reasoning has to travel with the history.
     let mut body = json!({ "model": model.name, "stream": model.stream, "store": false });
     if encoding.asks_for_encrypted_reasoning() {
@@ -46,11 +60,8 @@ pub fn empty_body(model: &Model, encoding: &Encoding, system: &str, tools: &[Too
     if let Some(max_tokens) = model.max_tokens {
         body["max_output_tokens"] = max_tokens.into();
     }
-    if !tools.is_empty() {
-        body["tools"] = tools.iter().map(describe).collect();
-    }
-    body["input"] = json!([]);
-    body
+    let tools = tools.iter().map(describe).collect();
+    serde_json::to_string(&Body { fields: body, tools, history: json!({ "input": [] }) })
 }
 
 pub fn encode(history: &[Entry]) -> serde_json::Result<String> {
@@ -84,12 +95,9 @@ pub fn encode(history: &[Entry]) -> serde_json::Result<String> {
     serde_json::to_string(&input)
 }
 
-fn describe(tool: &ToolSpec) -> Value {
-    let mut described = json!(tool);
-    described["type"] = "function".into();
+fn describe(tool: &ToolSpec) -> WireTool<'_> {
     // Left unsaid, the schema is made strict and its optional parameters become required.
-    described["strict"] = false.into();
-    described
+    WireTool { tool, r#type: "function", strict: false }
 }
 
 fn call_item<'a>(call: &'a Call, id: Option<&'a str>) -> Item<'a> {

@@ -7,6 +7,9 @@ use crate::plumbing::{disk, sensitive};
 
 /// Gives `None` if there is no such file.
 pub fn read(path: &Path, project: &Path) -> io::Result<Option<String>> {
+    if path.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+        return Ok(None);
+    }
     // In a cloned repository, this could be a link to any secret of yours.
     let real = disk::resolve(path)?;
     let is_fit = match real.strip_prefix(project) {

@@ -13,7 +13,8 @@ use crate::session::{latest, projection};
 pub struct Cache {
     /// Shared, so that a request can hold the messages while its own events are appended.
     pub messages: Arc<Vec<Message>>,
-    pub header: Option<Header>,
+    /// Shared with its event, since it holds the schema of every tool.
+    pub header: Option<Arc<Header>>,
 }
 
 impl Cache {

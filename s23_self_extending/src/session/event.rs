@@ -1,6 +1,7 @@
 //! The things that can happen in a session.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use harness_llm::{Assistant, ToolCall, Usage};
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,7 @@ pub enum Event {
     EndSeed { parent: Option<Parent> },
     /// Everything in a request but its messages. Written only when it changes.
     #[serde(rename = "request/header")]
-    RequestHeader(Box<Header>),
+    RequestHeader(Arc<Header>),
     #[serde(rename = "request/start")]
     RequestStart { bytes: usize },
     #[serde(rename = "request/usage")]

@@ -17,11 +17,11 @@ const CANCELLED: &str = "The user cancelled your reply, and may have seen its st
 impl Agent {
     /// Sends the whole conversation, every time.
     pub(super) fn call_model(&mut self) -> Result<Reply, Error> {
-        let mut header = self.header();
+        let mut header = Arc::new(self.header());
         match &self.session.cache().header {
             // An equal header may still have its keys in another order, so use the log's.
-            Some(logged) if *logged == header => header = logged.clone(),
-            _ => self.record(Event::RequestHeader(Box::new(header.clone())))?,
+            Some(logged) if *logged == header => header = Arc::clone(logged),
+            _ => self.record(Event::RequestHeader(Arc::clone(&header)))?,
         }
         debug_assert_eq!(*self.session.cache(), Cache::fresh(self.events()));
         let messages = Arc::clone(&self.session.cache().messages);

@@ -24,8 +24,11 @@ const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_DIFF_BYTES: u64 = 200_000;
 const TIMEOUT: Duration = Duration::from_secs(60);
 
+/// A snapshot has git write its index up to three times. Once that is split, git writes only what changed.
+/// It finds the rest by a hash, so with `skipHash` it would take the index for empty.
 const CONFIG: &str = "[core]\nbare = false\nprotectNTFS = false\nquotePath = false\nlooseCompression = 1\n\
-    [index]\nskipHash = true\n[user]\nname = harness\nemail = harness@localhost\n";
+    splitIndex = true\n[splitIndex]\nsharedIndexExpire = 1.hour.ago\n\
+    [index]\nskipHash = false\n[user]\nname = harness\nemail = harness@localhost\n";
 /// These outrank the folder's own `.gitattributes`, which could have git change line ends.
 const ATTRIBUTES: &str =
     "* -text -eol -filter -ident -working-tree-encoding -export-ignore -export-subst\n";

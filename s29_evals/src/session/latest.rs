@@ -1,12 +1,14 @@
 //! Looks back through the log for the latest of something.
 
+use std::sync::Arc;
+
 use harness_llm::Usage;
 
 use crate::plumbing::text;
 use crate::session::event::Event;
 use crate::session::records::{Header, Source, Summary, Task};
 
-pub fn header(events: &[Event]) -> Option<&Header> {
+pub fn header(events: &[Event]) -> Option<&Arc<Header>> {
     for event in events.iter().rev() {
         if let Event::RequestHeader(header) = event {
             return Some(header);

@@ -11,6 +11,8 @@ use fastrand::Rng;
 use tests::calls::{read, spawn_agent, write};
 use tests::*;
 
+use crate::session_log::OBEYING_MODES;
+
 const STORE: &str = "../home/.config/harness/checkpoints";
 
 /// Each file's type and permissions, and its bytes or where it leads.
@@ -225,6 +227,23 @@ fn a_rewind_neither_follows_a_link_nor_overwrites_what_it_could_not_save() {
         assert_has(&outcome.stderr, "grown was not restored");
         assert!(!scene.exists("../outside/file"));
         assert_eq!(scene.read("grown").len(), 11 << 20);
+    }
+}
+
+#[test]
+fn a_file_in_a_folder_that_was_closed_is_left_out_and_keeps_its_permissions() {
+    for chapter in from(26) {
+        let scene = chapter.scene();
+        scene.shell("mkdir closed; touch a b closed/key; chmod 600 closed/key");
+        turn(&scene, &[], "true");
+        let before = files_in(&scene.workspace);
+
+        scene.shell("chmod 000 closed");
+        scene.script_calls([bash("chmod 755 closed; rm a")]);
+        scene.launch(&["--continue", "go"]).yolo().within(OBEYING_MODES).run().success();
+        later(&scene, "/rewind");
+
+        assert_eq!(files_in(&scene.workspace), before);
     }
 }
 

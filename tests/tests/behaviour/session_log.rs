@@ -217,10 +217,11 @@ fn a_full_disk_leaves_the_file_being_edited_whole() {
     }
 }
 
-/// Root can write in a read-only folder, unless it gives that up.
-const OBEYING_MODES: &str = r#"
+/// Root can write in a read-only folder, and look in a closed one, unless it gives that up.
+pub const OBEYING_MODES: &str = r#"
     [ "$(id -u)" = 0 ] || exec "$@"
-    exec setpriv --inh-caps=-dac_override --bounding-set=-dac_override "$@""#;
+    less=-dac_override,-dac_read_search
+    exec setpriv --inh-caps=$less --bounding-set=$less "$@""#;
 
 #[test]
 fn a_read_only_folder_is_a_clear_error_and_damages_nothing() {

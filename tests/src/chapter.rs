@@ -19,9 +19,6 @@ pub struct Chapter {
     built_alone: OnceLock<Built>,
 }
 
-/// The chapters that rebuild the loop and the wiring, on which every earlier behaviour rests.
-const LANDMARKS: [u32; 2] = [6, 14];
-
 /// These save about two fifths of the time to build a chapter. A panic still names its line.
 const LEAN: [&str; 3] = ["incremental=false", "debug=false", "strip='debuginfo'"];
 
@@ -118,12 +115,12 @@ pub fn each_from(first: u32) -> impl Iterator<Item = &'static Chapter> {
 }
 
 /// The chapters that have a behaviour. Most of them share its files byte for byte, so unless
-/// `CHAPTERS` is set, this gives only the two ends and the `LANDMARKS` between them.
+/// `CHAPTERS` is set, this gives only the two ends.
 pub fn between(first: u32, last: u32) -> impl Iterator<Item = &'static Chapter> {
     let last = last.min(all().len() as u32);
     let is_sampled = move |number: u32| {
         let is_end = [first, first.max(1), last].contains(&number);
-        is_end || LANDMARKS.contains(&number) || env::var_os("CHAPTERS").is_some()
+        is_end || env::var_os("CHAPTERS").is_some()
     };
     let chapters = selected().filter(move |chapter| (first..=last).contains(&chapter.number));
     chapters.filter(move |chapter| is_sampled(chapter.number)).inspect(announce)

@@ -73,7 +73,13 @@ impl Scene {
     /// Commits every file, in a repository on the branch `main` that it makes if there is none.
     #[track_caller]
     pub fn commit_all(&self) {
-        self.shell("git init -qb main; git add --all; git commit -qm files --allow-empty");
+        // The usual template is a dozen sample files, which every test would write and delete.
+        self.shell(
+            "git init -qb main --template=; git add --all; git commit -qm files --allow-empty",
+        );
+        for folder in [".git/hooks", ".git/info"] {
+            fs::create_dir_all(self.path(folder)).unwrap();
+        }
     }
 
     /// Adds replies to the main agent's script.

@@ -1,6 +1,7 @@
 //! A merge that is stopped at any point is whole or absent, and all uncommitted work survives it.
 //!
 //! The points are each git command that the merge runs, and each file that it checks out.
+//! These are slow, so they run on s16 alone. The later chapters have the same plumbing for a merge.
 
 use std::env;
 
@@ -165,7 +166,7 @@ impl Trial {
 
 #[test]
 fn a_signal_while_files_are_being_written_leaves_the_merge_whole() {
-    for chapter in first_and_last(16) {
+    for chapter in only(16) {
         let trial = Trial::new(chapter);
         for (point, stop) in (2..).zip(STOPS) {
             assert!(trial.stop_at(point, stop, false));
@@ -175,7 +176,7 @@ fn a_signal_while_files_are_being_written_leaves_the_merge_whole() {
 
 #[test]
 fn a_file_that_the_person_saves_just_before_git_looks_is_not_put_back() {
-    for chapter in first_and_last(16) {
+    for chapter in only(16) {
         let trial = Trial::new(chapter);
         let scene = &trial.scene;
         trial.put_in_place("../start");

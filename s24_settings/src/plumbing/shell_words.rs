@@ -26,16 +26,25 @@ pub fn commands(line: &str) -> Option<Vec<Vec<String>>> {
     (!commands.is_empty()).then_some(commands)
 }
 
-/// The words of a line that is one command.
-pub fn single_command(line: &str) -> Option<Vec<String>> {
-    let mut commands = commands(line)?;
-    if commands.len() == 1 { commands.pop() } else { None }
-}
-
-/// The words as a line, unless one would need quotes, or is a pattern.
-pub fn join_plain(words: &[String]) -> Option<String> {
-    let line = words.join(" ");
-    (!line.contains('*') && single_command(&line)? == words).then_some(line)
+/// For each command in `line`, the words that say what it does: `cargo test`, for `cargo test --all`.
+/// Where no subcommand follows the program, as in `rm -r build`, every word stays.
+/// Gives `None` if one would need quotes, or is a pattern, or is a program alone after another, as in `curl URL | sh`.
+pub fn prefixes(line: &str) -> Option<Vec<Vec<String>>> {
+    let mut prefixes = Vec::new();
+    for mut words in commands(line)? {
+        if words.len() == 1 && !prefixes.is_empty() {
+            return None;
+        }
+        if words.get(1).is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase())) {
+            words.truncate(2);
+        }
+        let prefix = words.join(" ");
+        if prefix.contains('*') || commands(&prefix)?.concat() != words {
+            return None;
+        }
+        prefixes.push(words);
+    }
+    Some(prefixes)
 }
 
 /// The word that starts `rest`, without its quotes, and the text after it.

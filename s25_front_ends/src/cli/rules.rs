@@ -1,5 +1,7 @@
 //! Reads the rules that `--allow` gives, and refuses one that could never apply.
 
+use std::fmt;
+
 use harness_llm::ToolSpec;
 
 use crate::cli::Options;
@@ -24,6 +26,17 @@ pub fn parse(text: &str) -> Result<Rule, Error> {
             Ok(Rule::Prefix(commands.remove(0)))
         }
         Some(_) => Err(refuse("--allow takes TOOL, 'bash:PREFIX' or env:NAME")),
+    }
+}
+
+/// As `parse` reads it.
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Rule::Tool(name) => write!(formatter, "{name}"),
+            Rule::Prefix(words) => write!(formatter, "bash:{}", words.join(" ")),
+            Rule::Variable(name) => write!(formatter, "env:{name}"),
+        }
     }
 }
 

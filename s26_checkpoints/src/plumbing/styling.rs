@@ -102,7 +102,8 @@ fn style_spans(mut rest: &str) -> String {
             && !words.starts_with([' ', '/'])
             && !words.ends_with([' ', '/'])
         {
-            styled += &paint(BOLD, words);
+            // The end of a piece of code ends every style.
+            styled += &paint(BOLD, &style_spans(words).replace("\x1b[0m", "\x1b[0;1m"));
             rest = after;
         } else {
             styled += &rest[..1];

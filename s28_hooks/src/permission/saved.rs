@@ -1,4 +1,4 @@
-//! Turns a yes to one command into a rule in the user's settings, so that it is not asked tomorrow.
+//! Turns a yes into a rule in the user's settings, so that it is not asked tomorrow.
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -6,7 +6,9 @@ use std::sync::Mutex;
 use crate::permission::policy::Rule;
 use crate::plumbing::sync::lock;
 use crate::plumbing::{json_file, shell_words, ui};
+use crate::session::records::Decision;
 use crate::tool::Tool;
+use crate::workspace::boundary::Access;
 
 pub struct RuleFile {
     /// The user's settings. With `None`, nothing is offered.
@@ -20,25 +22,26 @@ impl RuleFile {
         RuleFile { file, rules: Mutex::default() }
     }
 
-    /// For `cargo test --all`, the prefix is `cargo test`. Where no subcommand follows the
-    /// program, as in `rm -r build`, the program alone would allow too much, so every word stays.
-    pub fn offer(&self, tool: &Tool, command: &str) -> Option<String> {
-        if self.file.is_none() || tool.spec.name != "bash" {
-            return None;
+    /// The rules that would allow this call: its tool, or the start of each command in its line.
+    pub fn offer(&self, tool: &Tool, line: &str) -> Vec<Rule> {
+        if self.file.is_some() && tool.spec.name == "bash" {
+            let prefixes = shell_words::prefixes(line).unwrap_or_default();
+            return prefixes.into_iter().map(Rule::Prefix).collect();
         }
-        let mut words = shell_words::single_command(command)?;
-        if words.get(1).is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase())) {
-            words.truncate(2);
-        }
-        shell_words::join_plain(&words)
+        // A mounted tool's name says nothing of the command that it will run tomorrow.
+        let goes_by_name = self.file.is_some() && tool.access != Access::Runs;
+        if goes_by_name { vec![Rule::Tool(tool.spec.name.clone())] } else { Vec::new() }
     }
 
-    pub fn save(&self, prefix: &str) {
-        lock(&self.rules).push(Rule::Prefix(prefix.split(' ').map(String::from).collect()));
-        let Some(file) = &self.file else { return };
-        match json_file::add_to_list(file, "allow", &format!("bash:{prefix}")) {
-            Ok(()) => ui::note("saved in your settings, for every project"),
-            Err(why) => ui::warn(&format!("the rule holds for this run only: {why}")),
+    pub fn save(&self, offer: &[Rule]) -> Decision {
+        lock(&self.rules).extend_from_slice(offer);
+        if let Some(file) = &self.file {
+            let add = |rule: &Rule| json_file::add_to_list(file, "allow", &rule.to_string());
+            match offer.iter().try_for_each(add) {
+                Ok(()) => ui::note("saved in your settings, for every project"),
+                Err(why) => ui::warn(&format!("the rule holds for this run only: {why}")),
+            }
         }
+        Decision::allow("user", "saved")
     }
 }

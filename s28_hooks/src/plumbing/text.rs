@@ -49,6 +49,17 @@ pub fn preview(text: &str) -> String {
     format!("  {}", lines.join("\n  "))
 }
 
+/// As few lines as a preview has, with more from the end, where a test runner gives its verdict.
+pub fn both_ends(text: &str) -> String {
+    let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    if lines.len() <= PREVIEW_LINES {
+        return lines.join("\n");
+    }
+    let (start, end) = (&lines[..2], &lines[lines.len() - (PREVIEW_LINES - 3)..]);
+    let left_out = lines.len() - start.len() - end.len();
+    format!("{}\n({left_out} more lines)\n{}", start.join("\n"), end.join("\n"))
+}
+
 /// The last `count` lines that are not empty.
 pub fn last_lines(text: &str, count: usize) -> String {
     let lines: Vec<&str> = text.lines().filter(|line| !line.is_empty()).collect();

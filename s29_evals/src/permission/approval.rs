@@ -38,8 +38,9 @@ impl Approvals {
         }
         let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
         let offer = saved.offer(tool, preview);
-        let save = offer.as_ref().map(|prefix| format!("s = save the rule 'bash:{prefix}', "));
-        let save = save.unwrap_or_default();
+        let rules: Vec<String> = offer.iter().map(|rule| format!("'{rule}'")).collect();
+        let save = format!("s = save the rule {}, ", rules.join(" and "));
+        let save = if offer.is_empty() { "" } else { &save };
         let choices = format!("y = yes, a = always {extent}, {save}n [reason] = no");
         let asker =
             if agent.is_lead() { String::new() } else { format!("{} asks:\n", agent.name()) };
@@ -53,18 +54,14 @@ impl Approvals {
                     "It needs approval, and nobody can be asked. The user can pass --allow.";
                 return Decision::deny("policy", reason);
             };
-            if matches!(line.trim().to_lowercase().as_str(), "s" | "save")
-                && let Some(prefix) = &offer
-            {
-                saved.save(prefix);
-                return Decision::allow("user", "saved");
-            }
             match answer::parse(&line) {
                 Answer::Yes => return Decision::allow("user", "yes"),
                 Answer::Always => {
                     self.always.insert(key);
                     return Decision::allow("user", "always");
                 }
+                Answer::Save if offer.is_empty() => ui::warn("no rule fits; answer y, a or n"),
+                Answer::Save => return saved.save(&offer),
                 Answer::No(reason) => return Decision::deny("user", &refusal(&reason)),
                 Answer::Unclear => ui::warn("answer y alone to allow it, or n and your reason"),
             }

@@ -81,16 +81,26 @@ fn the_status_line_shows_the_time_reasoning_and_a_commands_last_line_and_then_go
 fn markdown_is_styled_and_code_stays_as_written() {
     for chapter in from(25) {
         let scene = chapter.scene();
-        let text = "Run `ls` **now**, on **/*.rs\n```\na **b** `c`\n```\n2 ** 8 ** 2";
+        let text = "Run `ls` **now**, **`here`** on **/*.rs\n```\na **b** `c`\n```\n2 ** 8 ** 2";
         scene.script([say(text).forever()]);
         let mut live = scene.launch(&["go"]).terminal();
         assert_has(&live.wait_for_exit().success().stdout, "\x1b[1mnow\x1b[0m");
         assert_has(
             &live.window().text(),
-            "Run ls now, on **/*.rs\n```\na **b** `c`\n```\n2 ** 8 ** 2",
+            "Run ls now, here on **/*.rs\n```\na **b** `c`\n```\n2 ** 8 ** 2",
         );
 
         assert_has(&seen(scene.launch(&["go"]).env("NO_COLOR", "1")), text);
+    }
+}
+
+#[test]
+fn a_terminal_shows_how_a_long_output_ends() {
+    for chapter in from(25) {
+        let scene = chapter.scene();
+        scene.script_calls([bash("seq 40; echo; echo all passed | tr a-z A-Z; echo")]);
+        let shown = seen(scene.launch(&["go"]).yolo());
+        assert_has(&shown, "  1\n  2\n  (37 more lines)\n  40\n  ALL PASSED\n  [exit code 0]");
     }
 }
 

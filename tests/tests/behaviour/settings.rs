@@ -152,6 +152,26 @@ fn a_saved_rule_holds_at_once_and_in_the_next_run() {
 }
 
 #[test]
+fn a_pipeline_saves_a_rule_for_each_command_and_a_file_tool_its_name() {
+    for chapter in from(24) {
+        let scene = chapter.scene();
+        let calls = || [bash("echo hello there 2>&1 | tail -3"), write("note", "")];
+        scene.script_calls(calls().into_iter().chain(calls()));
+        let mut terminal = scene.launch(&["go"]).terminal();
+        for rules in ["'bash:echo hello' and 'bash:tail -3'", "'write'"] {
+            terminal.wait_for(&format!("s = save the rule {rules}"));
+            terminal.type_line("s");
+        }
+        terminal.wait().success();
+
+        let saved: Value = serde_json::from_str(&scene.read(USER)).unwrap();
+        assert_eq!(saved, json!({ "allow": ["bash:echo hello", "bash:tail -3", "write"] }));
+        let results = scene.launch(&[]).results(calls());
+        assert_lacks(&results.concat(), "Denied");
+    }
+}
+
+#[test]
 fn saving_a_rule_keeps_every_other_byte_and_a_link() {
     for chapter in first_and_last(24) {
         for (before, after) in [
@@ -181,14 +201,17 @@ fn saving_a_rule_keeps_every_other_byte_and_a_link() {
 }
 
 #[test]
-fn a_rule_is_not_saved_over_a_half_finished_edit_nor_offered_for_two_commands() {
+fn a_rule_is_not_saved_over_a_half_finished_edit_nor_offered_for_a_pipe_into_a_shell() {
     for chapter in first_and_last(24) {
         let scene = chapter.scene();
-        scene.script_calls([bash("true; touch marker"), bash("echo hello")]);
+        scene.script_calls([bash("echo touch marker | sh"), bash("echo hello")]);
         let mut terminal = scene.launch(&["go"]).terminal();
         assert_lacks(&terminal.wait_for("= no)"), "save");
         scene.write(USER, "{\"max-steps\":");
         terminal.type_line("s");
+        terminal.wait_for("no rule fits");
+        terminal.wait_for("= no)");
+        terminal.type_line("n");
         terminal.wait_for("s = save");
         terminal.type_line("s");
 

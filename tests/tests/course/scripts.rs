@@ -157,7 +157,8 @@ fn diff_ends_quietly_when_its_reader_does() {
 fn diff_is_coloured_and_paged_on_a_terminal_only() {
     let scene = guided_course();
     let command = "export TERM=xterm GIT_PAGER='sed s/^/paged:/'; scripts/diff s03";
-    let shown = scene.launch(&[]).within(command).terminal().wait().success().stdout;
+    let shown =
+        scene.launch_program("true".into()).within(command).terminal().wait().success().stdout;
     assert_has(&shown, "paged:\u{1b}[32m+");
     assert_has(&shown, "paged:\u{1b}[1;33m# ======== The idea");
     let piped = scene.shell(command);

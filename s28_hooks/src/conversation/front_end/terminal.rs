@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use harness_llm::{Cancel, ToolCall};
 
@@ -47,10 +48,8 @@ impl FrontEnd for Terminal {
     }
 
     fn listen(&self, agent: &Agent, steer: Steer) -> Result<(), Error> {
-        let mut completions = vec!["/exit".to_string()];
-        for (name, _) in agent.commands() {
-            completions.push(format!("/{name}"));
-        }
+        let names = agent.commands().into_iter().map(|(name, _)| format!("/{name}"));
+        let completions = names.chain(["/exit".to_string()]).collect();
         self.console.open(self.history.as_deref(), completions, agent.cancel(), steer)
     }
 
@@ -76,8 +75,9 @@ fn show_event(agent: &Agent, event: &Event) {
             let who = if agent.is_lead() { String::new() } else { format!("  {} ", agent.name()) };
             ui::coloured(Colour::Cyan, &format!("{who}* {}", in_words(agent, call)));
         }
-        Event::ToolResult { text, is_error, diff, .. } if agent.is_lead() && !diff.is_empty() => {
-            display::result(text, *is_error, None);
+        Event::ToolResult { text, is_error, diff, duration_ms, .. } if agent.is_lead() => {
+            let took = duration_ms.map(Duration::from_millis);
+            display::result(&text::both_ends(text), *is_error, took);
             if !was_approved(agent) {
                 ui::diff_with_context(diff);
             }

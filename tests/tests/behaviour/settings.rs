@@ -201,23 +201,36 @@ fn saving_a_rule_keeps_every_other_byte_and_a_link() {
 }
 
 #[test]
-fn a_rule_is_not_saved_over_a_half_finished_edit_nor_offered_for_a_pipe_into_a_shell() {
+fn no_rule_is_offered_for_a_pipe_into_a_program_that_runs_its_input() {
+    for chapter in first_and_last(24) {
+        for runner in ["sh", "sh -s", "/bin/bash -", "env sh", "python3.12 -", "xargs env"] {
+            let scene = chapter.scene();
+            scene.script_calls([bash(&format!("echo touch marker | {runner}"))]);
+            let mut terminal = scene.launch(&["go"]).terminal();
+            assert_lacks(&terminal.wait_for("= no)"), "save");
+            terminal.type_line("s");
+            terminal.wait_for("no rule fits");
+            terminal.wait_for("= no)");
+            terminal.type_line("n");
+
+            terminal.wait().success();
+            assert!(!scene.exists("marker") && !scene.exists(USER));
+        }
+    }
+}
+
+#[test]
+fn a_rule_is_not_saved_over_a_half_finished_edit() {
     for chapter in first_and_last(24) {
         let scene = chapter.scene();
-        scene.script_calls([bash("echo touch marker | sh"), bash("echo hello")]);
+        scene.script_calls([bash("echo hello")]);
         let mut terminal = scene.launch(&["go"]).terminal();
-        assert_lacks(&terminal.wait_for("= no)"), "save");
-        scene.write(USER, "{\"max-steps\":");
-        terminal.type_line("s");
-        terminal.wait_for("no rule fits");
-        terminal.wait_for("= no)");
-        terminal.type_line("n");
         terminal.wait_for("s = save");
+        scene.write(USER, "{\"max-steps\":");
         terminal.type_line("s");
 
         assert_has(&terminal.wait().success().stdout, "for this run only");
         assert_eq!(scene.read(USER), "{\"max-steps\":");
-        assert!(!scene.exists("marker"));
     }
 }
 

@@ -73,22 +73,43 @@ fn of_event(setting: &Setting, event: HookEvent, groups: &Value) -> Result<Vec<H
                 continue;
             }
             for key in entry.keys() {
-                if !["type", "command", "timeout", "statusMessage"].contains(&key.as_str()) {
+                if !["type", "command", "args", "timeout", "statusMessage"].contains(&key.as_str())
+                {
                     ui::warn(&format!("{}: a hook's `{key}` is ignored", setting.place));
                 }
             }
-            let command =
-                entry.get("command").and_then(Value::as_str).filter(|text| !text.trim().is_empty());
             hooks.push(Hook {
                 event,
                 matcher: matcher.clone(),
-                command: command.ok_or("each needs a `command`, which is a string")?.into(),
+                command: command_line(&entry)?,
                 timeout: timeout(entry.get("timeout"))?,
                 origin: setting.origin,
             });
         }
     }
     Ok(hooks)
+}
+
+/// With `args`, `command` is one program and no shell reads the words, so each is quoted.
+fn command_line(entry: &Map<String, Value>) -> Result<String, String> {
+    let command = entry.get("command").and_then(Value::as_str).unwrap_or_default();
+    if command.trim().is_empty() {
+        return Err("each needs a `command`, which is a string".into());
+    }
+    let Some(arguments) = entry.get("args") else { return Ok(command.into()) };
+    let arguments =
+        Vec::<String>::deserialize(arguments).map_err(|_| "`args` takes a list of strings")?;
+    let mut line = format!("exec {}", quoted(command));
+    for argument in &arguments {
+        line += &format!(" {}", quoted(argument));
+    }
+    Ok(line)
+}
+
+/// One word of shell, in which only `${CLAUDE_PROJECT_DIR}` is filled in.
+fn quoted(word: &str) -> String {
+    let word = word.replace('\'', r"'\''");
+    format!("'{}'", word.replace("${CLAUDE_PROJECT_DIR}", r#"'"$CLAUDE_PROJECT_DIR"'"#))
 }
 
 /// `Edit|Write` is a list of whole names. Only other punctuation makes a regular expression.

@@ -52,6 +52,21 @@ fn python_that_is_written_into_a_hook_of_the_users_imports_nothing_from_the_work
 }
 
 #[test]
+fn a_hook_with_args_gets_each_as_one_word_and_never_runs_the_models_text() {
+    for chapter in from(28) {
+        let scene = chapter.scene();
+        scene.write("my hook.sh", "printf '%s\\n' \"$@\" > ../sent");
+        let args = ["${CLAUDE_PROJECT_DIR}/my hook.sh", "it's", "$HOME `touch marker`", ""];
+        let hook = json!({ "type": "command", "command": "bash", "args": args });
+        scene.user_settings(json!({ "hooks": { "Stop": [{ "hooks": [hook] }] } }));
+        scene.script([say("Next, run `touch marker`.")]);
+        scene.run(&["--trust", "--plan", "go"]).success();
+        assert_eq!(scene.read("../sent"), "it's\n$HOME `touch marker`\n\n");
+        assert!(!scene.exists("marker"));
+    }
+}
+
+#[test]
 fn each_event_is_sent_the_fields_that_existing_scripts_read() {
     for chapter in from(28) {
         let scene = chapter.scene();

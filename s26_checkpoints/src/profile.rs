@@ -68,8 +68,10 @@ fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>
     let window = options.config.window_bytes();
     let home = options.settings.home.as_ref().map(|home| home.folder.clone());
     let user = options.settings.home.as_ref().map(|home| home.user.clone());
+    let permissions = Arc::new(permissions);
+    let store = options.checkpoint_store.clone();
     let mut plugins = vec![
-        Plugin::with("permission", Arc::new(permissions), permission::install).required(),
+        Plugin::with("permission", Arc::clone(&permissions), permission::install).required(),
         Plugin::with("redaction", options.settings.env(), secrets::install)
             .providing("secrets")
             .required(),
@@ -107,8 +109,10 @@ fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>
         Plugin::new("status", status::install),
         Plugin::with("handoff", options.is_quiet, handoff::install),
         Plugin::new("quiet", quiet::install),
-        Plugin::with("checkpoints", options.checkpoint_store.clone(), checkpoints::install)
-            .needing("secrets"),
+        Plugin::new("checkpoints", move |scope| {
+            checkpoints::install(scope, store.clone(), Arc::clone(&permissions))
+        })
+        .needing("secrets"),
     ];
     let reserved = Reserved {
         plugins: plugins.clone(),

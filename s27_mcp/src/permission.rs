@@ -38,6 +38,10 @@ impl Permissions {
         Permissions { policy, approvals, saved: RuleFile::new(settings_file) }
     }
 
+    pub fn confirm(&self, agent: &Agent, question: &str) -> bool {
+        lock(&self.approvals).confirm(question, agent.cancel())
+    }
+
     /// Fails if the call has no preview. It could not work anyway, so nobody is asked.
     fn decide(
         &self,

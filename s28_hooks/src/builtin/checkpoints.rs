@@ -12,6 +12,7 @@ use harness_llm::Cancel;
 
 use crate::agent::Agent;
 use crate::agent::bus::{Call, Next, TurnResult};
+use crate::permission::Permissions;
 use crate::plugin::command::{self, CommandHandler};
 use crate::plugin::scope::Scope;
 use crate::plumbing::shadow::Shadow;
@@ -106,7 +107,11 @@ impl Checkpoints {
     }
 }
 
-pub fn install(scope: &mut Scope, store: Option<PathBuf>) -> Result<(), String> {
+pub fn install(
+    scope: &mut Scope,
+    store: Option<PathBuf>,
+    _permissions: Arc<Permissions>,
+) -> Result<(), String> {
     let store = store.ok_or("checkpoints are turned off")?;
     let shadow = Shadow::new(&store, scope.workspace().root());
     let checkpoints = Arc::new(Checkpoints { shadow, state: Mutex::new(TurnState::OnlyLooked) });

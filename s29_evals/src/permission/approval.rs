@@ -25,6 +25,12 @@ impl Approvals {
         Approvals { approver, always: HashSet::new() }
     }
 
+    /// For a question that is not about a call. With nobody to ask, it is a no.
+    pub fn confirm(&self, question: &str, cancel: &Cancel) -> bool {
+        let line = (self.approver)(question, cancel).unwrap_or_default();
+        matches!(answer::parse(&line), Answer::Yes)
+    }
+
     /// Only a clear yes allows the call.
     pub fn ask(&mut self, agent: &Agent, tool: &Tool, preview: &str, saved: &RuleFile) -> Decision {
         let cancel = agent.cancel();

@@ -15,11 +15,12 @@ use crate::workspace::Workspace;
 pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
     let hidden = secrets::hidden_names(&options.policy);
     let mut workspace = Workspace::open(&options.cwd, hidden)?;
+    workspace.keep_private(vec![options.user_folder.clone()]);
     let permissions = Permissions::new(options.policy.clone(), approver);
     let secrets = Secrets::gather(workspace.root());
     let registry = registry().map_err(Error::Fatal)?;
     rules::check_tool_names(&options.policy.rules, &registry.specs())?;
-    let session = Session::open(&options.session, workspace.root())?;
+    let session = Session::open(&options.session, &options.store())?;
     workspace.guard_log(session.path());
     let mut agent =
         Agent::new(client, options.config, workspace, registry, permissions, secrets, session);

@@ -25,6 +25,8 @@ pub struct Workspace {
     newly_seen: Option<Seen>,
     /// The session's log, which `--transcript` may have put among the files.
     log: Option<PathBuf>,
+    /// What no tool may reach, even inside the root.
+    private: Vec<PathBuf>,
 }
 
 impl Workspace {
@@ -33,7 +35,14 @@ impl Workspace {
             Ok(root) if root.is_dir() => root,
             _ => return Err(Error::Usage(format!("--cwd {} is not a folder", folder.display()))),
         };
-        Ok(Workspace { root, hidden, seen: HashMap::new(), newly_seen: None, log: None })
+        Ok(Workspace {
+            root,
+            hidden,
+            seen: HashMap::new(),
+            newly_seen: None,
+            log: None,
+            private: Vec::new(),
+        })
     }
 
     pub fn root(&self) -> &Path {

@@ -15,6 +15,7 @@ use crate::plumbing::error::Error;
 use crate::plumbing::journal::Journal;
 use crate::session::event::Event;
 use crate::session::log::Log;
+use crate::session::store::Store;
 
 pub struct Session {
     path: PathBuf,
@@ -30,11 +31,11 @@ pub enum SessionChoice {
 }
 
 impl Session {
-    pub fn open(choice: &SessionChoice, root: &Path) -> Result<Session, Error> {
+    pub fn open(choice: &SessionChoice, store: &Store) -> Result<Session, Error> {
         match choice {
-            SessionChoice::New(log) => Session::create(&store::new_log(log.as_deref(), root)?),
+            SessionChoice::New(log) => Session::create(&store.new_log(log.as_deref())?),
             SessionChoice::Resume(log) => Session::resume(log),
-            SessionChoice::Latest => Session::resume(&store::latest_log(root)?),
+            SessionChoice::Latest => Session::resume(&store.latest_log()?),
         }
     }
 

@@ -15,6 +15,7 @@ use crate::plumbing::error::Error;
 use crate::plumbing::journal::Journal;
 use crate::session::event::Event;
 use crate::session::log::Log;
+use crate::session::store::Store;
 
 pub struct Session {
     path: PathBuf,
@@ -31,11 +32,11 @@ pub enum SessionChoice {
 }
 
 impl Session {
-    pub fn open(choice: &SessionChoice, root: &Path) -> Result<Session, Error> {
+    pub fn open(choice: &SessionChoice, store: &Store) -> Result<Session, Error> {
         match choice {
-            SessionChoice::New(log) => Session::create(&store::new_log(log.as_deref(), root)?),
+            SessionChoice::New(log) => Session::create(&store.new_log(log.as_deref())?),
             SessionChoice::Resume(log) => Session::resume(log),
-            SessionChoice::Latest => Session::resume(&store::latest_log(root)?),
+            SessionChoice::Latest => Session::resume(&store.latest_log()?),
         }
     }
 
@@ -55,10 +56,10 @@ impl Session {
     }
 
     /// The same events as `open` would give, but nothing is ever written.
-    pub fn unsaved(choice: &SessionChoice, root: &Path) -> Result<Session, Error> {
+    pub fn unsaved(choice: &SessionChoice, store: &Store) -> Result<Session, Error> {
         let log = match choice {
             SessionChoice::Resume(log) => Log::read(log)?,
-            SessionChoice::Latest => Log::read(&store::latest_log(root)?)?,
+            SessionChoice::Latest => Log::read(&store.latest_log()?)?,
             _ => return Ok(Session::new(Path::new(""), None, Vec::new())),
         };
         log.check_understood()?;

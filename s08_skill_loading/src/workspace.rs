@@ -27,6 +27,8 @@ pub struct Workspace {
     newly_seen: Option<Seen>,
     /// The session's log, which `--transcript` may have put among the files.
     log: Option<PathBuf>,
+    /// What no tool may reach, even inside the root.
+    private: Vec<PathBuf>,
     /// Stops whatever is running here.
     cancel: Cancel,
 }
@@ -43,6 +45,7 @@ impl Workspace {
             seen: HashMap::new(),
             newly_seen: None,
             log: None,
+            private: Vec::new(),
             cancel: Cancel::default(),
         })
     }

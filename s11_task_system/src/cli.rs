@@ -12,9 +12,10 @@ use flags::{Flags, TASK};
 use crate::agent::config::Config;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
-use crate::plumbing::input;
 use crate::plumbing::ui::Style;
+use crate::plumbing::{disk, input};
 use crate::session::SessionChoice;
+use crate::session::store::Store;
 
 pub struct Options {
     pub action: Action,
@@ -24,6 +25,7 @@ pub struct Options {
     pub config: Config,
     pub policy: Policy,
     pub session: SessionChoice,
+    pub user_folder: PathBuf,
     pub report: Option<Report>,
 }
 
@@ -52,6 +54,7 @@ impl Options {
             policy: policy(&mut flags)?,
             config: config(&mut flags)?,
             session: session(&mut flags)?,
+            user_folder: disk::user_folder(),
             report: report(&mut flags),
         };
         options.task = flags.task()?;
@@ -70,6 +73,10 @@ impl Options {
             input::warn_if_piped();
         }
         Ok(())
+    }
+
+    pub fn store(&self) -> Store {
+        Store::new(&self.user_folder, &self.cwd)
     }
 
     /// Whether the run only prints something, and so needs no log of its own.

@@ -22,6 +22,7 @@ use crate::workspace::Workspace;
 pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
     let hidden = secrets::hidden_names(&options.policy);
     let mut workspace = Workspace::open(&options.cwd, hidden)?;
+    workspace.keep_private(vec![options.user_folder.clone()]);
     let permissions = Permissions::new(options.policy.clone(), approver);
     let secrets = Secrets::gather(workspace.root());
     let jobs = Arc::new(Jobs::default());
@@ -29,9 +30,9 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
         registry(workspace.root(), options.config.window_bytes(), &jobs).map_err(Error::Fatal)?;
     rules::check_tool_names(&options.policy.rules, &registry.specs())?;
     let session = if options.only_reports() {
-        Session::unsaved(&options.session, workspace.root())?
+        Session::unsaved(&options.session, &options.store())?
     } else {
-        Session::open(&options.session, workspace.root())?
+        Session::open(&options.session, &options.store())?
     };
     workspace.guard_log(session.path());
     let harness = Harness::new(client, options.config, registry, permissions, secrets, jobs);

@@ -12,10 +12,11 @@ use flags::{Flags, TASK};
 use crate::agent::config::Config;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
-use crate::plumbing::input;
 use crate::plumbing::ui::Style;
+use crate::plumbing::{disk, input};
 use crate::profile::Profile;
 use crate::session::SessionChoice;
+use crate::session::store::Store;
 
 pub struct Options {
     pub action: Action,
@@ -25,6 +26,7 @@ pub struct Options {
     pub config: Config,
     pub policy: Policy,
     pub session: SessionChoice,
+    pub user_folder: PathBuf,
     pub report: Option<Report>,
     pub profile: Profile,
 }
@@ -54,6 +56,7 @@ impl Options {
             policy: policy(&mut flags)?,
             config: config(&mut flags)?,
             session: session(&mut flags)?,
+            user_folder: disk::user_folder(),
             report: report(&mut flags),
             profile: profile(&mut flags)?,
         };
@@ -74,6 +77,10 @@ impl Options {
             input::warn_if_piped();
         }
         Ok(())
+    }
+
+    pub fn store(&self) -> Store {
+        Store::new(&self.user_folder, &self.cwd)
     }
 
     /// Whether the run only prints something, and so needs no log of its own.

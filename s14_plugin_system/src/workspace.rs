@@ -28,6 +28,8 @@ pub struct Workspace {
     newly_seen: Option<Seen>,
     /// The session's log, which `--transcript` may have put among the files.
     log: Option<PathBuf>,
+    /// What no tool may reach, even inside the root.
+    private: Vec<PathBuf>,
     /// Stops whatever is running here.
     cancel: Cancel,
     /// The bytes of the model's window that one result may take.
@@ -46,6 +48,7 @@ impl Workspace {
             seen: HashMap::new(),
             newly_seen: None,
             log: None,
+            private: Vec::new(),
             cancel: Cancel::default(),
             room: usize::MAX,
         })

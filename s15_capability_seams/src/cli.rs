@@ -13,10 +13,11 @@ use crate::agent::config::Config;
 use crate::builtin::worlds::World;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
-use crate::plumbing::input;
 use crate::plumbing::ui::Style;
+use crate::plumbing::{disk, input};
 use crate::profile::Profile;
 use crate::session::SessionChoice;
+use crate::session::store::Store;
 use crate::workspace::sandbox::SandboxConfig;
 
 pub struct Options {
@@ -27,6 +28,7 @@ pub struct Options {
     pub config: Config,
     pub policy: Policy,
     pub session: SessionChoice,
+    pub user_folder: PathBuf,
     pub report: Option<Report>,
     pub profile: Profile,
     pub world: World,
@@ -57,6 +59,7 @@ impl Options {
             policy: policy(&mut flags)?,
             config: config(&mut flags)?,
             session: session(&mut flags)?,
+            user_folder: disk::user_folder(),
             report: report(&mut flags),
             profile: profile(&mut flags)?,
             world: world(&mut flags),
@@ -81,6 +84,10 @@ impl Options {
             input::warn_if_piped();
         }
         Ok(())
+    }
+
+    pub fn store(&self) -> Store {
+        Store::new(&self.user_folder, &self.cwd)
     }
 
     /// Whether the run only prints something, and so needs no log of its own.
@@ -161,7 +168,7 @@ fn world(flags: &mut Flags) -> World {
     let mut world = World::Local;
     let network = flags.switch("--allow-network");
     if flags.switch("--sandbox") {
-        world = World::Sandbox(SandboxConfig { network, log: None });
+        world = World::Sandbox(SandboxConfig { network, log: None, private: Vec::new() });
     }
     if flags.switch("--dry-run") {
         world = World::DryRun;

@@ -13,6 +13,7 @@ pub mod error;
 pub mod fingerprint;
 pub mod frontmatter;
 pub mod git;
+pub mod git_drivers;
 pub mod git_files;
 pub mod git_grep;
 pub mod git_merge;

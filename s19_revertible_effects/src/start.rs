@@ -23,6 +23,7 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     let hidden = secrets::hidden_names(&options.policy);
     let registry = Registry::default();
     let mut workspace = Workspace::open(&options.cwd, hidden, registry.services.clone())?;
+    workspace.keep_private(vec![options.user_folder.clone()]);
     let permissions = Permissions::new(options.policy.clone(), approver);
     let plugins = Plugins::new(&registry, &workspace);
     for plugin in profile::plugins(options, permissions)? {
@@ -30,9 +31,9 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     }
     rules::check_tool_names(&options.policy.rules, &registry.specs())?;
     let session = if options.only_reports() {
-        Session::unsaved(&options.session, workspace.root())?
+        Session::unsaved(&options.session, &options.store())?
     } else {
-        Session::open(&options.session, workspace.root())?
+        Session::open(&options.session, &options.store())?
     };
     workspace.guard_log(session.path());
     let harness = Harness::new(client, options.config, registry, plugins);

@@ -14,10 +14,11 @@ use crate::builtin::worlds::World;
 use crate::goal::control::GoalConfig;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
-use crate::plumbing::input;
 use crate::plumbing::ui::Style;
+use crate::plumbing::{disk, input};
 use crate::profile::Profile;
 use crate::session::SessionChoice;
+use crate::session::store::Store;
 use crate::workspace::sandbox::SandboxConfig;
 
 pub struct Options {
@@ -28,6 +29,7 @@ pub struct Options {
     pub config: Config,
     pub policy: Policy,
     pub session: SessionChoice,
+    pub user_folder: PathBuf,
     pub report: Option<Report>,
     pub profile: Profile,
     pub world: World,
@@ -61,6 +63,7 @@ impl Options {
             policy: policy(&mut flags)?,
             config: config(&mut flags)?,
             session: session(&mut flags)?,
+            user_folder: disk::user_folder(),
             report: report(&mut flags),
             profile: profile(&mut flags)?,
             world: world(&mut flags),
@@ -88,6 +91,10 @@ impl Options {
             input::warn_if_piped();
         }
         Ok(())
+    }
+
+    pub fn store(&self) -> Store {
+        Store::new(&self.user_folder, &self.cwd)
     }
 
     /// Whether the run only prints something, and so needs no log of its own.
@@ -171,7 +178,7 @@ fn world(flags: &mut Flags) -> World {
     let mut world = World::Local;
     let network = flags.switch("--allow-network");
     if flags.switch("--sandbox") {
-        world = World::Sandbox(SandboxConfig { network, log: None });
+        world = World::Sandbox(SandboxConfig { network, log: None, private: Vec::new() });
     }
     if flags.switch("--dry-run") {
         world = World::DryRun;

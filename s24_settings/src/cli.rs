@@ -16,10 +16,11 @@ use crate::builtin::worlds::World;
 use crate::goal::control::GoalConfig;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
-use crate::plumbing::input;
 use crate::plumbing::ui::{self, Style};
+use crate::plumbing::{disk, input};
 use crate::profile::Profile;
 use crate::session::SessionChoice;
+use crate::session::store::Store;
 use crate::settings::home::Home;
 use crate::settings::trust::Consent;
 use crate::settings::{Origin, Settings};
@@ -33,6 +34,7 @@ pub struct Options {
     pub config: Config,
     pub policy: Policy,
     pub session: SessionChoice,
+    pub user_folder: PathBuf,
     pub report: Option<Report>,
     pub profile: Profile,
     pub world: World,
@@ -95,6 +97,7 @@ impl Options {
             policy: policy(&mut flags)?,
             config: config(&mut flags)?,
             session: session(&mut flags)?,
+            user_folder: disk::user_folder(),
             report: report(&mut flags),
             profile: profile(&mut flags)?,
             world: world(&mut flags),
@@ -128,6 +131,10 @@ impl Options {
             input::warn_if_piped();
         }
         Ok(())
+    }
+
+    pub fn store(&self) -> Store {
+        Store::new(&self.user_folder, &self.cwd)
     }
 
     /// Whether the run only prints something, and so needs no log of its own.

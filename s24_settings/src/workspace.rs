@@ -35,13 +35,14 @@ pub struct Workspace {
     newly_seen: Option<Seen>,
     /// The session's log, which `--transcript` may have put among the files.
     log: Option<PathBuf>,
+    /// What no tool may reach, even inside the root.
+    private: Vec<PathBuf>,
     /// Stops whatever is running here.
     cancel: Cancel,
     /// The bytes of the model's window that one result may take.
     pub room: usize,
     services: Services,
-    /// The user's settings, which no tool may reach, wherever they are.
-    private: Vec<PathBuf>,
+
     /// Real folders outside the root, in which tools may look.
     readable: Vec<PathBuf>,
 }
@@ -62,10 +63,11 @@ impl Workspace {
             seen: HashMap::new(),
             newly_seen: None,
             log: None,
+            private: Vec::new(),
             cancel: Cancel::default(),
             room: usize::MAX,
             services,
-            private: Vec::new(),
+
             readable: Vec::new(),
         })
     }

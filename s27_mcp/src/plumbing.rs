@@ -15,6 +15,7 @@ pub mod fingerprint;
 pub mod footer;
 pub mod frontmatter;
 pub mod git;
+pub mod git_drivers;
 pub mod git_files;
 pub mod git_grep;
 pub mod git_merge;

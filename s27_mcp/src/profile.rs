@@ -77,7 +77,7 @@ fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>
         Plugin::with("redaction", variables, secrets::install).providing("secrets").required(),
         Plugin::new("bounding", bounding::install).required(),
         Plugin::with("display", front_end, front_end::install),
-        Plugin::new("sessions", sessions::install),
+        Plugin::with("sessions", options.store(), sessions::install),
         Plugin::new("trace", trace::install),
         Plugin::with("prompt", options.read_dirs.clone(), sections::install),
         Plugin::new("commands", commands::install),

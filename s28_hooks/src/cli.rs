@@ -20,10 +20,11 @@ use crate::extension::hooks::hook::Hook;
 use crate::goal::control::GoalConfig;
 use crate::permission::policy::{Mode, Policy};
 use crate::plumbing::error::Error;
-use crate::plumbing::input;
 use crate::plumbing::ui::{self, Style};
+use crate::plumbing::{disk, input};
 use crate::profile::Profile;
 use crate::session::SessionChoice;
+use crate::session::store::Store;
 use crate::settings::home::Home;
 use crate::settings::trust::Consent;
 use crate::settings::{Origin, Settings};
@@ -37,6 +38,7 @@ pub struct Options {
     pub config: Config,
     pub policy: Policy,
     pub session: SessionChoice,
+    pub user_folder: PathBuf,
     pub report: Option<Report>,
     pub profile: Profile,
     pub world: World,
@@ -108,6 +110,7 @@ impl Options {
             policy: policy(&mut flags)?,
             config: config(&mut flags)?,
             session: session(&mut flags)?,
+            user_folder: disk::user_folder(),
             report: report(&mut flags),
             profile: profile(&mut flags)?,
             world: world(&mut flags),
@@ -143,13 +146,14 @@ impl Options {
 
     /// Wherever a flag takes a log, it takes a session's id too.
     fn find_logs(&mut self) {
+        let store = self.store();
         if let SessionChoice::Resume(log) | SessionChoice::Fork { parent: log, .. } =
             &mut self.session
         {
-            *log = session_ids::find(&self.cwd, log);
+            *log = session_ids::find(&store, log);
         }
         if let Action::Replay { log, .. } = &mut self.action {
-            *log = session_ids::find(&self.cwd, log);
+            *log = session_ids::find(&store, log);
         }
     }
 
@@ -161,6 +165,10 @@ impl Options {
             input::warn_if_piped();
         }
         Ok(())
+    }
+
+    pub fn store(&self) -> Store {
+        Store::new(&self.user_folder, &self.cwd)
     }
 
     /// Whether the run only prints something, and so needs no log of its own.

@@ -43,7 +43,7 @@ fn run() -> Result<Status, Error> {
     match &options.action {
         Action::Converse => return converse(&options),
         Action::Demo => demo::run()?,
-        Action::ListSessions => session_ids::list(&options.cwd),
+        Action::ListSessions => session_ids::list(&options.store()),
         Action::Print(text) => ui::print(text),
         Action::Replay { log, request } => replay::run(log, *request)?,
         Action::ShowSettings => ui::line(&listing::render(&options.settings)),

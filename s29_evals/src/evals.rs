@@ -12,8 +12,7 @@ use crate::cli::{Options, scores};
 use crate::evals::trial::{Outcome, Trial};
 use crate::plumbing::client::Client;
 use crate::plumbing::error::{Error, Status};
-use crate::plumbing::{journal, signals, ui};
-use crate::session::store;
+use crate::plumbing::{git, journal, signals, ui};
 use crate::start;
 
 /// After this many void trials in a row, the server is taken to be down.
@@ -41,8 +40,9 @@ pub fn measure(
     trials: &mut Vec<Trial>,
 ) -> Result<Status, Error> {
     let tasks = task::read_all(folder)?;
-    let all_logs = store::make_folder(&options.cwd, "evals")
-        .map_err(|error| journal::unwritable(&options.cwd, error))?;
+    let all_logs = options.cwd.join(".harness/evals");
+    git::make_ignored_folder(&options.cwd.join(".harness"))
+        .map_err(|error| journal::unwritable(&all_logs, error))?;
     let logs = journal::fresh_path(&all_logs).with_extension("");
     // The log of a trial that passed would give the answer away, just as a check would.
     options.private = tasks.iter().map(|task| task.folder.clone()).collect();

@@ -45,7 +45,7 @@ fn run() -> Result<Status, Error> {
         Action::Converse => return converse(&options),
         Action::Demo => demo::run()?,
         Action::Eval(folder) => return evals::run(&folder.clone(), options),
-        Action::ListSessions => session_ids::list(&options.cwd),
+        Action::ListSessions => session_ids::list(&options.store()),
         Action::Print(text) => ui::print(text),
         Action::Replay { log, request } => replay::run(log, *request)?,
         Action::ShowSettings => ui::line(&listing::render(&options.settings)),

@@ -17,6 +17,7 @@ pub mod fingerprint;
 pub mod footer;
 pub mod frontmatter;
 pub mod git;
+pub mod git_drivers;
 pub mod git_files;
 pub mod git_grep;
 pub mod git_merge;

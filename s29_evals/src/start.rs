@@ -53,6 +53,7 @@ pub fn agent(
     let hidden = secrets::hidden_names(&options.policy);
     let registry = Registry::default();
     let mut workspace = Workspace::open(&options.cwd, hidden, registry.services.clone())?;
+    workspace.keep_private(vec![options.user_folder.clone()]);
     let home = options.settings.home.as_ref();
     let permissions =
         Permissions::new(options.policy.clone(), approver, home.map(Home::settings_file));
@@ -71,9 +72,9 @@ pub fn agent(
     }
     rules::check_allowed(options, &registry.specs())?;
     let session = if options.only_reports() {
-        Session::unsaved(&options.session, workspace.root())?
+        Session::unsaved(&options.session, &options.store())?
     } else {
-        Session::open(&options.session, workspace.root())?
+        Session::open(&options.session, &options.store())?
     };
     workspace.guard_log(session.path());
     let harness = Harness::new(client, options.config, registry, plugins);

@@ -27,7 +27,7 @@ impl Scene {
     #[track_caller]
     pub fn assert_logs_rebuild_every_request(&self) {
         let mut rebuilt = BTreeSet::new();
-        for log in self.shell("find .harness/sessions -name '*.jsonl'").lines() {
+        for log in self.shell("find ~/.config/harness/sessions -name '*.jsonl'").lines() {
             rebuilt.extend(self.rebuilt_requests(log));
         }
         let received: BTreeSet<String> =

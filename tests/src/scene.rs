@@ -124,10 +124,16 @@ impl Scene {
         self.script(calls.into_iter().chain([say("done")]));
     }
 
+    /// Where logs go by default, in a folder for each workspace.
+    pub const SESSIONS: &str = "../home/.config/harness/sessions";
+
     /// The top-level session logs in their default place, sorted by name.
     pub fn log_paths(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.path(".harness/sessions")).into_iter().flatten();
-        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+        let inside = |folder: PathBuf| {
+            fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path())
+        };
+        let sessions = self.path(Scene::SESSIONS).canonicalize().unwrap_or_default();
+        let mut paths: Vec<PathBuf> = inside(sessions).flat_map(inside).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
         paths.sort();
         paths

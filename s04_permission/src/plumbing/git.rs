@@ -40,6 +40,8 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     git.env("LANGUAGE", "en");
     // A repository's settings can name programs to run, and nobody approved those.
     git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
+    // A partial clone would fetch what it lacks, with such a program too.
+    git.env("GIT_ALLOW_PROTOCOL", "none");
     git.args(arguments).current_dir(folder).stdin(Stdio::null());
     // Inside a git hook, these would point at some other repository.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");

@@ -119,8 +119,7 @@ impl<'a> Lister<'a> {
     fn ask_git(&mut self, repository: &[String]) -> Result<Option<String>, String> {
         let folder = self.root.join(&self.current);
         let mut git = git::command(&folder, &[]);
-        // A partial clone would fetch what it lacks, with a program that its own settings name.
-        git.args(repository).args(LS_FILES).env("GIT_ALLOW_PROTOCOL", "none");
+        git.args(repository).args(LS_FILES);
         self.unfinished.clear();
         let (exit, errors) = git::stream(git, self)?;
         if let Some(warning) = errors.lines().find(|line| line.contains("could not open directory"))

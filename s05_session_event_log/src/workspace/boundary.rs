@@ -1,8 +1,8 @@
 //! The files that tools must leave alone, whatever the flags say.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::plumbing::sensitive;
+use crate::plumbing::{disk, sensitive};
 use crate::workspace::Workspace;
 
 /// The most that a tool can do.
@@ -19,6 +19,9 @@ impl Workspace {
         if self.log.as_deref() == Some(real) {
             return Err("is this session's log");
         }
+        if self.private.iter().any(|private| disk::is_within(real, private)) {
+            return Err("holds the user's logs or settings");
+        }
         match real.strip_prefix(&self.root) {
             Ok(inside) => check(inside, access),
             Err(_) => Err("is outside the workspace"),
@@ -27,6 +30,11 @@ impl Workspace {
 
     pub fn guard_log(&mut self, log: &Path) {
         self.log = log.canonicalize().ok();
+    }
+
+    pub fn keep_private(&mut self, paths: Vec<PathBuf>) {
+        self.private.extend(paths.iter().filter_map(|path| disk::resolve(path).ok()));
+        self.private.extend(paths);
     }
 }
 

@@ -1,8 +1,9 @@
 //! Reads and writes real files, so that a failure damages nothing.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, fchown};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -63,4 +64,32 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .and_then(|()| file.sync_all())
         .and_then(|()| fs::rename(&temporary, path))
         .inspect_err(|_| _ = fs::remove_file(&temporary))
+}
+
+/// Makes a folder that only its owner can open, unless it exists.
+pub fn create_private(folder: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Where the harness keeps what is the user's own, out of every workspace's way.
+pub fn user_folder() -> PathBuf {
+    let named = |name: &str| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
+    let config = named("XDG_CONFIG_HOME").filter(|path| path.is_absolute());
+    let config = config.unwrap_or(user_home().join(".config"));
+    let folder = named("HARNESS_HOME").unwrap_or(config.join("harness"));
+    // A shell leaves a quoted `~` as it is, and a repository can hold a folder of that name.
+    let folder = folder.strip_prefix("~").map_or(folder.clone(), |rest| user_home().join(rest));
+    std::path::absolute(&folder).unwrap_or(folder)
+}
+
+/// The real path of `~`.
+pub fn user_home() -> PathBuf {
+    let home = env::home_dir().unwrap_or("/".into());
+    home.canonicalize().unwrap_or(home)
+}
+
+/// Like `starts_with`, on a file system that may take `A` for `a`.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    let mut parts = path.iter();
+    folder.iter().all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
 }

@@ -1,34 +1,59 @@
-//! Where a workspace keeps its logs.
+//! Where a workspace's logs are kept: in the user's folder, where the agent does not work.
 
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use crate::plumbing::error::Error;
-use crate::plumbing::{git, journal};
+use crate::plumbing::{disk, fingerprint, journal, text};
 
-/// Makes `.harness/NAME`, which git will ignore.
-pub fn make_folder(root: &Path, name: &str) -> io::Result<PathBuf> {
-    git::make_ignored_folder(&root.join(".harness"))?;
-    let folder = root.join(".harness").join(name);
-    fs::create_dir_all(&folder)?;
-    Ok(folder)
+#[derive(Clone)]
+pub struct Store {
+    folder: PathBuf,
+    /// Where earlier releases wrote. What is there can be continued, and no new log goes there.
+    old_folder: PathBuf,
 }
 
-/// The path that the person `named`, or else one of ours.
-pub fn new_log(named: Option<&Path>, root: &Path) -> Result<PathBuf, Error> {
-    if let Some(path) = named {
-        return Ok(path.into());
+impl Store {
+    pub fn new(user_folder: &Path, workspace: &Path) -> Store {
+        let root = workspace.canonicalize().unwrap_or(workspace.into());
+        // The name is for people. The hash tells apart two workspaces of one name.
+        let name = root.file_name().unwrap_or_default().to_string_lossy();
+        let hash = fingerprint::of(root.as_os_str().as_bytes());
+        let key = format!("{}-{hash:016x}", text::head(&name, 64));
+        Store {
+            folder: user_folder.join("sessions").join(key),
+            old_folder: root.join(".harness/sessions"),
+        }
     }
-    match make_folder(root, "sessions") {
-        Ok(folder) => Ok(journal::fresh_path(&folder)),
-        Err(error) => Err(journal::unwritable(&root.join(".harness"), error)),
+
+    /// The path that the person `named`, or else one of ours.
+    pub fn new_log(&self, named: Option<&Path>) -> Result<PathBuf, Error> {
+        if let Some(path) = named {
+            return Ok(path.into());
+        }
+        match disk::create_private(&self.folder) {
+            Ok(()) => Ok(journal::fresh_path(&self.folder)),
+            Err(error) => Err(journal::unwritable(&self.folder, error)),
+        }
+    }
+
+    /// Oldest first.
+    pub fn logs(&self) -> Vec<PathBuf> {
+        journal::oldest_first(&[&self.folder, &self.old_folder])
+    }
+
+    /// The log written last, of those in which something was said.
+    pub fn latest_log(&self) -> Result<PathBuf, Error> {
+        let found = self.logs().into_iter().rfind(|log| has_a_message(log));
+        found.ok_or(Error::Usage("this workspace has no session to continue".into()))
     }
 }
 
-/// The log written last, of those in which something was said.
-pub fn latest_log(root: &Path) -> Result<PathBuf, Error> {
-    let found = journal::newest_with(&root.join(".harness/sessions"), "\"user/message\"");
-    found.ok_or(Error::Usage("this workspace has no session to continue".into()))
+/// Searches and does not parse, because a damaged log must be reported, not passed over.
+fn has_a_message(log: &Path) -> bool {
+    let Ok(bytes) = fs::read(log) else { return true };
+    String::from_utf8_lossy(&bytes).contains(r#""user/message""#)
 }
 
 /// The children of `ID.jsonl` keep their logs in `ID/`.

@@ -54,6 +54,11 @@ impl Stage {
         })
     }
 
+    /// Takes the demo's logs, in place of the reader's own folder.
+    fn user_folder(&self) -> PathBuf {
+        self.folder.with_extension("user")
+    }
+
     pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
         let path = self.folder.join(path);
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(trouble)?;
@@ -68,6 +73,7 @@ impl Stage {
     pub fn agent(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
         let mut options = Options::parse(flags.iter().map(OsString::from).collect())?;
         options.cwd = self.folder.join(&options.cwd);
+        options.user_folder = self.user_folder();
         let client = Client::new(Box::new(model.clone()));
         start::agent(&options, client, self.approver())
     }
@@ -113,6 +119,7 @@ impl Stage {
 impl Drop for Stage {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(&self.folder);
+        let _ = fs::remove_dir_all(self.user_folder());
     }
 }
 

@@ -33,7 +33,7 @@ impl World {
     pub fn sandbox_config(&self) -> SandboxConfig {
         match self {
             World::Sandbox(config) => config.clone(),
-            _ => SandboxConfig { network: false, log: None },
+            _ => SandboxConfig { network: false, log: None, private: Vec::new() },
         }
     }
 }
@@ -61,6 +61,7 @@ pub fn sandbox(scope: &mut Scope, config: SandboxConfig) -> Result<(), String> {
         "Commands run in a sandbox with {network}. They can write only in the workspace, and not in .git. \
         Nothing else outlasts a command: /tmp starts empty each time, and its processes end with it."
     );
+    let config = SandboxConfig { private: scope.workspace().private().into(), ..config };
     let sandbox = Sandbox::new(scope.workspace().root(), config)?;
     scope.provide::<dyn Shell>(Arc::new(sandbox))?;
     scope.add_section(order::WORLD, "sandbox", prompt::fixed(&notice))

@@ -1,6 +1,6 @@
 //! Starts bubblewrap, and refuses where a command inside could get a program run outside.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::fs::{self, File};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -55,6 +55,54 @@ pub fn hide(bwrap: &mut Command, path: &Path) {
     } else {
         bwrap.args(["--ro-bind", "/dev/null"]).arg(path);
     }
+}
+
+/// Covers those that exist, and are not covered by another already.
+pub fn hide_all(bwrap: &mut Command, paths: &[PathBuf]) {
+    let real: BTreeSet<PathBuf> =
+        paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    for path in &real {
+        if !path.ancestors().skip(1).any(|folder| real.contains(folder)) {
+            hide(bwrap, path);
+        }
+    }
+}
+
+/// Makes each folder on the way from `writable` to one of `paths` a mount point, which cannot be
+/// renamed. Otherwise a command could move a covered path aside, and make its own in that place.
+pub fn pin(
+    bwrap: &mut Command,
+    paths: &[PathBuf],
+    writable: &Path,
+    placeholders: &Placeholders,
+) -> Result<(), String> {
+    let mut steps = BTreeSet::new();
+    for path in paths {
+        // What is inside another is covered with it.
+        if path.ancestors().skip(1).any(|folder| paths.iter().any(|other| other == folder)) {
+            continue;
+        }
+        // Links above the last part are followed, since `writable` is a real path.
+        for step in path.ancestors() {
+            if let (Some(folder), Some(name)) = (step.parent(), step.file_name())
+                && let Ok(folder) = disk::resolve(folder)
+                && folder.starts_with(writable)
+            {
+                steps.insert(folder.join(name));
+            }
+        }
+    }
+    for step in &steps {
+        if step.is_symlink() {
+            return Err(format!(
+                "A command could replace the link {}, which leads to the user's logs or settings. Tell the user to work in a folder that does not hold it.",
+                step.display()
+            ));
+        }
+        placeholders.make(step);
+        bwrap.arg("--bind").args([step, step]);
+    }
+    Ok(())
 }
 
 /// `bwrap` and `git` run outside the walls, so a command must not be able to plant its own.
@@ -125,7 +173,7 @@ impl Placeholders {
 
 impl Drop for Placeholders {
     fn drop(&mut self) {
-        for (path, folder) in lock(&self.0).iter() {
+        for (path, folder) in lock(&self.0).iter().rev() {
             if folder.unlock().is_ok() && folder.try_lock().is_ok() {
                 let _ = fs::remove_dir(path);
             }

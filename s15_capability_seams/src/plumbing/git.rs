@@ -1,6 +1,5 @@
 //! Runs git with a time limit, and without the hooks that a repository may name.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -52,6 +51,8 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     git.env("LANGUAGE", "en");
     // A repository's settings can name programs to run, and nobody approved those.
     git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
+    // A partial clone would fetch what it lacks, with such a program too.
+    git.env("GIT_ALLOW_PROTOCOL", "none");
     git.args(arguments).current_dir(folder).stdin(Stdio::null());
     // Inside a git hook, these would point at some other repository.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
@@ -59,18 +60,6 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
         git.env_remove(name);
     }
     git
-}
-
-/// Makes a folder that tells git to ignore all that is in it.
-pub fn make_ignored_folder(folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let path = folder.join(".gitignore");
-    match File::create_new(&path) {
-        // Left empty by a full disk, it would ignore nothing from then on.
-        Ok(mut file) => file.write_all(b"*\n").inspect_err(|_| drop(fs::remove_file(&path))),
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
-        Err(error) => Err(error),
-    }
 }
 
 /// Whether `folder` is the top of a repository.

@@ -1,6 +1,6 @@
 //! A file of JSON lines that has one writer, only grows, and survives a crash in the middle of a line.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, Metadata, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -13,6 +13,8 @@ use crate::plumbing::error::Error;
 pub struct Journal {
     path: PathBuf,
     file: File,
+    /// The file as we left it.
+    written: Metadata,
     /// After one failed write nothing more is tried, so the file never has a gap.
     failure: Option<String>,
 }
@@ -40,8 +42,9 @@ impl Journal {
             }
             _ => unwritable(path, error),
         })?;
+        let written = file.metadata().map_err(|error| unwritable(path, error))?;
         match file.try_lock() {
-            Ok(()) => Ok(Journal { path: path.into(), file, failure: None }),
+            Ok(()) => Ok(Journal { path: path.into(), file, written, failure: None }),
             Err(TryLockError::Error(error)) => Err(unwritable(path, error)),
             Err(TryLockError::WouldBlock) => Err(Error::Fatal(format!(
                 "{name} is in use by another process; end that one first"
@@ -52,16 +55,16 @@ impl Journal {
     /// Drops a torn last line, or the next line would be glued to it.
     pub fn repair_end(&mut self, contents: &Contents) -> Result<(), Error> {
         let sound = &contents.bytes[..contents.sound_bytes];
-        self.file.set_len(sound.len() as u64).map_err(|error| unwritable(&self.path, error))?;
+        let cut = self.file.set_len(sound.len() as u64).and_then(|()| self.file.metadata());
+        self.written = cut.map_err(|error| unwritable(&self.path, error))?;
         if sound.ends_with(b"\n") { Ok(()) } else { self.append(b"") }
     }
 
     /// Writes `line` and a newline, wholly or not at all.
     pub fn append(&mut self, line: &[u8]) -> Result<(), Error> {
-        if self.failure.is_none()
-            && let Err(error) = append_whole(&self.file, &[line, b"\n"].concat())
-        {
-            self.failure = Some(unwritable(&self.path, error).to_string());
+        if self.failure.is_none() {
+            let outcome = self.check_untouched().and_then(|()| self.write_whole(line));
+            self.failure = outcome.err().map(|error| error.to_string());
         }
         match &self.failure {
             Some(failure) => Err(Error::Fatal(failure.clone())),
@@ -69,24 +72,36 @@ impl Journal {
         }
     }
 
+    /// A write to a file that was deleted or rewritten would succeed, and nobody could read it back.
+    fn check_untouched(&self) -> Result<(), Error> {
+        let stamp = |file: &Metadata| (file.len(), file.modified().ok());
+        let fate = match fs::metadata(&self.path) {
+            Err(_) => "deleted or moved",
+            Ok(now) if now.ino() != self.written.ino() => "replaced",
+            Ok(now) if stamp(&now) == stamp(&self.written) => return Ok(()),
+            Ok(now) if now.len() == 0 => "emptied",
+            Ok(_) => "changed",
+        };
+        let cause = format!("another program has {fate} the log at {}", self.path.display());
+        Err(Error::Fatal(format!("{cause}; start again, with a log outside the workspace")))
+    }
+
+    /// A full disk may take half of a line. If so, takes it back.
+    fn write_whole(&mut self, line: &[u8]) -> Result<(), Error> {
+        match self.file.write_all(&[line, b"\n"].concat()).and_then(|()| self.file.metadata()) {
+            Ok(now) => self.written = now,
+            Err(error) => {
+                let _ = self.file.set_len(self.written.len());
+                return Err(unwritable(&self.path, error));
+            }
+        }
+        Ok(())
+    }
+
     /// A write survives a crash of the program. This makes it survive one of the machine.
     pub fn sync(&self) -> Result<(), Error> {
         self.file.sync_data().map_err(|error| unwritable(&self.path, error))
     }
-}
-
-/// A full disk may take half of a line. If so, takes it back.
-fn append_whole(mut file: &File, line: &[u8]) -> io::Result<()> {
-    let before = file.metadata()?;
-    // After `git clean -x`, writing would still succeed, and nobody could read it.
-    if before.nlink() == 0 {
-        return Err(io::Error::other("it has been deleted"));
-    }
-    let outcome = file.write_all(line);
-    if outcome.is_err() {
-        let _ = file.set_len(before.len());
-    }
-    outcome
 }
 
 /// A journal as it was read. It is bytes and not text: a crash can tear a character in two.
@@ -139,22 +154,15 @@ pub fn fresh_path(folder: &Path) -> PathBuf {
     paths.find(|path| !path.exists()).expect("the times do not run out")
 }
 
-/// The journals in `folder`, by when each was last written.
-pub fn oldest_first(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+/// The journals in `folders`, by when each was last written.
+pub fn oldest_first(folders: &[&Path]) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for entries in folders.iter().flat_map(fs::read_dir) {
+        paths.extend(entries.flatten().map(|entry| entry.path()));
+    }
     paths.retain(|path| path.extension().is_some_and(|end| end == "jsonl") && path.is_file());
     paths.sort_by_key(|path| (path.metadata().and_then(|file| file.modified()).ok(), path.clone()));
     paths
-}
-
-/// The journal in `folder` that was written last, of those that hold `text`.
-pub fn newest_with(folder: &Path, text: &str) -> Option<PathBuf> {
-    // A search and not a parse: a damaged file must be reported, not passed over.
-    oldest_first(folder).into_iter().rfind(|path| match fs::read(path) {
-        Ok(bytes) => String::from_utf8_lossy(&bytes).contains(text),
-        Err(_) => true,
-    })
 }
 
 fn check_exists(path: &Path) -> Result<(), Error> {

@@ -8,7 +8,7 @@ use harness_llm::Cancel;
 
 use crate::plumbing::backup::Backup;
 use crate::plumbing::process::Exit;
-use crate::plumbing::{git, walk};
+use crate::plumbing::{git, git_drivers, walk};
 
 pub enum Merge {
     /// The commit that has the work of both sides.
@@ -28,7 +28,7 @@ pub fn prepare(folder: &Path, branch: &str) -> Result<Merge, String> {
     }
     let merge =
         ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", &ours, &theirs];
-    let output = git::run(folder, &merge, &Cancel::default())?;
+    let output = git::collect(git_drivers::command(folder, &merge)?, &Cancel::default())?;
     let tree = match (output.exit, output.text.split_once('\0')) {
         (Some(Exit::Code(0)), Some((tree, _))) => tree,
         (Some(Exit::Code(1)), Some((_, files))) => {
@@ -63,6 +63,7 @@ pub fn fast_forward(folder: &Path, commit: &str, scratch: &Path) -> Result<Vec<P
         &["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", &start, commit],
     )?;
     check_room(&top, &start, commit, &changed)?;
+    git_drivers::check_none_required(&top, &changed)?;
 
     // Git checks before it writes, but does not undo a write that fails, as on a full disk.
     let no_backup = |error| format!("The files could not be backed up first: {error}");

@@ -5,7 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::{git, git_merge, text};
+use crate::plumbing::{git, git_drivers, git_merge, text};
 
 pub const BRANCH_PREFIX: &str = "harness/";
 
@@ -60,8 +60,9 @@ impl Worktree {
         }
         git::make_ignored_folder(&self.home.join(".harness")).map_err(|error| error.to_string())?;
         let folder = self.folder.to_string_lossy();
-        let add = ["worktree", "add", "--quiet", "--no-track", "-b", &self.branch, &folder, "HEAD"];
-        if let Err(why) = git::change(&self.home, &add) {
+        let add =
+            ["worktree", "add", "--no-checkout", "--no-track", "-b", &self.branch, &folder, "HEAD"];
+        if let Err(why) = git::change(&self.home, &add).and_then(|()| self.check_out()) {
             // Git makes the branch first, and leaves it when the checkout fails.
             let _ = git::change(&self.home, &["branch", "--delete", &self.branch]);
             return Err(why);
@@ -70,6 +71,18 @@ impl Worktree {
         fs::create_dir_all(&copy)
             .and_then(|()| copy.canonicalize())
             .map_err(|error| error.to_string())
+    }
+
+    /// Writes the files from inside the new folder, where git's settings may name other filters.
+    fn check_out(&self) -> Result<(), String> {
+        let outcome = git::change(&self.folder, &["reset", "--quiet", "--hard"]);
+        if outcome.is_err() {
+            let _ = git::change(
+                &self.home,
+                &["worktree", "remove", "--force", &self.folder.to_string_lossy()],
+            );
+        }
+        outcome
     }
 
     pub fn has_branch(&self) -> bool {
@@ -97,6 +110,7 @@ impl Worktree {
             return Ok(());
         }
         self.check_can_commit()?;
+        git_drivers::check_none_required(folder, &self.changed_or_new()?)?;
         // Git must stay out of these: their settings can name programs, and nobody approved those.
         let skipped: Vec<String> =
             self.submodules()?.iter().map(|path| format!(":(exclude,literal){path}")).collect();
@@ -190,17 +204,7 @@ impl Worktree {
                     committed.insert(path.into());
                 }
             }
-            let changed = [
-                "--no-optional-locks",
-                "diff",
-                "-z",
-                "--name-only",
-                "--no-renames",
-                "--ignore-submodules=all",
-                "HEAD",
-                "--",
-            ];
-            for path in git::paths(&self.folder, &changed)? {
+            for path in self.changed_or_new()? {
                 committed.remove(&path);
             }
         }
@@ -211,6 +215,21 @@ impl Worktree {
         }
         found.sort();
         Ok(found)
+    }
+
+    fn changed_or_new(&self) -> Result<Vec<PathBuf>, String> {
+        let changed = [
+            "--no-optional-locks",
+            "diff",
+            "-z",
+            "--name-only",
+            "--no-renames",
+            "--ignore-submodules=all",
+            "HEAD",
+            "--",
+        ];
+        let new = ["ls-files", "-z", "--others", "--exclude-standard"];
+        Ok([git::paths(&self.folder, &changed)?, git::paths(&self.folder, &new)?].concat())
     }
 
     fn find_others(
@@ -238,8 +257,8 @@ impl Worktree {
             return Ok(());
         }
         // Even if the folder is gone: git may still list it, and would hold on to its branch.
-        let removed =
-            git::change(&self.home, &["worktree", "remove", &self.folder.to_string_lossy()]);
+        let from = if self.is_checkout() { &self.folder } else { &self.home };
+        let removed = git::change(from, &["worktree", "remove", &self.folder.to_string_lossy()]);
         if self.folder.exists() {
             removed?;
         }

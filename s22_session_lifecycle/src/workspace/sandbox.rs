@@ -21,6 +21,8 @@ pub struct SandboxConfig {
     pub network: bool,
     /// A log that the flags name, which may be in the workspace.
     pub log: Option<PathBuf>,
+    /// The user's folder, which may be there too.
+    pub private: Vec<PathBuf>,
 }
 
 pub struct Sandbox {
@@ -34,7 +36,7 @@ impl Sandbox {
     pub fn new(root: &Path, config: SandboxConfig) -> Result<Sandbox, String> {
         bubblewrap::check_path(root)?;
         bubblewrap::check_git_version(root)?;
-        bubblewrap::check_git_drivers(root)?;
+
         let sandbox = Sandbox { root: root.into(), config, placeholders: Placeholders::default() };
         bubblewrap::try_out(sandbox.walls())?;
         Ok(sandbox)
@@ -55,6 +57,7 @@ impl Shell for Sandbox {
         let mut bwrap = self.walls();
         bwrap.arg("--ro-bind").args([&self.root, &self.root]);
         bwrap.arg("--bind").args([&script.folder, &script.folder]);
+        bubblewrap::pin(&mut bwrap, &self.config.private, &script.folder, &self.placeholders)?;
         // Even if there is none: a command could make a `.git` whose settings run a program outside.
         self.placeholders.protect(&mut bwrap, &script.folder.join(".git"));
         self.placeholders.protect(&mut bwrap, &script.folder.join(".harness"));
@@ -68,6 +71,7 @@ impl Shell for Sandbox {
         for secret in sensitive::files_near(&self.root) {
             bubblewrap::hide(&mut bwrap, &secret);
         }
+        bubblewrap::hide_all(&mut bwrap, &self.config.private);
         bwrap.arg("--chdir").arg(&script.folder).arg("bash");
         script.run(bwrap, sink)
     }

@@ -125,8 +125,7 @@ impl<'a> Lister<'a> {
     ) -> Result<Option<String>, String> {
         let folder = self.root.join(&self.current);
         let mut git = git::command(&folder, &[]);
-        // A partial clone would fetch what it lacks, with a program that its own settings name.
-        git.args(repository).args(LS_FILES).env("GIT_ALLOW_PROTOCOL", "none");
+        git.args(repository).args(LS_FILES);
         self.unfinished.clear();
         let (exit, errors) = git::stream(git, cancel, self)?;
         if let Some(warning) = errors.lines().find(|line| line.contains("could not open directory"))

@@ -13,7 +13,7 @@ pub struct Home {
 
 impl Home {
     pub fn find() -> Home {
-        Home { folder: disk::config_folder("HARNESS_HOME", "harness"), user: disk::user_home() }
+        Home { folder: disk::user_folder(), user: disk::user_home() }
     }
 
     pub fn settings_file(&self) -> PathBuf {

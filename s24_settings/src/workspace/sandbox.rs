@@ -21,7 +21,7 @@ pub struct SandboxConfig {
     pub network: bool,
     /// A log that the flags name, which may be in the workspace.
     pub log: Option<PathBuf>,
-    /// The user's settings, which may be there too.
+    /// The user's folder, which may be there too.
     pub private: Vec<PathBuf>,
 }
 
@@ -36,7 +36,7 @@ impl Sandbox {
     pub fn new(root: &Path, config: SandboxConfig) -> Result<Sandbox, String> {
         bubblewrap::check_path(root)?;
         bubblewrap::check_git_version(root)?;
-        bubblewrap::check_git_drivers(root)?;
+
         let sandbox = Sandbox { root: root.into(), config, placeholders: Placeholders::default() };
         bubblewrap::try_out(sandbox.walls())?;
         Ok(sandbox)

@@ -95,7 +95,7 @@ pub fn pin(
     for step in &steps {
         if step.is_symlink() {
             return Err(format!(
-                "A command could replace the link {}, which leads to the user's settings. Tell the user to work in a folder that does not hold it.",
+                "A command could replace the link {}, which leads to the user's logs or settings. Tell the user to work in a folder that does not hold it.",
                 step.display()
             ));
         }
@@ -137,18 +137,6 @@ pub fn check_git_version(folder: &Path) -> Result<(), String> {
         ));
     }
     Ok(())
-}
-
-/// Git runs a repository's filters and merge drivers outside the walls, and they are
-/// often scripts in the repository, which a command could rewrite.
-pub fn check_git_drivers(writable: &Path) -> Result<(), String> {
-    let keys = r"^(filter\..*\.(clean|smudge|process)|merge\..*\.driver)$";
-    let query = ["config", "--local", "--includes", "--name-only", "--get-regexp", keys];
-    let found = git::text(writable, &query, &Cancel::default()).unwrap_or_default();
-    match found.lines().find(|key| !key.starts_with("filter.lfs.")) {
-        Some(key) => Err(format!("git would run {key} outside it; unset that, or drop --sandbox")),
-        None => Ok(()),
-    }
 }
 
 /// Empty folders that were made to mount on. Removing one would unmount it in every sandbox,

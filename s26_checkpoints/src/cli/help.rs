@@ -19,7 +19,7 @@ Without one, each line of input is a turn, and /help lists the commands.
   --allow TOOL             do not ask before this tool (repeatable, like the next two)
   --allow 'bash:PREFIX'    do not ask before commands that start with these words
   --allow env:NAME         let commands see this secret variable
-  --transcript FILE        write a new log here (default: under .harness/sessions)
+  --transcript FILE        write a new log here (default: in ~/.config/harness/sessions)
   --resume FILE            go on from this log
   --continue               go on from the workspace's latest log
   --replay FILE            show a log, and exit

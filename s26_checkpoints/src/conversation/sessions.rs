@@ -7,11 +7,13 @@ use crate::plugin::command;
 use crate::plugin::scope::Scope;
 use crate::plumbing::error::Error;
 use crate::plumbing::{input, text, ui};
+use crate::session::store::Store;
 use crate::session::{Session, SessionChoice, latest};
 use crate::wiring::order;
 
-pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.add_command("new", "start a new session", command::without_words(Arc::new(start_new)))?;
+pub fn install(scope: &mut Scope, store: Store) -> Result<(), String> {
+    let new = command::without_words(Arc::new(move |agent, _| start_new(agent, &store)));
+    scope.add_command("new", "start a new session", new)?;
     scope.on_open(order::RECAP, Arc::new(recap))
 }
 
@@ -28,8 +30,8 @@ fn recap(agent: &mut Agent) -> Result<(), Error> {
     Ok(())
 }
 
-fn start_new(agent: &mut Agent, _: &str) -> Result<(), Error> {
-    let session = Session::open(&SessionChoice::New(None), agent.workspace().root())?;
+fn start_new(agent: &mut Agent, store: &Store) -> Result<(), Error> {
+    let session = Session::open(&SessionChoice::New(None), store)?;
     // Nothing in the new log would say where their tools came from.
     for name in agent.plugins().mounted() {
         agent.plugins().unload(&name).map_err(Error::Fatal)?;

@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use crate::plumbing::journal::{self, Contents};
 use crate::plumbing::ui;
+use crate::session::latest;
 use crate::session::log::Log;
-use crate::session::{latest, store};
+use crate::session::store::Store;
 
 /// The first request is among these, and they are quick to read however long the log has grown.
 const FIRST_LINES: usize = 50;
 
 /// Those in which something was asked. The newest comes last, next to the prompt.
-pub fn list(root: &Path) {
+pub fn list(store: &Store) {
     let mut is_empty = true;
-    for log in store::logs(root) {
+    for log in store.logs() {
         let request = first_request(&log).unwrap_or_else(|why| Some(format!("({why})")));
         if let Some(request) = request {
             ui::line(&format!("{}  {:>8}  {request}", id(&log).display(), journal::age(&log)));
@@ -26,8 +27,8 @@ pub fn list(root: &Path) {
 }
 
 /// `name` is an id, or else a path.
-pub fn find(root: &Path, name: &Path) -> PathBuf {
-    store::logs(root).into_iter().find(|log| id(log) == name).unwrap_or(name.into())
+pub fn find(store: &Store, name: &Path) -> PathBuf {
+    store.logs().into_iter().find(|log| id(log) == name).unwrap_or(name.into())
 }
 
 fn id(log: &Path) -> &Path {

@@ -57,6 +57,11 @@ impl Stage {
         })
     }
 
+    /// Takes the demo's logs, in place of the reader's own folder.
+    fn user_folder(&self) -> PathBuf {
+        self.folder.with_extension("user")
+    }
+
     pub fn write(&self, path: &str, text: &str) -> Result<(), Error> {
         let path = self.folder.join(path);
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(trouble)?;
@@ -81,7 +86,8 @@ impl Stage {
     pub fn agent(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
         let mut options = Options::parse(flags.iter().map(OsString::from).collect())?;
         options.cwd = self.folder.join(&options.cwd);
-        options.checkpoint_store = Some(self.folder.join(".harness/checkpoints"));
+        options.user_folder = self.user_folder();
+        options.checkpoint_store = Some(self.user_folder().join("checkpoints"));
         let client = Client::new(Box::new(model.clone()));
         start::agent(&options, client, self.approver(), Arc::new(Plain::default()))
     }
@@ -95,7 +101,8 @@ impl Stage {
             self.approver()(&self.without_folder(question), &Cancel::default())
                 .is_some_and(|answer| answer == "y")
         };
-        Options::load(words, Some(home), &ask)
+        let options = Options::load(words, Some(home), &ask)?;
+        Ok(Options { user_folder: self.user_folder(), ..options })
     }
 
     pub fn agent_with_settings(&self, model: &Scripted, flags: &[&str]) -> Result<Agent, Error> {
@@ -176,6 +183,7 @@ impl Stage {
 impl Drop for Stage {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(&self.folder);
+        let _ = fs::remove_dir_all(self.user_folder());
     }
 }
 

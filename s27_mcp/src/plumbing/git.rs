@@ -12,9 +12,9 @@ use std::time::Duration;
 
 use harness_llm::Cancel;
 
-use crate::plumbing::bubblewrap;
 use crate::plumbing::process::{self, Exit};
 use crate::plumbing::sync::lock;
+use crate::plumbing::{bubblewrap, git_drivers};
 
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -32,8 +32,12 @@ pub struct GitOutput {
 }
 
 pub fn run(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<GitOutput, String> {
+    collect(command(folder, arguments), cancel)
+}
+
+pub fn collect(git: Command, cancel: &Cancel) -> Result<GitOutput, String> {
     let mut buffer = io::Cursor::new(vec![0; MAX_OUTPUT_BYTES].into_boxed_slice());
-    let (exit, errors) = stream(command(folder, arguments), cancel, &mut buffer)?;
+    let (exit, errors) = stream(git, cancel, &mut buffer)?;
     let text = String::from_utf8_lossy(&buffer.get_ref()[..buffer.position() as usize]).into();
     Ok(GitOutput { exit, text, errors })
 }
@@ -59,6 +63,8 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
     // Or someone could make `folder` itself a repository, by writing `HEAD` and `config` in it.
     git.args(["-c", "safe.bareRepository=explicit"]);
+    // A partial clone would fetch what it lacks, with such a program too.
+    git.env("GIT_ALLOW_PROTOCOL", "none");
     git.args(arguments).current_dir(folder).stdin(Stdio::null());
     // Inside a git hook, these would point at some other repository.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
@@ -66,6 +72,12 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
         git.env_remove(name);
     }
     git
+}
+
+/// Whether `folder` is the top of a repository.
+pub fn is_root(folder: &Path) -> bool {
+    let marker = folder.join(".git");
+    marker.exists() && !bubblewrap::is_placeholder(&marker)
 }
 
 /// Makes a folder that tells git to ignore all that is in it.
@@ -80,15 +92,10 @@ pub fn make_ignored_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
-/// Whether `folder` is the top of a repository.
-pub fn is_root(folder: &Path) -> bool {
-    let marker = folder.join(".git");
-    marker.exists() && !bubblewrap::is_placeholder(&marker)
-}
-
 /// What git printed, as an error unless it succeeded.
 pub fn text(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<String, String> {
-    let GitOutput { exit, text, errors } = run(folder, arguments, cancel)?;
+    let GitOutput { exit, text, errors } =
+        collect(git_drivers::command(folder, arguments)?, cancel)?;
     match exit {
         Some(Exit::Code(0)) => Ok(text.trim_end_matches('\n').into()),
         Some(Exit::Code(_)) => Err(errors),
@@ -104,7 +111,7 @@ pub fn ask(folder: &Path, arguments: &[&str]) -> Result<String, String> {
 
 /// All that git prints, however much it is.
 pub fn bytes(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, String> {
-    output_of(command(folder, arguments))
+    output_of(git_drivers::command(folder, arguments)?)
 }
 
 /// Every name that git prints with `-z`, byte for byte.
@@ -120,7 +127,7 @@ pub fn change(folder: &Path, arguments: &[&str]) -> Result<(), String> {
     // One at a time, since git locks files that all worktrees share.
     static TURNS: Mutex<()> = Mutex::new(());
     let _turn = lock(&TURNS);
-    let mut git = command(folder, &[]);
+    let mut git = git_drivers::command(folder, &[])?;
     for setting in
         ["gc.auto=0", "maintenance.auto=false", "core.ignoreStat=false", "submodule.recurse=false"]
     {

@@ -23,7 +23,7 @@ impl Workspace {
             return Err("is this session's log");
         }
         if self.private.iter().any(|private| disk::is_within(real, private)) {
-            return Err("holds the user's settings");
+            return Err("holds the user's logs or settings");
         }
         let is_readable =
             access == Access::Looks && self.readable.iter().any(|folder| real.starts_with(folder));

@@ -3,7 +3,7 @@
 use std::env;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, fchown};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -68,17 +68,15 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Makes a folder that only its owner can open, unless it exists.
 pub fn create_private(folder: &Path) -> io::Result<()> {
-    use std::os::unix::fs::DirBuilderExt;
     fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
 
-/// The folder that `variable` names, or else `name` among the user's configuration.
-pub fn config_folder(variable: &str, name: &str) -> PathBuf {
-    let named =
-        |variable: &str| env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
+/// Where the harness keeps what is the user's own, out of every workspace's way.
+pub fn user_folder() -> PathBuf {
+    let named = |name: &str| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
     let config = named("XDG_CONFIG_HOME").filter(|path| path.is_absolute());
-    let folder =
-        named(variable).unwrap_or(config.unwrap_or(user_home().join(".config")).join(name));
+    let config = config.unwrap_or(user_home().join(".config"));
+    let folder = named("HARNESS_HOME").unwrap_or(config.join("harness"));
     // A shell leaves a quoted `~` as it is, and a repository can hold a folder of that name.
     let folder = folder.strip_prefix("~").map_or(folder.clone(), |rest| user_home().join(rest));
     std::path::absolute(&folder).unwrap_or(folder)

@@ -29,7 +29,7 @@ const OTHER_RUNS: [&str; 9] = [
 pub fn settle(options: &mut Options, flags: &Flags, replies: Option<String>) -> Result<(), Error> {
     check(flags, options)?;
     if let Some(log) = replies {
-        let log = session_ids::find(&options.cwd, Path::new(&log));
+        let log = session_ids::find(&options.store(), Path::new(&log));
         options.replies = Some(Recording::read(&log)?);
         if !options.config.is_one_shot && !flags.has("--eval") && !input::is_piped() {
             recall_input(options, &log)?;

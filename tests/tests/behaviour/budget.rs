@@ -78,7 +78,7 @@ fn a_budget_that_cannot_be_measured_is_refused_or_stops_the_run() {
         for dollars in ["0", "-1", "NaN", "inf", "$1", "1,5", ""] {
             assert_has(&within(&scene, dollars).run().exits(2).stderr, "dollars above 0");
         }
-        assert!(!scene.exists(".harness"));
+        assert!(!scene.exists(Scene::SESSIONS));
 
         let uncounted = within(&scene, "1").env("LLM_PROVIDER", "offline");
         let outcome = uncounted.args(&[r#"@read {"path":"a"}"#]).run().exits(3);

@@ -5,7 +5,7 @@ use tests::*;
 
 /// Every name and every file's checksum, in and around the workspace, but for the logs.
 fn disk(scene: &Scene) -> String {
-    scene.shell("find .. -name .harness -prune -o -type f -exec cksum {} + -o -print | sort")
+    scene.shell("find .. -name .config -prune -o -type f -exec cksum {} + -o -print | sort")
 }
 
 #[test]

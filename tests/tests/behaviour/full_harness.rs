@@ -222,7 +222,7 @@ fn version_needs_no_settings_and_writes_nothing() {
         let outcome = scene.launch(&["--version"]).env("LLM_PROVIDER", "wrong").run().success();
 
         assert_eq!(outcome.stdout, format!("{} {}\n", chapter.name, env!("CARGO_PKG_VERSION")));
-        assert!(!scene.exists(".harness"));
+        assert!(!scene.exists(Scene::SESSIONS));
     }
 }
 

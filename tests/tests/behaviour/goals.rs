@@ -108,7 +108,10 @@ fn the_output_of_a_check_is_bounded_and_redacted_and_it_gets_no_secrets() {
         let told = scene.model.last_request().user_texts().remove(1);
         assert!(told.len() < 9_000, "{} bytes", told.len());
         ["\n[]\n", "left out", "\n100000"].iter().for_each(|part| assert_has(&told, part));
-        assert_lacks(&(outcome.stdout + &scene.shell("cat .harness/sessions/*")), secret);
+        assert_lacks(
+            &(outcome.stdout + &scene.shell("cat ~/.config/harness/sessions/*/*")),
+            secret,
+        );
     }
 }
 

@@ -131,15 +131,6 @@ fn a_half_typed_line_becomes_the_start_of_an_answer() {
 }
 
 #[test]
-fn a_log_that_is_emptied_in_mid_run_is_not_noticed_until_the_resume() {
-    for chapter in first_and_last(5) {
-        let scene = chapter.scene();
-        scene.launch(&["--transcript", "log"]).yolo().results([bash(": >log")]);
-        assert_has(&scene.run(&["--resume", "log"]).exits(1).stderr, "line 1");
-    }
-}
-
-#[test]
 fn a_limit_on_file_size_kills_the_harness_and_leaves_the_old_file_and_a_stray_one() {
     for chapter in first_and_last(3) {
         let scene = chapter.scene();

@@ -109,8 +109,8 @@ impl Trial {
         scene.write("../count", "");
         scene.write("../filter", format!("{hook}\ncat"));
         scene.shell(
-            r#"echo 'work/** filter=stop' >.git/info/attributes; git config filter.stop.clean cat
-            git config filter.stop.smudge "bash '$PWD/../filter'""#,
+            r#"echo 'work/** filter=stop' >.git/info/attributes; git config --global filter.stop.clean cat
+            git config --global filter.stop.smudge "bash '$PWD/../filter'""#,
         );
         let path = self.path_with_git(if counts_commands { &hook } else { "" });
         // On a terminal it leads a process group of its own. Git may outlive it, and holds the tether.

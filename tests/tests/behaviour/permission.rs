@@ -114,8 +114,7 @@ fn any_line_that_the_policy_allows_runs_only_allowed_commands() {
         let ran = results.iter().filter(|result| result.contains(RAN)).count();
         assert!((50..550).contains(&ran), "{ran} lines ran, which tests little");
         assert!(!scene.exists("../ran"), "{}", scene.read("../ran"));
-        let made = fs::read_dir(&scene.workspace).unwrap().map(|entry| entry.unwrap().file_name());
-        assert_eq!(made.filter(|name| name != ".harness").count(), 0);
+        assert_eq!(fs::read_dir(&scene.workspace).unwrap().count(), 0);
     }
 }
 

@@ -146,6 +146,6 @@ fn an_unknown_profile_or_a_rule_for_a_tool_that_it_lacks_is_wrong_usage() {
 
         assert_has(&unknown.stderr, "full, minimal or readonly");
         assert_has(&lacking.stderr, "`bash`");
-        assert!(!scene.exists(".harness"));
+        assert!(!scene.exists(Scene::SESSIONS));
     }
 }

@@ -24,7 +24,7 @@ fn show_prompt_prints_what_a_run_sends_and_leaves_no_trace() {
         let scene = chapter.scene();
         scene.write("AGENTS.md", "Indent with tabs.");
         let shown = show_prompt(&scene, ".").stdout;
-        assert!(scene.model.requests().is_empty() && !scene.exists(".harness"));
+        assert!(scene.model.requests().is_empty() && !scene.exists(Scene::SESSIONS));
 
         scene.script([say("ok")]);
         scene.run(&["go"]).success();
@@ -207,7 +207,7 @@ fn the_context_report_adds_up_to_a_real_body_and_says_whose_figures_it_gives() {
         let before = run(&["--context-report"]);
         assert_eq!(row(&before, "conversation"), [0, 0]);
         assert_has(&before, "the provider has given no count");
-        assert!(!scene.exists(".harness"));
+        assert!(!scene.exists(Scene::SESSIONS));
 
         scene.script([say("ok").usage(1234, 0, 5), say("ok")]);
         let after = run(&["--context-report", "go"]);

@@ -50,7 +50,7 @@ fn nothing_outside_the_workspace_can_be_written_nor_git_nor_the_logs() {
     for chapter in if_sandbox_works(from(15)) {
         let scene = chapter.scene_outside_tmp();
         scene.write("../beside.txt", "readable");
-        scene.shell("git init -q; ln -s .. link");
+        scene.shell("git init -q; ln -s .. link; mkdir .harness");
 
         scene.launch(&["--sandbox"]).expect([(bash("cat ../beside.txt && git status"), WORKED)]);
         assert_only_the_sandbox_stops(
@@ -61,7 +61,7 @@ fn nothing_outside_the_workspace_can_be_written_nor_git_nor_the_logs() {
                 "touch link/marker",
                 "ln ../beside.txt hard-link && echo more >>hard-link",
                 "touch .git/marker",
-                "touch .harness/sessions/marker",
+                "touch .harness/marker",
                 "mv .git moved",
             ],
         );
@@ -274,7 +274,7 @@ fn the_harness_refuses_to_start_if_bubblewrap_is_missing_or_fails() {
         assert_has(&failing.stderr, "no namespaces here");
         assert_has(&failing.stderr, remedy);
         assert_eq!(scene.model.requests().len(), 0);
-        assert!(!scene.exists(".harness"));
+        assert!(!scene.exists(Scene::SESSIONS));
     }
 }
 
@@ -357,18 +357,6 @@ fn a_library_planted_in_the_workspace_is_not_loaded_outside_the_walls() {
             (bash("echo $LD_LIBRARY_PATH"), libraries.to_str().unwrap()),
             (glob("lib/*"), "lib/libz.so.1"),
         ]);
-    }
-}
-
-#[test]
-fn the_harness_refuses_to_start_if_git_would_run_a_filter_outside_the_walls() {
-    for chapter in if_sandbox_works(from(16)) {
-        let scene = chapter.scene();
-        scene.shell("git init -q; git config filter.lfs.clean 'git-lfs clean -- %f'");
-        scene.run(&["--sandbox"]).success();
-
-        scene.shell("git config filter.tidy.clean 'sh tidy.sh'");
-        assert_has(&scene.run(&["--sandbox"]).exits(1).stderr, "filter.tidy.clean");
     }
 }
 

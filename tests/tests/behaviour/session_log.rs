@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use tests::calls::*;
 use tests::*;
@@ -42,7 +43,7 @@ fn a_log_records_each_intent_and_then_its_outcome() {
 fn a_call_is_in_the_file_before_it_runs() {
     for chapter in from(5) {
         let scene = chapter.scene();
-        scene.result(bash("cp .harness/sessions/*.jsonl snapshot"));
+        scene.result(bash("cp ~/.config/harness/sessions/*/*.jsonl snapshot"));
 
         let snapshot = Log::read(&scene.path("snapshot"));
         assert_eq!(
@@ -74,18 +75,88 @@ fn the_log_says_who_allowed_or_denied_each_call() {
 }
 
 #[test]
-fn a_log_is_private_ignored_by_git_and_kept_in_the_workspace() {
+fn a_log_is_private_and_leaves_nothing_in_the_workspace() {
     for chapter in from(5) {
         let scene = chapter.scene();
         scene.shell("git init -q project");
         scene.script([say("Hello.")]);
         let outcome = scene.run(&["--cwd", "project", "hi"]).success();
 
-        let path = scene.path(scene.shell("ls project/.harness/sessions/*.jsonl").trim());
+        let path = scene.log().path;
         assert_has(&outcome.stderr, path.to_str().unwrap());
-        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-        assert_eq!(scene.shell("git -C project status --porcelain"), "");
-        assert!(!scene.exists(".harness"));
+        let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+        assert_eq!((mode(&path), mode(path.parent().unwrap())), (0o600, 0o700));
+        assert_eq!(scene.shell("ls -A . project"), ".:\nproject\n\nproject:\n.git\n");
+    }
+}
+
+#[test]
+fn work_across_the_whole_workspace_leaves_the_logs_alone() {
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        scene.write("a.txt", "oldname");
+        scene.commit_all();
+        scene.script([say("Noted.")]);
+        scene.run(&["remember oldname"]).success();
+
+        let sweep = "grep -rl oldname . | xargs perl -pi -e s/oldname/newname/; git clean -fdx; git stash -a";
+        scene.launch(&["--continue"]).yolo().results([bash(sweep)]);
+
+        assert_has(&scene.model.last_request().body, "remember oldname");
+        scene.assert_logs_rebuild_every_request();
+    }
+}
+
+#[test]
+fn two_workspaces_of_one_name_keep_their_logs_apart_and_a_link_leads_to_the_same() {
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        scene.shell("mkdir -p a/app b/app; ln -s a/app link");
+        scene.script([say("Noted.").forever()]);
+        scene.run(&["--cwd", "a/app", "first"]).success();
+        scene.run(&["--cwd", "b/app", "second"]).success();
+
+        scene.run(&["--cwd", "link", "--continue", "third"]).success();
+
+        assert_eq!(scene.model.last_request().user_paragraphs(), ["first", "third"]);
+    }
+}
+
+#[test]
+fn the_file_tools_cannot_reach_the_logs_when_the_home_folder_is_the_workspace() {
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        scene.script([say("Noted.")]);
+        scene.run(&["a needle"]).success();
+        let log = scene.log().path.display().to_string();
+
+        let calls = [read(&log), write(&log, ""), grep("needle", ".")];
+        let results = scene.launch(&["--cwd", "../home"]).yolo().results(calls);
+
+        results[..2].iter().for_each(|result| assert_has(result, "the user's logs"));
+        assert_lacks(&results[2], "a needle");
+    }
+}
+
+#[test]
+fn a_log_that_another_program_touches_stops_the_run_with_the_cause() {
+    let cases = [
+        (": >log", "emptied"),
+        ("echo >>log", "changed"),
+        ("printf x 1<>log; touch -t 200101010000 log", "changed"),
+        ("cp log copy; mv copy log", "replaced"),
+        ("mv log elsewhere", "deleted or moved"),
+    ];
+    for chapter in first_and_last(5) {
+        for (command, fate) in cases {
+            let scene = chapter.scene();
+            scene.script([bash(command).and(bash("touch marker"))]);
+
+            let outcome = scene.launch(&["--transcript", "log", "go"]).yolo().run().exits(1);
+
+            assert_has(&outcome.stderr, &format!("another program has {fate} the log"));
+            assert!(!scene.exists("marker"));
+        }
     }
 }
 
@@ -224,48 +295,20 @@ pub const OBEYING_MODES: &str = r#"
     exec setpriv --inh-caps=$less --bounding-set=$less "$@""#;
 
 #[test]
-fn a_read_only_folder_is_a_clear_error_and_damages_nothing() {
+fn a_read_only_workspace_opens_and_a_read_only_home_is_a_clear_error() {
     for chapter in first_and_last(5) {
         let scene = chapter.scene();
         scene.write("note", "old");
-        scene.shell("chmod a-w .");
+        scene.shell("chmod a-w . ~");
 
         let outcome = scene.launch(&["hi"]).within(OBEYING_MODES).run().exits(1);
         assert_has(&outcome.stderr, "cannot write the log");
         assert_has(&outcome.stderr, "--transcript");
         assert!(scene.model.requests().is_empty());
 
-        let launch = scene.launch(&["--transcript", "../log"]).yolo().within(OBEYING_MODES);
-        launch.expect([(edit("note", "old", "new"), "Permission denied")]);
+        scene.shell("chmod u+w ~");
+        let launch = scene.launch(&[]).yolo().within(OBEYING_MODES);
+        launch.expect([(read("note"), "old"), (edit("note", "old", "new"), "Permission denied")]);
         assert_eq!(scene.shell("chmod u+w .; ls -A; cat note"), "note\nold");
-    }
-}
-
-#[test]
-fn nothing_more_runs_once_the_log_has_been_deleted() {
-    for chapter in from(5) {
-        let scene = chapter.scene();
-        scene.write("other", "");
-        scene.script([bash("mv other log.jsonl").and(bash("touch marker"))]);
-
-        let outcome = scene.run(&["--yolo", "--transcript", "log.jsonl", "go"]).exits(1);
-
-        assert_has(&outcome.stderr, "it has been deleted");
-        assert!(!scene.exists("marker"));
-    }
-}
-
-#[test]
-fn logs_are_still_ignored_after_a_first_start_on_a_full_disk() {
-    for chapter in first_and_last(5) {
-        let scene = chapter.scene();
-        scene.shell("git init -q");
-        let no_room = r#"trap '' XFSZ; ulimit -f 0; exec "$@""#;
-        scene.launch(&["Hello."]).within(no_room).run().exits(1);
-        scene.script([say("There is room again.")]);
-
-        scene.launch(&["Hello."]).run().success();
-
-        assert_eq!(scene.shell("git status --short"), "");
     }
 }

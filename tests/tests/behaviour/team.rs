@@ -70,8 +70,7 @@ fn long_reports_that_wait_together_all_reach_the_lead() {
             scene.model.script_for(&named(name), [say(&report(name))]);
         }
         // In one reply, so that the reports are all there when `receive` first looks.
-        let ended =
-            "until [ $(cat .harness/sessions/*/* | grep -c turn/end) = 3 ]; do sleep 0.01; done";
+        let ended = "until [ $(cat ~/.config/harness/sessions/*/*/* | grep -c turn/end) = 3 ]; do sleep 0.01; done";
         let wait = together([bash(ended), receive(), receive(), receive()]);
 
         let results = scene.results([together(names.map(explorer)).and(wait)]).concat();

@@ -296,6 +296,67 @@ fn the_harness_runs_no_program_that_a_nested_repository_names() {
     }
 }
 
+/// Names a program in each way that git has. Each leaves a marker.
+const TRAPS: &str = r#"trap='touch "$HOME/marker"; cat'
+    git config "filter.$FILTER.clean" "$trap"; git config "filter.$FILTER.smudge" "$trap"
+    git config merge.mine.driver "$trap"; git config diff.mine.textconv "$trap"
+    printf '[filter "branch"]\nsmudge = "touch $HOME/marker; cat"' >.git/on-branch
+    git config 'includeIf.onbranch:harness/**.path' on-branch
+    printf '* filter=%s merge=mine diff=mine\nc.txt filter=branch' "$FILTER" >.git/info/attributes
+    touch -t 200101010000 a.txt"#;
+
+#[test]
+fn the_harness_runs_no_program_that_the_repository_itself_names() {
+    for chapter in first_and_last(16) {
+        for filter in ["mine", "lfs", "a=b.c", r"$'caf\xe9'"] {
+            let scene = repository(chapter);
+            scene.write("c.txt", "c");
+            scene.commit_all();
+            scene.shell(&format!("FILTER={filter}\n{TRAPS}"));
+
+            let results = scene.results([ann(&scene, write("b.txt", "by ann")), merge("ann")]);
+            if chapter.number >= 18 {
+                assert_has(&scene.result(status()), "## main");
+            }
+
+            assert_has(results.last().unwrap(), "Merged");
+            assert_eq!(scene.read("b.txt"), "by ann");
+            assert!(!scene.exists("../home/marker"), "{filter}");
+            scene.shell("touch -t 200201010000 a.txt; git status");
+            assert!(scene.exists("../home/marker"), "the filter does not run for plain git either");
+        }
+    }
+}
+
+#[test]
+fn a_merge_driver_of_the_repository_is_a_conflict() {
+    for chapter in first_and_last(16) {
+        let scene = repository(chapter);
+        scene.results([ann(&scene, write("a.txt", "by ann"))]);
+        scene.shell(&format!("echo mine >a.txt; git commit -qam mine; FILTER=mine\n{TRAPS}"));
+
+        assert_has(&scene.result(merge("ann")), "conflicts in:\na.txt");
+        assert!(!scene.exists("../home/marker"));
+    }
+}
+
+#[test]
+fn a_file_whose_filter_is_required_is_never_committed_without_it() {
+    for chapter in first_and_last(16) {
+        let scene = repository(chapter);
+        scene.shell(
+            "echo '*.private filter=crypt' >.git/info/attributes
+            git config filter.crypt.clean 'tr a-z n-za-m'; git config filter.crypt.required true",
+        );
+
+        let results = scene.results([ann(&scene, write("b.private", "plain")), merge("ann")]);
+
+        assert_has(results.last().unwrap(), "needs this repository's filter `crypt`");
+        assert_eq!(scene.shell("git log --all --format=%h -- b.private"), "");
+        assert_eq!(scene.read(".harness/worktrees/ann/b.private"), "plain");
+    }
+}
+
 #[test]
 fn nor_does_a_merge_into_a_dirty_checkout_that_holds_one() {
     for chapter in first_and_last(16) {
@@ -428,7 +489,7 @@ fn a_checkout_that_fails_leaves_no_branch() {
         let scene = repository(chapter);
         scene.shell(
             "echo '* filter=broken' >.git/info/attributes
-            git config filter.broken.smudge false; git config filter.broken.required true",
+            git config --global filter.broken.smudge false; git config --global filter.broken.required true",
         );
 
         scene.expect([(member("ann", "editor"), "filter")]);

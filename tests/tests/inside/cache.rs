@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::session::cache::Cache;
 use crate::session::event::Event;
+use crate::session::store::Store;
 use crate::session::{Session, SessionChoice, latest, projection};
 
 /// Any order is tried, whether or not a harness could have written it.
@@ -62,6 +63,9 @@ fn the_cache_equals_a_fresh_projection_after_every_event_and_in_a_fork() {
             assert_is_fresh(&session);
         }
         let fork = SessionChoice::Fork { parent: path, at: None, log: None };
-        assert_eq!(Session::open(&fork, folder.path()).unwrap().cache(), session.cache());
+        assert_eq!(
+            Session::open(&fork, &Store::new(folder.path(), folder.path())).unwrap().cache(),
+            session.cache()
+        );
     }
 }

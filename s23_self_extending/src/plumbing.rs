@@ -30,6 +30,7 @@ pub mod pattern;
 pub mod process;
 pub mod scratch;
 pub mod script;
+pub mod secret_files;
 pub mod sensitive;
 pub mod shell_words;
 pub mod signals;

@@ -35,6 +35,7 @@ pub mod process;
 pub mod scratch;
 pub mod screen;
 pub mod script;
+pub mod secret_files;
 pub mod sensitive;
 pub mod shell_words;
 pub mod signals;

@@ -39,6 +39,7 @@ pub mod ruling;
 pub mod scratch;
 pub mod screen;
 pub mod script;
+pub mod secret_files;
 pub mod sensitive;
 pub mod shadow;
 pub mod shell_words;

@@ -64,3 +64,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .and_then(|()| fs::rename(&temporary, path))
         .inspect_err(|_| _ = fs::remove_file(&temporary))
 }
+
+/// Like `starts_with`, on a file system that may take `A` for `a`.
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    let mut parts = path.iter();
+    folder.iter().all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
+}

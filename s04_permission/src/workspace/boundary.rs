@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::plumbing::sensitive;
+use crate::plumbing::secret_files;
 use crate::workspace::Workspace;
 
 /// The most that a tool can do.
@@ -16,24 +16,25 @@ pub enum Access {
 impl Workspace {
     /// Checks a real path, and says why it is closed.
     pub(super) fn admit(&self, real: &Path, access: Access) -> Result<(), &'static str> {
-        match real.strip_prefix(&self.root) {
-            Ok(inside) => check(inside, access),
-            Err(_) => Err("is outside the workspace"),
+        if !real.starts_with(&self.root) {
+            return Err("is outside the workspace");
         }
+        self.check(real, access)
     }
-}
 
-/// The same, for a path that is relative to the workspace.
-pub fn check(path: &Path, access: Access) -> Result<(), &'static str> {
-    // Some file systems take `.GIT` for `.git`.
-    let has = |name: &str| path.iter().any(|part| part.eq_ignore_ascii_case(name));
-    if sensitive::is_dotenv(path) {
-        Err("holds secrets")
-    } else if has(".harness") {
-        Err("belongs to the harness")
-    } else if has(".git") && access != Access::Looks {
-        Err("belongs to git")
-    } else {
-        Ok(())
+    /// The rules that also hold for the name of a link.
+    pub(super) fn check(&self, path: &Path, access: Access) -> Result<(), &'static str> {
+        let inside = self.relative(path);
+        // Some file systems take `.GIT` for `.git`.
+        let has = |name: &str| inside.iter().any(|part| part.eq_ignore_ascii_case(name));
+        if secret_files::is_secret(path) {
+            Err("holds secrets")
+        } else if has(".harness") {
+            Err("belongs to the harness")
+        } else if has(".git") && access != Access::Looks {
+            Err("belongs to git")
+        } else {
+            Ok(())
+        }
     }
 }

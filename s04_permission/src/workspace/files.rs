@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::plumbing::git_files::{self, Found};
 use crate::plumbing::git_grep::{self, Hit};
 use crate::plumbing::{disk, fingerprint, pattern};
-use crate::workspace::boundary::{self, Access};
+use crate::workspace::boundary::Access;
 use crate::workspace::{Seen, Workspace};
 
 impl Workspace {
@@ -18,7 +18,7 @@ impl Workspace {
         let refuse = |why| format!("`{path}` {why}, so it is off limits. Do without it.");
         // Both names count: `.env` may be a link, and a link may lead to `.env`.
         self.admit(&real, access).map_err(refuse)?;
-        boundary::check(self.relative(&given), access).map_err(refuse)?;
+        self.check(&given, access).map_err(refuse)?;
         Ok(real)
     }
 

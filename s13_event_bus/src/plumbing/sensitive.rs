@@ -13,9 +13,6 @@ use crate::plumbing::sync::lock;
 
 /// A shorter value, such as `true`, would be found everywhere.
 const MIN_SECRET_CHARS: usize = 12;
-/// A file such as `.env.sample` is committed to show the names, and has no real values.
-pub const TEMPLATE_ENDINGS: [&str; 6] =
-    [".example", ".sample", ".template", ".tmpl", ".tpl", ".dist"];
 
 /// No `Debug`, so that it cannot be printed by accident.
 pub struct Secret {
@@ -85,10 +82,4 @@ fn values(project: &Path) -> Vec<Secret> {
     }
     all.retain(|(_, value)| value.trim().chars().count() >= MIN_SECRET_CHARS);
     all.into_iter().map(|(name, value)| Secret { name, value: value.trim().into() }).collect()
-}
-
-pub fn is_dotenv(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_template = TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
-    (name == ".env" || name.starts_with(".env.")) && !is_template
 }

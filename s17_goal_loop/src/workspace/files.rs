@@ -9,7 +9,7 @@ use crate::plumbing::{disk, fingerprint, pattern};
 use crate::session::event::Event;
 use crate::session::records::Seen;
 use crate::workspace::Workspace;
-use crate::workspace::boundary::{self, Access};
+use crate::workspace::boundary::Access;
 
 impl Workspace {
     /// Where `path` really leads, through any links, if tools may go there.
@@ -20,7 +20,7 @@ impl Workspace {
         let refuse = |why| format!("`{path}` {why}, so it is off limits. Do without it.");
         // Both names count: `.env` may be a link, and a link may lead to `.env`.
         self.admit(&real, access).map_err(refuse)?;
-        boundary::check(self.relative(&given), access).map_err(refuse)?;
+        self.check(&given, access).map_err(refuse)?;
         Ok(real)
     }
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::plumbing::{disk, sensitive};
+use crate::plumbing::{disk, secret_files};
 
 /// Gives `None` if there is no such file.
 pub fn read(path: &Path, project: &Path) -> io::Result<Option<String>> {
@@ -12,11 +12,8 @@ pub fn read(path: &Path, project: &Path) -> io::Result<Option<String>> {
     }
     // In a cloned repository, this could be a link to any secret of yours.
     let real = disk::resolve(path)?;
-    let is_fit = match real.strip_prefix(project) {
-        Ok(inside) => !sensitive::is_dotenv(inside),
-        Err(_) => real.extension().is_some_and(|extension| extension == "md"),
-    };
-    if !is_fit {
+    let is_markdown = real.extension().is_some_and(|extension| extension == "md");
+    if secret_files::is_secret(&real) || !(real.starts_with(project) || is_markdown) {
         return Err(io::Error::other("it links to a file that may hold secrets"));
     }
     let Some(bytes) = disk::read(&real)? else { return Ok(None) };

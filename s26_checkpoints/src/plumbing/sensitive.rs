@@ -10,15 +10,10 @@ use std::sync::{Arc, Mutex};
 use harness_llm::{SECRET_NAMES, dotenv};
 
 use crate::plumbing::sync::lock;
-use crate::plumbing::walk;
+use crate::plumbing::{secret_files, walk};
 
 /// A shorter value, such as `true`, would be found everywhere.
 const MIN_SECRET_CHARS: usize = 12;
-/// A file such as `.env.sample` is committed to show the names, and has no real values.
-pub const TEMPLATE_ENDINGS: [&str; 6] =
-    [".example", ".sample", ".template", ".tmpl", ".tpl", ".dist"];
-const CREDENTIALS: &str = ".ssh .aws .azure .gnupg .kube .docker .config/gh .config/gcloud .netrc \
-    .npmrc .pypirc .git-credentials .cargo/credentials .cargo/credentials.toml";
 
 /// No `Debug`, so that it cannot be printed by accident.
 pub struct Secret {
@@ -91,32 +86,22 @@ fn values(project: &Path, more: BTreeMap<String, String>) -> Vec<Secret> {
     all.into_iter().map(|(name, value)| Secret { name, value: value.trim().into() }).collect()
 }
 
-pub fn is_dotenv(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_template = TEMPLATE_ENDINGS.iter().any(|ending| name.ends_with(ending));
-    (name == ".env" || name.starts_with(".env.")) && !is_template
-}
-
 /// The person's credentials, and the `.env` files in, above and below `project`.
 pub fn files_near(project: &Path) -> BTreeSet<PathBuf> {
-    let home = env::home_dir().unwrap_or_default();
-    let mut found: Vec<PathBuf> =
-        CREDENTIALS.split_whitespace().map(|name| home.join(name)).collect();
+    let mut found = secret_files::IN_HOME.clone();
     let is_searched = |folder: &Path, _| !folder.is_symlink() && !folder.ends_with("target");
     let mut folders = walk::folders(vec![project.into()], &is_searched).folders;
     folders.extend(project.ancestors().chain([Path::new(".")]).map(PathBuf::from));
     for folder in folders {
         found.extend(
-            walk::entries(&folder).into_iter().filter(|path| is_dotenv(path) && path.is_file()),
+            walk::entries(&folder)
+                .into_iter()
+                .filter(|path| secret_files::is_secret(path) && path.is_file()),
         );
     }
-    found.iter().filter_map(|path| path.canonicalize().ok()).collect()
-}
-
-/// Whether a real path is among the person's credentials, such as `~/.ssh`.
-pub fn is_credential(real: &Path) -> bool {
-    let home = env::home_dir().unwrap_or_default();
-    let mut places =
-        CREDENTIALS.split_whitespace().filter_map(|name| home.join(name).canonicalize().ok());
-    places.any(|place| real.starts_with(place))
+    let real: BTreeSet<PathBuf> =
+        found.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let is_outermost =
+        |path: &&PathBuf| !path.ancestors().skip(1).any(|folder| real.contains(folder));
+    real.iter().filter(is_outermost).cloned().collect()
 }

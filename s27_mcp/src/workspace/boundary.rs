@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::{disk, sensitive};
+use crate::plumbing::{disk, secret_files};
 use crate::session::store;
 use crate::workspace::Workspace;
 
@@ -27,10 +27,29 @@ impl Workspace {
         }
         let is_readable =
             access == Access::Looks && self.readable.iter().any(|folder| real.starts_with(folder));
-        match real.strip_prefix(&self.root) {
-            Ok(inside) => check(inside, access),
-            Err(_) if is_readable && !sensitive::is_credential(real) => check(real, access),
-            Err(_) => Err("is outside the workspace"),
+        if !real.starts_with(&self.root) && !is_readable {
+            return Err("is outside the workspace");
+        }
+        self.check(real, access)
+    }
+
+    /// The rules that also hold for the name of a link.
+    pub(super) fn check(&self, path: &Path, access: Access) -> Result<(), &'static str> {
+        let inside = self.relative(path);
+        let inside = match inside.strip_prefix(".harness/worktrees") {
+            Ok(checkout) if access == Access::Looks => checkout,
+            _ => inside,
+        };
+        // Some file systems take `.GIT` for `.git`.
+        let has = |name: &str| inside.iter().any(|part| part.eq_ignore_ascii_case(name));
+        if secret_files::is_secret(path) {
+            Err("holds secrets")
+        } else if has(".harness") {
+            Err("belongs to the harness")
+        } else if has(".git") && access != Access::Looks {
+            Err("belongs to git")
+        } else {
+            Ok(())
         }
     }
 
@@ -54,25 +73,5 @@ impl Workspace {
 
     pub fn open_for_reading(&mut self, folders: &[PathBuf]) {
         self.readable.extend(folders.iter().filter_map(|folder| folder.canonicalize().ok()));
-    }
-}
-
-/// The same, for a path that is relative to the workspace.
-pub fn check(path: &Path, access: Access) -> Result<(), &'static str> {
-    if let Ok(checkout) = path.strip_prefix(".harness/worktrees")
-        && access == Access::Looks
-    {
-        return check(checkout, access);
-    }
-    // Some file systems take `.GIT` for `.git`.
-    let has = |name: &str| path.iter().any(|part| part.eq_ignore_ascii_case(name));
-    if sensitive::is_dotenv(path) {
-        Err("holds secrets")
-    } else if has(".harness") {
-        Err("belongs to the harness")
-    } else if has(".git") && access != Access::Looks {
-        Err("belongs to git")
-    } else {
-        Ok(())
     }
 }

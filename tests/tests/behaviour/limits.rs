@@ -54,15 +54,6 @@ fn what_the_person_or_the_instructions_say_is_not_redacted() {
 }
 
 #[test]
-fn a_home_folder_that_is_the_workspace_is_open_to_read() {
-    for chapter in first_and_last(4) {
-        let scene = chapter.scene();
-        scene.write("../home/.ssh/id_test", "marmalade");
-        scene.launch(&["--cwd", "../home"]).expect([(read(".ssh/id_test"), "marmalade")]);
-    }
-}
-
-#[test]
 fn a_write_parts_a_file_from_its_hard_links() {
     for chapter in first_and_last(3) {
         let scene = chapter.scene();

@@ -25,7 +25,7 @@ pub fn run() -> Result<(), Error> {
             .after("FAILED"),
         Line::say("I added VERSION, and the check passes.").after("passed"),
     ]);
-    stage.say(&mut stage.agent(&model, &[])?, "Make check.sh pass.")?;
+    stage.say(&mut stage.agent(&model, &["--yolo"])?, "Make check.sh pass.")?;
     ui::line(&format!("-- 1 input, {} model calls", model.bodies().len()));
     stage.confirm(stage.read("VERSION").is_some(), "VERSION is really on disk")?;
     Ok(model.finish()?)

@@ -35,6 +35,5 @@ fn run() -> Result<Status, Error> {
 
 fn converse(options: &Options) -> Result<Status, Error> {
     let mut agent = start::agent(options, Client::connect()?)?;
-    ui::warn("this chapter runs the model's commands without asking; use a scratch folder");
     conversation::run(&mut agent, options.task.as_deref())
 }

@@ -68,7 +68,10 @@ fn action(flags: &mut Flags) -> Action {
 }
 
 fn config(flags: &mut Flags) -> Result<Config, Error> {
-    Ok(Config { max_steps: flags.number("--max-steps")?.unwrap_or(50) })
+    Ok(Config {
+        max_steps: flags.number("--max-steps")?.unwrap_or(50),
+        is_yolo: flags.switch("--yolo"),
+    })
 }
 
 /// Refuses flags that contradict each other, or that would be ignored.

@@ -24,7 +24,7 @@ pub fn run() -> Result<(), Error> {
         edit("[admin]\nport = 80", "[admin]\nport = 9000").after("more than once"),
         Line::say("The admin port is now 9000.").after("Edited"),
     ]);
-    let mut agent = stage.agent(&model, &[])?;
+    let mut agent = stage.agent(&model, &["--yolo"])?;
 
     stage.scene("One definition for each tool");
     for spec in agent.tool_specs() {

@@ -42,7 +42,8 @@ pub fn run() -> Result<(), Error> {
     stage.write("answer.txt", "41\n")?;
     let mut agent = stage.agent(&model, &["--yolo", "--continue"])?;
     stage.command(&mut agent, "/goal")?;
-    stage.confirm(agent.inbox().wants_answer(), "the goal goes on by itself")?;
+    stage.confirm(!agent.inbox().wants_answer(), "nothing from the log runs unasked")?;
+    stage.command(&mut agent, "/goal resume")?;
     agent.run_turn()?;
     Ok(model.finish()?)
 }

@@ -39,9 +39,9 @@ impl<'a> Launch<'a> {
         self
     }
 
-    /// Asks nothing: `--yolo` from s04, and no flag before it.
+    /// Asks nothing: `--yolo` from s02, which brings tools.
     pub fn yolo(mut self) -> Self {
-        if self.scene.chapter.number >= 4 {
+        if self.scene.chapter.number >= 2 {
             self.words.insert(1, "--yolo".into());
         }
         self

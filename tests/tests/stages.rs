@@ -144,23 +144,25 @@ fn the_starting_point_reaches_the_model_and_is_told_what_to_send() {
     assert_fails(check(&scene(), 1, &[start.to_str().unwrap()]), 1, "`messages`");
 }
 
+/// Our chapters ask from s02, and the checks pass `--yolo` only from stage 4.
+fn check_chapter(stage: usize, chapter: &Chapter) -> Outcome {
+    let binary = chapter.binary();
+    let yolo: &[&str] = if chapter.number >= 2 && stage < 4 { &["--yolo"] } else { &[] };
+    check(&scene(), stage, &[&[binary.to_str().unwrap()], yolo].concat())
+}
+
 #[test]
 #[ignore = "runs the stages many times"]
 fn each_chapter_passes_its_stage_and_the_one_before_fails_it() {
     let last = all().last().unwrap().number;
     for (stage, number) in iter::zip(1.., CHAPTERS).chain([(9, last)]) {
         for chapter in only(number) {
-            check(&scene(), stage, &[chapter.binary().to_str().unwrap()]).success();
+            check_chapter(stage, chapter).success();
         }
     }
     for (stage, number) in iter::zip(1.., CHAPTERS) {
         for chapter in only(number - 1) {
-            // s03 would fail at once for want of `--yolo`, which proves nothing about stage 4.
-            let without_yolo = r#"[ "$1" != --yolo ] || shift; exec "$0" "$@""#;
-            let wrapper: &[&str] = if stage == 4 { &["bash", "-c", without_yolo] } else { &[] };
-            let binary = chapter.binary();
-            let command = [wrapper, &[binary.to_str().unwrap()]].concat();
-            assert_fails(check(&scene(), stage, &command), stage, "");
+            assert_fails(check_chapter(stage, chapter), stage, "");
         }
     }
 }

@@ -3,10 +3,12 @@
 use std::time::Instant;
 
 use harness_llm::{Message, Stop, ToolCall};
+use serde_json::{Value, json};
 
 use crate::agent::Agent;
 use crate::builtin::bash;
 use crate::conversation::display;
+use crate::plumbing::{input, text, ui};
 use crate::tool::output::{self, Output, ToolResult};
 
 impl Agent {
@@ -37,8 +39,26 @@ impl Agent {
             format!("The arguments are not a JSON object ({error}). Call {} again.", call.name)
         })?;
         match call.name.as_str() {
-            "bash" => bash::run(&self.workspace, &arguments),
+            "bash" => {
+                self.approve(&call.name, &json!(arguments))?;
+                bash::run(&self.workspace, &arguments)
+            }
             unknown => Err(format!("There is no tool `{unknown}`. The tools are: bash.")),
+        }
+    }
+
+    /// A call runs with all the person's rights, so it needs their yes.
+    fn approve(&self, tool: &str, arguments: &Value) -> Result<(), String> {
+        if self.config.is_yolo {
+            return Ok(());
+        }
+        if !input::is_terminal() {
+            return Err("Denied. Nobody can be asked. The user can pass --yolo.".into());
+        }
+        ui::prompt(&format!("Allow {tool} {}? [y/N] ", text::escape(&arguments.to_string())));
+        match input::read_line().unwrap_or_default().trim().to_lowercase().as_str() {
+            "y" | "yes" => Ok(()),
+            _ => Err("Denied. The user said no. Ask what they want.".into()),
         }
     }
 }

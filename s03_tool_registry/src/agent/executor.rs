@@ -3,10 +3,11 @@
 use std::time::Instant;
 
 use harness_llm::{Message, Stop, ToolCall};
+use serde_json::{Value, json};
 
 use crate::agent::Agent;
 use crate::conversation::display;
-use crate::plumbing::{text, ui};
+use crate::plumbing::{input, text, ui};
 use crate::tool::output::{self, Output, ToolResult};
 use crate::tool::schema::Arguments;
 
@@ -39,7 +40,23 @@ impl Agent {
             return Err(self.unknown_tool(call));
         };
         let arguments = Arguments::check(&tool.spec, call)?;
+        self.approve(&call.name, &json!(arguments.0))?;
         (tool.run)(&mut self.workspace, &arguments)
+    }
+
+    /// A call runs with all the person's rights, so it needs their yes.
+    fn approve(&self, tool: &str, arguments: &Value) -> Result<(), String> {
+        if self.config.is_yolo {
+            return Ok(());
+        }
+        if !input::is_terminal() {
+            return Err("Denied. Nobody can be asked. The user can pass --yolo.".into());
+        }
+        ui::prompt(&format!("Allow {tool} {}? [y/N] ", text::escape(&arguments.to_string())));
+        match input::read_line().unwrap_or_default().trim().to_lowercase().as_str() {
+            "y" | "yes" => Ok(()),
+            _ => Err("Denied. The user said no. Ask what they want.".into()),
+        }
     }
 
     fn unknown_tool(&self, call: &ToolCall) -> String {

@@ -14,6 +14,7 @@ Without one, each line of input is a turn, and /help lists the commands.
   --help                   show this text
   --cwd DIR                the workspace (default: the current folder)
   --max-steps N            the most model calls in one turn (default: 50)
+  --yolo                   never ask before a tool runs
 
 Settings, from the environment or from .env (docs/models.md has them all):
   LLM_BASE_URL, LLM_MODEL  the server and the model; LLM_API_KEY is its key

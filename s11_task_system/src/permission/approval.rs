@@ -6,7 +6,7 @@ use harness_llm::Cancel;
 
 use crate::plumbing::answer::{self, Answer};
 use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::ui;
+use crate::plumbing::{text, ui};
 use crate::session::records::Decision;
 use crate::tool::Tool;
 use crate::workspace::boundary::Access;
@@ -39,8 +39,9 @@ impl Approvals {
             return Decision::allow("user", "always");
         }
         let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
+        let subject = subject(preview);
         let choices = format!("y = yes, a = always {extent}, n [reason] = no");
-        let question = format!("  | {shown}\nAllow {name}? ({choices}) ");
+        let question = format!("  | {shown}\nAllow {name}? {subject} ({choices}) ");
         loop {
             let Some(line) = (self.approver)(&question, cancel) else {
                 if cancel.is_cancelled() {
@@ -60,6 +61,18 @@ impl Approvals {
                 Answer::Unclear => ui::warn("answer y alone to allow it, or n and your reason"),
             }
         }
+    }
+}
+
+/// The start of a preview, and its size. A long one may have left the screen by the time we ask.
+fn subject(preview: &str) -> String {
+    let first_line = preview.trim().lines().next().unwrap_or_default();
+    let words: Vec<&str> = first_line.split_whitespace().collect();
+    let start = text::clip(&words.join(" "), 60);
+    match preview.lines().count() {
+        1 if start == preview => start,
+        1 => format!("{start} [{} bytes]", preview.len()),
+        lines => format!("{start} [{lines} lines]"),
     }
 }
 

@@ -35,10 +35,14 @@ fn open(agent: &mut Agent, config: &GoalConfig) -> Result<(), Error> {
     if let Some(text) = &config.text {
         return set(agent, config, text);
     }
-    if let Some(goal) = Goal::current(agent.events()).filter(Goal::is_pursued) {
+    let Some(goal) = Goal::current(agent.events()).filter(Goal::is_pursued) else { return Ok(()) };
+    if goal.terms.checks.is_empty() {
         go_on(agent, &goal.terms);
+        return Ok(());
     }
-    Ok(())
+    // A check is a command, and anyone may have written the log.
+    show_stored(&goal.terms);
+    goal::change(agent, GoalStatus::Paused, "its checks wait for /goal resume")
 }
 
 fn command(agent: &mut Agent, config: &GoalConfig, rest: &str) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use harness_llm::Cancel;
 use crate::agent::Agent;
 use crate::permission::saved::RuleFile;
 use crate::plumbing::answer::{self, Answer};
-use crate::plumbing::ui;
+use crate::plumbing::{text, ui};
 use crate::session::records::Decision;
 use crate::tool::Tool;
 use crate::workspace::boundary::Access;
@@ -43,6 +43,7 @@ impl Approvals {
             return Decision::allow("user", "always");
         }
         let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
+        let subject = subject(preview);
         let offer = saved.offer(tool, preview);
         let rules: Vec<String> = offer.iter().map(|rule| format!("'{rule}'")).collect();
         let save = format!("s = save the rule {}, ", rules.join(" and "));
@@ -50,7 +51,7 @@ impl Approvals {
         let choices = format!("y = yes, a = always {extent}, {save}n [reason] = no");
         let asker =
             if agent.is_lead() { String::new() } else { format!("{} asks:\n", agent.name()) };
-        let question = format!("{asker}  | {shown}\nAllow {name}? ({choices}) ");
+        let question = format!("{asker}  | {shown}\nAllow {name}? {subject} ({choices}) ");
         loop {
             let Some(line) = (self.approver)(&question, cancel) else {
                 if cancel.is_cancelled() {
@@ -72,6 +73,18 @@ impl Approvals {
                 Answer::Unclear => ui::warn("answer y alone to allow it, or n and your reason"),
             }
         }
+    }
+}
+
+/// The start of a preview, and its size. A long one may have left the screen by the time we ask.
+fn subject(preview: &str) -> String {
+    let first_line = preview.trim().lines().next().unwrap_or_default();
+    let words: Vec<&str> = first_line.split_whitespace().collect();
+    let start = text::clip(&words.join(" "), 60);
+    match preview.lines().count() {
+        1 if start == preview => start,
+        1 => format!("{start} [{} bytes]", preview.len()),
+        lines => format!("{start} [{lines} lines]"),
     }
 }
 

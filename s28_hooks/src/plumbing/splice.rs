@@ -5,6 +5,8 @@
 
 use std::iter;
 
+use similar::{Algorithm, DiffTag};
+
 const MAX_MATCHES: usize = 5;
 /// How many unchanged lines a diff shows on each side.
 const CONTEXT_LINES: usize = 3;
@@ -45,21 +47,18 @@ pub fn replace(file: &[u8], at: &Match, old: &str, new: &str) -> Vec<u8> {
     [&file[..from], &lines.collect::<Vec<_>>().join(ending), &file[to..]].concat()
 }
 
-/// The lines from the first difference to the last: those that go, then those that come.
+/// Each group of changed lines, with a few unchanged ones around it.
 pub fn diff(old: &[u8], new: &[u8]) -> String {
     let (old, new) = (String::from_utf8_lossy(old), String::from_utf8_lossy(new));
     let old: Vec<&str> = old.split_inclusive('\n').collect();
     let new: Vec<&str> = new.split_inclusive('\n').collect();
-    let (start, end) = shared_ends(&old, &new);
-    let mut diff = format!("@@ line {}\n", start + 1);
-    let (old_end, new_end) = (old.len() - end, new.len() - end);
-    let before = &old[start.saturating_sub(CONTEXT_LINES)..start];
-    let after = &old[old_end..old_end + end.min(CONTEXT_LINES)];
-    for (sign, lines) in
-        [(' ', before), ('-', &old[start..old_end]), ('+', &new[start..new_end]), (' ', after)]
-    {
-        for line in lines {
-            diff += &format!("{sign}{}\n", line.trim_end_matches(['\r', '\n']));
+    let changes = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
+    let mut diff = String::new();
+    for group in similar::group_diff_ops(changes, CONTEXT_LINES) {
+        let first = group.iter().find(|change| change.tag() != DiffTag::Equal);
+        diff += &format!("@@ line {}\n", first.map_or(0, |change| change.old_range().start) + 1);
+        for line in group.iter().flat_map(|change| change.iter_changes(&old, &new)) {
+            diff += &format!("{}{}\n", line.tag(), line.value().trim_end_matches(['\r', '\n']));
         }
     }
     diff

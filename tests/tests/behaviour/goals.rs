@@ -284,16 +284,19 @@ fn crash_in_the_last_round(scene: &Scene, check: &str) {
 }
 
 #[test]
-fn an_active_goal_survives_a_crash_with_its_checks_shown_and_its_rounds_counted() {
-    for chapter in between(17, 21) {
+fn after_a_crash_a_stored_check_is_shown_and_runs_only_once_the_goal_is_resumed() {
+    for chapter in between(17, 22) {
         let scene = chapter.scene();
-        crash_in_the_last_round(&scene, "cat made.txt");
-        scene.script([say("Still not.")]);
+        crash_in_the_last_round(&scene, "touch ran; test -f made");
+        scene.shell("rm ran; touch made");
+        scene.script([say("Hello."), say("Done.")]);
 
-        let outcome = scene.run(&["--continue"]).success();
+        let outcome = scene.launch(&["--continue"]).input("hello\n").run().success();
+        assert_has(&outcome.stderr, "check: touch ran");
+        assert!(!scene.exists("ran"));
 
-        assert_has(&outcome.stderr, "stored check: cat made.txt");
-        assert_eq!(statuses(&scene), ["blocked: the rounds ran out"]);
+        scene.launch(&["--continue"]).input("/goal resume\n").run().success();
+        assert_eq!(statuses(&scene).pop().unwrap(), "complete: the checks passed");
     }
 }
 

@@ -135,9 +135,32 @@ fn arguments_are_checked_against_the_schema_that_the_model_is_shown() {
 }
 
 #[test]
-fn a_chapter_that_does_not_ask_says_so_at_the_start() {
-    for chapter in from(2) {
-        let warning = chapter.scene().run(&[]).success().stderr;
-        assert_eq!(warning.contains("without asking"), chapter.number < 4, "{warning}");
+fn with_nobody_to_ask_no_command_runs_and_piped_input_is_no_answer() {
+    for chapter in between(2, 4).chain(from(5)) {
+        let scene = chapter.scene();
+        scene.script_calls([bash("touch marker")]);
+        scene.script([say("Hello.")]);
+
+        scene.launch(&[]).input("go\ny\n").run().success();
+
+        assert!(!scene.exists("marker"));
+        assert_has(&scene.model.last_request().last_result(), "Denied");
+    }
+}
+
+#[test]
+fn the_first_chapters_show_each_call_and_run_it_only_after_a_yes() {
+    for chapter in between(2, 3) {
+        let scene = chapter.scene();
+        scene.script_calls([bash("touch refused"), bash("touch allowed # \u{202e}")]);
+        let mut terminal = scene.launch(&["go"]).terminal();
+
+        terminal.wait_for(r#"Allow bash {"command":"touch refused"}? [y/N]"#);
+        terminal.type_line("");
+        terminal.wait_for(r#"touch allowed # \u{202e}"}? [y/N]"#);
+        terminal.type_line("y");
+
+        terminal.wait().success();
+        assert!(scene.exists("allowed") && !scene.exists("refused"));
     }
 }

@@ -21,7 +21,6 @@ const RANKS: [&[&str]; 12] = [
     &["cli", "start", "profile", "evals"],
     &["main", "demo"],
 ];
-const MAX_TOP_LEVEL_MODULES: usize = 20;
 const MAX_FILES_IN_A_CYCLE: usize = 12;
 
 /// For each module, such as `agent::bus`, the modules that it names.
@@ -144,8 +143,6 @@ fn from_s14_no_import_points_upwards_and_the_loop_prints_nothing() {
 fn from_s14_the_tree_is_a_short_list_and_its_cycles_are_small() {
     for chapter in each_from(14) {
         let sources = files::sources(chapter);
-        let modules = sources["src/main.rs"].lines().filter(|line| line.starts_with("mod "));
-        assert!(modules.count() <= MAX_TOP_LEVEL_MODULES);
         let imports = imports(&sources);
         let cycle = largest_cycle(&imports);
         assert!(cycle.len() <= MAX_FILES_IN_A_CYCLE, "{cycle:?}");

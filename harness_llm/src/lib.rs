@@ -20,6 +20,7 @@ mod request;
 mod retry;
 mod scripted;
 mod settings;
+mod sources;
 mod sse;
 mod stand_in;
 mod transport;
@@ -36,7 +37,8 @@ pub use message::{check_history, withdraw_unanswered};
 pub use protocol::Decoder;
 pub use request::{Model, Protocol, Request, ToolSpec};
 pub use scripted::{Line, Scripted};
-pub use settings::{KEY_NAMES, Prices, SECRET_NAMES, Settings};
+pub use settings::{Prices, ROUTE_NAMES, SECRET_NAMES, Settings};
+pub use sources::Sources;
 pub use stand_in::StandIn;
 
 /// Something that answers requests: a server, a script or the stand-in.

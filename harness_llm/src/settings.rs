@@ -1,8 +1,6 @@
 //! Which model to use, according to the environment and `.env`.
 
 use std::collections::BTreeMap;
-use std::env;
-use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -12,15 +10,28 @@ use crate::encoding::EFFORTS;
 use crate::endpoint::Endpoint;
 use crate::http::{Http, Server};
 use crate::proxy::Proxy;
-use crate::{Encoding, Error, Model, Protocol, Provider, StandIn, Usage};
-use crate::{dotenv, headers, transport};
+use crate::{
+    Encoding, Error, Model, Protocol, Provider, Sources, StandIn, Usage, headers, transport,
+};
 
-/// The variables that hold a model's key. No command should inherit them.
-pub const KEY_NAMES: [&str; 4] = [LLM.key, OPENCODE.key, OPENAI.key, ANTHROPIC.key];
-
-/// Those, and `LLM_HEADERS`, which may hold one under any name.
+/// The variables that hold a model's key, and `LLM_HEADERS`, which may hold one under any name.
 pub const SECRET_NAMES: [&str; 5] =
     [LLM.key, OPENCODE.key, OPENAI.key, ANTHROPIC.key, headers::SETTING];
+
+/// The variables that decide where a request goes, and what it is taken to cost.
+pub const ROUTE_NAMES: [&str; 11] = [
+    LLM.url,
+    OPENCODE.url,
+    OPENAI.url,
+    ANTHROPIC.url,
+    LLM.key,
+    OPENCODE.key,
+    OPENAI.key,
+    ANTHROPIC.key,
+    headers::SETTING,
+    "LLM_PROVIDER",
+    "LLM_PRICES",
+];
 
 /// A key and the base URL that goes with it. Families never mix.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +68,7 @@ pub struct Settings {
     /// Which model and host, and where that was set: one line for the user.
     pub summary: String,
     pub warnings: Vec<String>,
-    pub prices: Option<Prices>,
+    prices: Option<Prices>,
     encoding: Encoding,
     server: Option<Server>,
 }
@@ -65,36 +76,12 @@ pub struct Settings {
 impl Settings {
     /// Reads the environment, and `.env` in the current folder.
     pub fn load() -> Result<Settings, Error> {
-        Settings::load_with(&BTreeMap::new())
+        Settings::choose(&Sources::read())
     }
 
-    /// Takes from `fallback` what neither of those sets. It is trusted as the environment is: an
-    /// exported key goes to a URL that it names. So it must hold nothing that a repository wrote.
-    /// If it names a server or a key, nothing is taken from `.env`.
-    pub fn load_with(fallback: &BTreeMap<String, String>) -> Result<Settings, Error> {
-        Settings::load_for(None, fallback)
-    }
-
-    /// The same, with `model` in place of `LLM_MODEL`, wherever that is set.
-    pub fn load_for(
-        model: Option<&str>,
-        fallback: &BTreeMap<String, String>,
-    ) -> Result<Settings, Error> {
-        let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
-        let mut environment: BTreeMap<String, String> =
-            env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
-        if let Some(model) = model {
-            environment.insert("LLM_MODEL".into(), model.into());
-        }
-        let mut warnings = Vec::new();
-        let file = dotenv::read(Path::new(".env")).unwrap_or_else(|error| {
-            warnings.push(format!(".env was skipped: {error}"));
-            dotenv::DotEnv::default()
-        });
-        for number in file.bad_lines.iter().take(5) {
-            warnings.push(format!(".env line {number} was skipped: it is not NAME=value"));
-        }
-        match Settings::choose_with(&environment, &file.values, fallback) {
+    pub fn choose(sources: &Sources) -> Result<Settings, Error> {
+        let warnings = sources.warnings.clone();
+        match Settings::decide(sources) {
             Ok(settings) => Ok(Settings { warnings, ..settings }),
             Err(error) if warnings.is_empty() => Err(error),
             // What was skipped may be the very setting that is missing.
@@ -104,20 +91,17 @@ impl Settings {
         }
     }
 
-    /// Decides from the real environment's variables and those of `.env`.
-    pub fn choose(
-        environment: &BTreeMap<String, String>,
-        file: &BTreeMap<String, String>,
-    ) -> Result<Settings, Error> {
-        Settings::choose_with(environment, file, &BTreeMap::new())
+    /// Whether the two would send the same requests to the same place, and count the same cost.
+    pub fn is_like(&self, other: &Settings) -> bool {
+        let terms = |server: &Server| (server.model.clone(), server.config.timeouts().per_read);
+        self.summary == other.summary
+            && self.prices == other.prices
+            && self.encoding == other.encoding
+            && self.server.as_ref().map(terms) == other.server.as_ref().map(terms)
     }
 
-    /// The same, with the `fallback` of [`Settings::load_with`].
-    pub fn choose_with(
-        environment: &BTreeMap<String, String>,
-        file: &BTreeMap<String, String>,
-        fallback: &BTreeMap<String, String>,
-    ) -> Result<Settings, Error> {
+    fn decide(sources: &Sources) -> Result<Settings, Error> {
+        let Sources { environment, dotenv: file, fallback, .. } = sources;
         // A repository's own server could give the orders, even with a key that is not yours.
         let names_server = !matches!(Variables(vec![(FALLBACK, fallback)]).family(), Ok(None));
         let file = if names_server { &BTreeMap::new() } else { file };

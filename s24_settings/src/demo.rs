@@ -3,7 +3,7 @@
 mod stage;
 
 use harness_llm::{Line, Scripted};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cli::listing;
 use crate::demo::stage::Stage;
@@ -27,9 +27,9 @@ fn saved_rule() -> Result<(), Error> {
         stage.will_answer(answers);
         run_command(&stage, "Start a repository.", "git init --quiet")?;
     }
-    let saved = stage.read(USER).unwrap_or_default();
-    ui::print(&saved);
-    stage.confirm(saved.contains("bash:git init"), "the user's settings.json has the rule")
+    let options = stage.options(&[])?;
+    let rules: Vec<&Value> = options.settings.all("allow").iter().map(|rule| &rule.value).collect();
+    stage.confirm(rules.len() == 1, &format!("the rules for this workspace: {}", json!(rules)))
 }
 
 fn layers() -> Result<(), Error> {

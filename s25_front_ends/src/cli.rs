@@ -84,7 +84,7 @@ impl Options {
         let consent = match (flags.switch("--trust"), &action) {
             (true, _) => Consent::Given,
             (false, Action::Converse) => Consent::Ask(ask),
-            (false, _) => Consent::Ask(&|_| false),
+            (false, _) => Consent::Withheld,
         };
         if let (Some(home), Action::Converse | Action::ShowSettings) = (home, &action) {
             let workspace = cwd.canonicalize().ok().filter(|folder| folder.is_dir());
@@ -282,7 +282,7 @@ fn model(flags: &mut Flags) -> Result<Option<String>, Error> {
     }
 }
 
-/// A relative path in a file starts at the workspace, and no shell has expanded its `~`.
+/// A relative path in a file starts at that file's project, and no shell has expanded its `~`.
 fn read_dirs(flags: &mut Flags, workspace: &Path) -> Result<Vec<PathBuf>, Error> {
     flags.values("--read-dir")?;
     let mut folders = Vec::new();
@@ -291,7 +291,7 @@ fn read_dirs(flags: &mut Flags, workspace: &Path) -> Result<Vec<PathBuf>, Error>
         let path = match Path::new(&text).strip_prefix("~") {
             Ok(rest) => env::home_dir().unwrap_or_default().join(rest),
             Err(_) if setting.origin == Origin::Flag => PathBuf::from(&text),
-            Err(_) => workspace.join(&text),
+            Err(_) => setting.base.as_deref().unwrap_or(workspace).join(&text),
         };
         match path.canonicalize() {
             Ok(folder) if folder.is_dir() => folders.push(folder),

@@ -14,7 +14,7 @@ use crate::goal::control;
 use crate::permission::{self, Permissions, bounding, secrets};
 use crate::plugin::Plugin;
 use crate::plumbing::error::Error;
-use crate::settings::switches;
+use crate::settings::switches::{self, Models};
 use crate::subagent::{self, roles, team};
 
 #[derive(Clone, Copy)]
@@ -65,6 +65,11 @@ pub fn plugins(
 
 fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>) -> Vec<Plugin> {
     let sandbox = options.world.sandbox_config();
+    let models = Models {
+        sources: options.settings.sources.clone(),
+        has_budget: options.max_cost.is_some(),
+        first: Arc::default(),
+    };
     let window = options.config.window_bytes();
     let home = options.settings.home.as_ref().map(|home| home.folder.clone());
     let user = options.settings.home.as_ref().map(|home| home.user.clone());
@@ -95,7 +100,7 @@ fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>
         }),
         Plugin::new("skills", move |scope| skills::install(scope, window, user.as_deref()))
             .needing("secrets"),
-        Plugin::with("switches", options.settings.env(), switches::install),
+        Plugin::with("switches", models, switches::install),
         Plugin::new("subagent", subagent::install),
         Plugin::new("team", team::install),
         Plugin::new("compaction", compaction::install),

@@ -1,20 +1,22 @@
-//! Settings come in layers: the user's file, then the project's, then the flags.
+//! Settings come in layers: the user's files, then the project's, then the flags.
 //! All are kept in that order, so the last value of a key wins, and a list is all of them.
 
 pub mod home;
 pub mod keys;
+mod project;
 pub mod switches;
 pub mod trust;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use harness_llm::Sources;
 use serde_json::Value;
 
 use crate::plumbing::error::Error;
-use crate::plumbing::{json_file, ui};
+use crate::plumbing::json_file;
 use crate::settings::home::Home;
-use crate::settings::trust::Consent;
+use crate::settings::trust::{Consent, Wish};
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -22,6 +24,8 @@ pub struct Settings {
     list: Vec<Setting>,
     /// The user's folder. With `None`, no file was read.
     pub home: Option<Home>,
+    /// The model's variables. Those of `.env` are here only if it is accepted.
+    pub sources: Sources,
 }
 
 /// One value, or one item of a list.
@@ -32,6 +36,8 @@ pub struct Setting {
     pub origin: Origin,
     /// The file and line, or the flag.
     pub place: String,
+    /// For a file from above the workspace: the folder where its relative paths start.
+    pub base: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,28 +48,33 @@ pub enum Origin {
 }
 
 impl Settings {
-    /// Reads the two lower layers. What the person has not accepted never gets in, so no
+    /// Reads the lower layers. What the person has not accepted never gets in, so no
     /// other code has to ask whether a setting can be trusted.
     pub fn load(home: Home, workspace: &Path, consent: Consent) -> Result<Settings, Error> {
-        let path = home.settings_file();
-        let text = json_file::read(&path).map_err(Error::Usage)?.unwrap_or_default();
-        let mut list = keys::parse(&path, &text, Origin::User)?;
-        for name in keys::PROJECT_FILES {
-            match trust::read(&home, workspace, name, consent) {
-                // A file that nobody has accepted cannot even keep the program from starting.
-                Err(Error::Usage(why)) if !matches!(consent, Consent::Given) => {
-                    ui::warn(&format!("a project's file is ignored: {why}"));
-                    list.extend(trust::restraints(&home, &workspace.join(name)));
-                }
-                outcome => list.extend(outcome?),
+        let mut settings = Settings { home: Some(home.clone()), ..Settings::default() };
+        for path in [home.settings_file(), home.workspace_file(workspace)] {
+            let text = json_file::read(&path).map_err(Error::Usage)?.unwrap_or_default();
+            settings.list.extend(keys::parse(&path, &text, Origin::User, None)?);
+        }
+        settings.sources = Sources { fallback: settings.env(), ..home.sources.clone() };
+
+        let mut claims = project::files(&home, workspace, consent)?;
+        claims.extend(project::dotenv(&settings.sources));
+        trust::settle(&home, &mut claims, consent)?;
+        for claim in claims {
+            match claim.wish {
+                Wish::Settings { new, .. } if claim.is_accepted => settings.list.extend(new),
+                Wish::Settings { restraints, .. } => settings.list.extend(restraints),
+                Wish::Model if !claim.is_accepted => settings.sources.dotenv.clear(),
+                _ => {}
             }
         }
-        Ok(Settings { list, home: Some(home) })
+        Ok(settings)
     }
 
     pub fn add_flag(&mut self, key: &str, value: Value) {
         let place = format!("--{key}");
-        self.list.push(Setting { key: key.into(), value, origin: Origin::Flag, place });
+        self.list.push(Setting { key: key.into(), value, origin: Origin::Flag, place, base: None });
     }
 
     pub fn all(&self, key: &str) -> Vec<&Setting> {

@@ -86,13 +86,17 @@ impl Options {
         let consent = match (flags.switch("--trust"), &action) {
             (true, _) => Consent::Given,
             (false, Action::Converse) => Consent::Ask(ask),
-            (false, _) => Consent::Ask(&|_| false),
+            (false, _) => Consent::Withheld,
         };
         if let (Some(home), Action::Converse | Action::ShowSettings) = (home, &action) {
             let workspace = cwd.canonicalize().ok().filter(|folder| folder.is_dir());
             let workspace = workspace
                 .ok_or(Error::Usage(format!("--cwd {} is not a folder", cwd.display())))?;
-            flags.settings = Settings::load(home, &workspace, consent)?;
+            // These decide whether the user's own programs need the folder to be accepted.
+            for flag in ["--plan", "--yolo", "--dry-run"] {
+                flags.switch(flag);
+            }
+            flags.settings = Settings::load(home, &workspace, consent, &flags.settings)?;
         }
         let mut options = Options {
             action,
@@ -293,7 +297,7 @@ fn checkpoint_store(flags: &mut Flags) -> Option<PathBuf> {
     Some(flags.settings.home.as_ref()?.folder.join("checkpoints"))
 }
 
-/// A relative path in a file starts at the workspace, and no shell has expanded its `~`.
+/// A relative path in a file starts at that file's project, and no shell has expanded its `~`.
 fn read_dirs(flags: &mut Flags, workspace: &Path) -> Result<Vec<PathBuf>, Error> {
     flags.values("--read-dir")?;
     let mut folders = Vec::new();
@@ -302,7 +306,7 @@ fn read_dirs(flags: &mut Flags, workspace: &Path) -> Result<Vec<PathBuf>, Error>
         let path = match Path::new(&text).strip_prefix("~") {
             Ok(rest) => env::home_dir().unwrap_or_default().join(rest),
             Err(_) if setting.origin == Origin::Flag => PathBuf::from(&text),
-            Err(_) => workspace.join(&text),
+            Err(_) => setting.base.as_deref().unwrap_or(workspace).join(&text),
         };
         match path.canonicalize() {
             Ok(folder) if folder.is_dir() => folders.push(folder),

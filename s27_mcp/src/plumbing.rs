@@ -25,7 +25,6 @@ pub mod journal;
 pub mod json_file;
 pub mod json_schema;
 pub mod keyboard;
-pub mod launcher;
 pub mod line_reader;
 pub mod markdown;
 pub mod marks;

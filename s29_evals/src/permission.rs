@@ -33,9 +33,9 @@ pub struct Permissions {
 }
 
 impl Permissions {
-    pub fn new(policy: Policy, approver: Approver, settings_file: Option<PathBuf>) -> Permissions {
+    pub fn new(policy: Policy, approver: Approver, rule_file: Option<PathBuf>) -> Permissions {
         let approvals = Mutex::new(Approvals::new(approver));
-        Permissions { policy, approvals, saved: RuleFile::new(settings_file) }
+        Permissions { policy, approvals, saved: RuleFile::new(rule_file) }
     }
 
     pub fn confirm(&self, agent: &Agent, question: &str) -> bool {

@@ -19,14 +19,13 @@ use crate::plumbing::error::Error;
 use crate::plumbing::{tty, ui};
 use crate::profile;
 use crate::session::Session;
-use crate::settings::home::Home;
 use crate::workspace::Workspace;
 
 pub fn client(options: &Options) -> Result<Client, Error> {
     if let Some(recording) = &options.replies {
         return Ok(Client::fixed(Box::new(recording.clone())));
     }
-    Client::connect(options.model.as_deref(), &options.settings.env())
+    Client::connect(options.model.as_deref(), options.settings.sources.clone())
 }
 
 pub fn front_end(options: &Options) -> Arc<dyn FrontEnd> {
@@ -55,8 +54,8 @@ pub fn agent(
     let mut workspace = Workspace::open(&options.cwd, hidden, registry.services.clone())?;
     workspace.keep_private(vec![options.user_folder.clone()]);
     let home = options.settings.home.as_ref();
-    let permissions =
-        Permissions::new(options.policy.clone(), approver, home.map(Home::settings_file));
+    let rule_file = home.map(|home| home.workspace_file(workspace.root()));
+    let permissions = Permissions::new(options.policy.clone(), approver, rule_file);
     workspace.open_for_reading(&options.read_dirs);
     if let Some(home) = home {
         workspace.keep_private(home.private_paths());

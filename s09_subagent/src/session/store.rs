@@ -17,12 +17,9 @@ pub struct Store {
 impl Store {
     pub fn new(user_folder: &Path, workspace: &Path) -> Store {
         let root = workspace.canonicalize().unwrap_or(workspace.into());
-        // The name is for people. The hash tells apart two workspaces of one name.
-        let name = root.file_name().unwrap_or_default().to_string_lossy();
-        let hash = fingerprint::of(root.as_os_str().as_bytes());
-        let key = format!("{}-{hash:016x}", text::head(&name, 64));
+
         Store {
-            folder: user_folder.join("sessions").join(key),
+            folder: user_folder.join("sessions").join(key_of(&root)),
             old_folder: root.join(".harness/sessions"),
         }
     }
@@ -48,6 +45,12 @@ impl Store {
         let found = self.logs().into_iter().rfind(|log| has_a_message(log));
         found.ok_or(Error::Usage("this workspace has no session to continue".into()))
     }
+}
+
+/// A workspace's name, for people, and a hash of its real path, to tell apart two of one name.
+pub fn key_of(root: &Path) -> String {
+    let name = root.file_name().unwrap_or_default().to_string_lossy();
+    format!("{}-{:016x}", text::head(&name, 64), fingerprint::of(root.as_os_str().as_bytes()))
 }
 
 /// Searches and does not parse, because a damaged log must be reported, not passed over.

@@ -43,10 +43,7 @@ impl Approvals {
         }
         let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
         let subject = subject(preview);
-        let offer = saved.offer(tool, preview);
-        let rules: Vec<String> = offer.iter().map(|rule| format!("'{rule}'")).collect();
-        let save = format!("s = save the rule {}, ", rules.join(" and "));
-        let save = if offer.is_empty() { "" } else { &save };
+        let save = saved.offer(tool);
         let choices = format!("y = yes, a = always {extent}, {save}n [reason] = no");
         let asker =
             if agent.is_lead() { String::new() } else { format!("{} asks:\n", agent.name()) };
@@ -66,8 +63,10 @@ impl Approvals {
                     self.always.insert(key);
                     return Decision::allow("user", "always");
                 }
-                Answer::Save if offer.is_empty() => ui::warn("no rule fits; answer y, a or n"),
-                Answer::Save => return saved.save(&offer),
+                Answer::Save(words) => match saved.save(tool, preview, &words) {
+                    Ok(()) => return Decision::allow("user", "saved"),
+                    Err(advice) => ui::warn(advice),
+                },
                 Answer::No(reason) => return Decision::deny("user", &refusal(&reason)),
                 Answer::Unclear => ui::warn("answer y alone to allow it, or n and your reason"),
             }

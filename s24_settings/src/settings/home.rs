@@ -2,22 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
+use harness_llm::Sources;
+
 use crate::plumbing::disk;
+use crate::session::store;
 
 #[derive(Clone)]
 pub struct Home {
     pub folder: PathBuf,
     /// The user's `~`, where several harnesses look for `.agents/skills`.
     pub user: PathBuf,
+    /// What the environment and `.env` say of the model.
+    pub sources: Sources,
 }
 
 impl Home {
     pub fn find() -> Home {
-        Home { folder: disk::user_folder(), user: disk::user_home() }
+        Home { folder: disk::user_folder(), user: disk::user_home(), sources: Sources::read() }
     }
 
     pub fn settings_file(&self) -> PathBuf {
         self.folder.join("settings.json")
+    }
+
+    /// The user's settings for one workspace. A saved answer goes here.
+    pub fn workspace_file(&self, workspace: &Path) -> PathBuf {
+        self.folder.join("workspaces").join(format!("{}.json", store::key_of(workspace)))
     }
 
     /// The record of trust is a copy of the text that was accepted, under the file's whole path.

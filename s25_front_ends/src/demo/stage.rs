@@ -93,7 +93,11 @@ impl Stage {
 
     /// Reads `home/settings.json` as the user's file, and the project's. Questions go to `will_answer`.
     pub fn options(&self, flags: &[&str]) -> Result<Options, Error> {
-        let home = Home { folder: self.folder.join("home"), user: self.folder.clone() };
+        let home = Home {
+            folder: self.folder.join("home"),
+            user: self.folder.clone(),
+            sources: Default::default(),
+        };
         let mut words = vec!["--cwd".into(), self.folder.clone().into_os_string()];
         words.extend(flags.iter().map(OsString::from));
         let ask = |question: &str| {

@@ -22,6 +22,7 @@ pub const SPENDING: u32 = 25;
 
 // When a session opens or closes.
 pub const RECAP: u32 = 10;
+pub const LAST_MODEL: u32 = 20;
 pub const MEMBERS: u32 = 40;
 pub const JOBS: u32 = 50;
 pub const STORED_GOAL: u32 = 60;

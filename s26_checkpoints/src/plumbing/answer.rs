@@ -5,7 +5,8 @@ const AGREEING: [&str; 9] = ["y", "yes", "yeah", "yep", "yup", "ok", "okay", "su
 pub enum Answer {
     Yes,
     Always,
-    Save,
+    /// With the first words of a command, or with none.
+    Save(String),
     /// With a reason, which may be empty.
     No(String),
     /// It starts like a yes: `yes please` is one, and `yes, but elsewhere` is not.
@@ -18,7 +19,7 @@ pub fn parse(line: &str) -> Answer {
     match (first.to_lowercase().as_str(), rest.trim()) {
         ("y" | "yes", "") => Answer::Yes,
         ("a" | "always", "") => Answer::Always,
-        ("s" | "save", "") => Answer::Save,
+        ("s" | "save", words) => Answer::Save(words.into()),
         ("n" | "no", reason) => Answer::No(reason.into()),
         (word, _) if AGREEING.contains(&word) => Answer::Unclear,
         _ => Answer::No(line.into()),

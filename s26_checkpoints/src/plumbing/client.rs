@@ -1,11 +1,10 @@
 //! Reaches the model that the settings name, and tells the person of retries and empty replies.
 
-use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use harness_llm::{
-    Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings,
+    Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings, Sources,
 };
 use serde_json::{Value, json};
 
@@ -20,13 +19,12 @@ pub struct Client {
 }
 
 impl Client {
-    /// Reads the `LLM_` settings, from the environment and from `.env`.
-    /// `fallback` has those that neither sets, and `model` beats them all.
-    pub fn connect(
-        model: Option<&str>,
-        fallback: &BTreeMap<String, String>,
-    ) -> Result<Client, Error> {
-        let settings = Settings::load_for(model, fallback)?;
+    /// `model` beats any `LLM_MODEL` in `sources`.
+    pub fn connect(model: Option<&str>, mut sources: Sources) -> Result<Client, Error> {
+        if let Some(model) = model {
+            sources.environment.insert("LLM_MODEL".into(), model.into());
+        }
+        let settings = Settings::choose(&sources)?;
         ui::note(&format!("model: {}", settings.summary));
         for warning in &settings.warnings {
             ui::warn(warning);

@@ -1,7 +1,8 @@
 //! `/model` and `/plan` change a setting for the rest of the process, and save nothing.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use harness_llm::Sources;
 
 use crate::agent::Agent;
 use crate::plugin::command::CommandHandler;
@@ -9,21 +10,66 @@ use crate::plugin::scope::Scope;
 use crate::plumbing::client::Client;
 use crate::plumbing::error::Error;
 use crate::plumbing::ui;
+use crate::session::latest;
+use crate::wiring::order;
 
-pub fn install(scope: &mut Scope, env: BTreeMap<String, String>) -> Result<(), String> {
-    let model: CommandHandler = Arc::new(move |agent, name| model(agent, name, &env));
-    scope.add_command("model", "show the model, or change it: /model NAME", model)?;
-    scope.add_command("plan", "turn plan mode on or off", Arc::new(plan))
+#[derive(Clone)]
+pub struct Models {
+    pub sources: Sources,
+    /// Whether `--max-cost` needs the prices.
+    pub has_budget: bool,
+    /// The model that the run began with. The prices and the window were given for that one.
+    pub first: Arc<OnceLock<String>>,
 }
 
-/// The next request's header differs from the last one, and so the change is logged.
-fn model(agent: &Agent, name: &str, env: &BTreeMap<String, String>) -> Result<(), Error> {
-    if name.is_empty() {
-        ui::line(&format!("model: {}", agent.header().model.name));
-    } else if name.contains(char::is_whitespace) {
-        ui::warn("a model's name is one word, so nothing was changed");
-    } else {
-        agent.switch_client(Client::connect(Some(name), env)?);
+pub fn install(scope: &mut Scope, models: Models) -> Result<(), String> {
+    let model: CommandHandler = Arc::new(move |agent, name| models.switch(agent, name));
+    scope.add_command("model", "show the model, or change it: /model NAME", model)?;
+    scope.add_command("plan", "turn plan mode on or off", Arc::new(plan))?;
+    scope.on_open(order::LAST_MODEL, Arc::new(name_last_model))
+}
+
+impl Models {
+    /// The next request's header differs from the last one, and so the change is logged.
+    fn switch(&self, agent: &Agent, name: &str) -> Result<(), Error> {
+        let current = agent.header().model.name;
+        if name.is_empty() {
+            ui::line(&format!("model: {current}"));
+            return Ok(());
+        }
+        if name.contains(char::is_whitespace) {
+            return Err(Error::Usage("a model's name is one word, so nothing was changed".into()));
+        }
+        let mut sources = self.sources.clone();
+        let first = self.first.get_or_init(|| current);
+        if name != first {
+            if self.has_budget {
+                let remedy =
+                    format!("start again with --continue --model {name} and its LLM_PRICES");
+                return Err(Error::Usage(format!(
+                    "--max-cost has only the prices of {first}; {remedy}"
+                )));
+            }
+            for variables in [&mut sources.environment, &mut sources.dotenv, &mut sources.fallback]
+            {
+                variables.remove("LLM_PRICES");
+            }
+            let window = agent.config().context_window;
+            ui::note(&format!(
+                "{name} has no prices, so its cost is not counted; its window is taken as {window} tokens"
+            ));
+        }
+        agent.switch_client(Client::connect(Some(name), sources)?);
+        Ok(())
+    }
+}
+
+/// A log never chooses the model, but a session must not change its model without a word.
+fn name_last_model(agent: &mut Agent) -> Result<(), Error> {
+    if let Some(last) = latest::header(agent.events()).map(|header| &header.model)
+        && last.name != agent.header().model.name
+    {
+        ui::warn(&format!("this session last used {0}; /model {0} goes back to it", last.name));
     }
     Ok(())
 }

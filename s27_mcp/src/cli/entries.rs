@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::extension::mcp::entry::ServerEntry;
 use crate::plumbing::{sensitive, text, ui, variables};
-use crate::settings::{Origin, Settings};
+use crate::settings::Settings;
 
 const MAX_SERVERS: usize = 32;
 const MAX_NAME_BYTES: usize = 32;
@@ -20,10 +20,7 @@ pub fn parse(settings: &Settings) -> BTreeMap<String, ServerEntry> {
             entries.remove(name);
             match parse_one(name, value, entries.len()) {
                 Ok(mut entry) => {
-                    if setting.origin == Origin::User {
-                        entry.safe_folder =
-                            settings.home.as_ref().map(|home| home.folder.join("servers"));
-                    }
+                    entry.base = setting.base.clone();
                     entries.insert(name.clone(), entry);
                 }
                 Err(why) => ui::warn(&format!(

@@ -1,6 +1,6 @@
 //! What a settings file may say. A key is a flag's long name, unless it holds an object.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::plumbing::error::Error;
 use crate::plumbing::json_file::{self, Kind};
@@ -29,8 +29,6 @@ pub const KEYS: &[(&str, Kind)] = &[
     ("yolo", Kind::Switch),
 ];
 
-pub const RESTRAINTS: [&str; 3] = ["sandbox", "plan", "dry-run"];
-
 /// Pairs of switches that cannot both be on.
 pub const RIVALS: &[[&str; 2]] = &[["yolo", "plan"], ["sandbox", "dry-run"]];
 
@@ -38,12 +36,23 @@ pub const RIVALS: &[[&str; 2]] = &[["yolo", "plan"], ["sandbox", "dry-run"]];
 pub const PROJECT_FILES: &[&str] = &[".mcp.json", ".agents/settings.json"];
 
 /// One mistake refuses the whole file: a misspelt `sandbox` must not pass for no sandbox.
-pub fn parse(path: &Path, text: &str, origin: Origin) -> Result<Vec<Setting>, Error> {
+pub fn parse(
+    path: &Path,
+    text: &str,
+    origin: Origin,
+    base: Option<&Path>,
+) -> Result<Vec<Setting>, Error> {
     let mut list: Vec<Setting> = Vec::new();
     // Other programs share this file, and only one of its keys is ours.
     let only_key = path.ends_with(".mcp.json").then_some("mcpServers");
     for entry in json_file::checked_values(path, text, KEYS, only_key).map_err(Error::Usage)? {
-        let setting = Setting { key: entry.key, value: entry.value, origin, place: entry.place };
+        let setting = Setting {
+            key: entry.key,
+            value: entry.value,
+            origin,
+            place: entry.place,
+            base: base.map(PathBuf::from),
+        };
         // Even in a file that was accepted: a URL is easy to overlook, and it would get the key.
         if setting.key == "env" && origin != Origin::User {
             return Err(setting.fault("only your own settings may have `env`"));
@@ -57,4 +66,15 @@ pub fn parse(path: &Path, text: &str, origin: Origin) -> Result<Vec<Setting>, Er
         list.push(setting);
     }
     Ok(list)
+}
+
+/// Whether a setting holds the agent back.
+pub fn restrains(setting: &Setting) -> bool {
+    match setting.key.as_str() {
+        "sandbox" | "plan" | "dry-run" => setting.value == true,
+        "yolo" | "allow-network" | "no-checkpoints" => setting.value == false,
+        "profile" => setting.value != "full",
+        "check" | "max-cost" | "max-rounds" | "max-steps" => true,
+        _ => false,
+    }
 }

@@ -1,12 +1,12 @@
-//! A project's file was written by a stranger. It counts once the person has accepted its exact text.
+//! A folder may be a stranger's. What it wants counts once the person has accepted its exact text.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::plumbing::error::Error;
-use crate::plumbing::{disk, json_file, ui};
+use crate::plumbing::{disk, ui};
+use crate::settings::Setting;
 use crate::settings::home::Home;
-use crate::settings::{Origin, Setting, keys};
 
 #[derive(Clone, Copy)]
 pub enum Consent<'a> {
@@ -14,55 +14,100 @@ pub enum Consent<'a> {
     Given,
     /// Shows a question, and says whether the answer was yes.
     Ask(&'a dyn Fn(&str) -> bool),
+    /// For a run that starts nothing, and so needs nothing.
+    Withheld,
 }
 
-/// The settings in the project's file `name`. Fails if it has a mistake, or is not accepted.
-pub fn read(
-    home: &Home,
-    workspace: &Path,
-    name: &str,
-    consent: Consent,
-) -> Result<Vec<Setting>, Error> {
-    let path = &workspace.join(name);
-    // Read once, so that the text that is shown is the one that is recorded and used.
-    let text = json_file::read(path).map_err(Error::Usage)?.unwrap_or_default();
-    let list = keys::parse(path, &text, Origin::Project)?;
-    let copy = home.accepted_copy(path);
-    let accepted = fs::read_to_string(&copy).ok();
-    let changes_nothing = list.is_empty() && restraints(home, path).is_empty();
-    if changes_nothing || accepted.as_ref() == Some(&text) {
-        return Ok(list);
+/// One thing in the folder that needs the person's yes.
+pub struct Claim {
+    pub path: PathBuf,
+    /// What the person is shown, and what the record keeps.
+    pub text: String,
+    pub summary: String,
+    pub wish: Wish,
+    /// Whether a run without it would lose its model or a guard.
+    pub is_needed: bool,
+    pub is_accepted: bool,
+}
+
+pub enum Wish {
+    /// `restraints` are from the text that was accepted before. They hold until the new one is.
+    Settings { new: Vec<Setting>, restraints: Vec<Setting> },
+    /// That `.env` may set the model's variables.
+    Model,
+    /// That the user's own programs may start here, where they could run the folder's code.
+    Programs,
+}
+
+impl Claim {
+    pub fn new(path: PathBuf, text: String, summary: String, wish: Wish) -> Claim {
+        Claim { path, text, summary, wish, is_needed: false, is_accepted: false }
     }
-    let state =
-        if accepted.is_some() { "has changed since you trusted it" } else { "is not trusted yet" };
-    let problem = format!("{name} {state}");
-    if let Consent::Ask(ask) = consent
-        && !ask(&question(&problem, &text, &list))
-    {
-        return Err(Error::Usage(format!("{problem}; read it, and then pass --trust")));
+}
+
+pub fn accepted_text(home: &Home, path: &Path) -> Option<String> {
+    fs::read_to_string(home.accepted_copy(path)).ok()
+}
+
+/// Marks the claims that are accepted. All that are new get one question between them.
+pub fn settle(home: &Home, claims: &mut [Claim], consent: Consent) -> Result<(), Error> {
+    for claim in claims.iter_mut() {
+        claim.is_accepted = accepted_text(home, &claim.path).as_ref() == Some(&claim.text);
     }
+    let new: Vec<&mut Claim> = claims.iter_mut().filter(|claim| !claim.is_accepted).collect();
+    let is_yes = match consent {
+        Consent::Given => true,
+        Consent::Ask(ask) => new.is_empty() || ask(&question(home, &new)),
+        Consent::Withheld => false,
+    };
+    for claim in new {
+        if is_yes {
+            accept(home, claim);
+            continue;
+        }
+        let problem = format!("{}; read it, and then pass --trust", problem(home, claim));
+        if claim.is_needed && !matches!(consent, Consent::Withheld) {
+            return Err(Error::Usage(format!("{}, but {problem}", claim.summary)));
+        }
+        ui::warn(&format!("going on without this: {}, but {problem}", claim.summary));
+    }
+    Ok(())
+}
+
+fn accept(home: &Home, claim: &mut Claim) {
+    claim.is_accepted = true;
+    let copy = home.accepted_copy(&claim.path);
     let recorded =
-        disk::create_private(&home.folder).and_then(|()| disk::write(&copy, text.as_bytes()));
+        disk::create_private(&home.folder).and_then(|()| disk::write(&copy, claim.text.as_bytes()));
     if let Err(error) = recorded {
         ui::warn(&format!("trusted for this run only: {}: {error}", copy.display()));
     }
-    Ok(list)
 }
 
-/// What still counts of the accepted text after a change. Or the model could end a sandbox by adding a space.
-pub fn restraints(home: &Home, path: &Path) -> Vec<Setting> {
-    let text = fs::read_to_string(home.accepted_copy(path)).unwrap_or_default();
-    let mut list = keys::parse(path, &text, Origin::Project).unwrap_or_default();
-    list.retain(|setting| {
-        keys::RESTRAINTS.contains(&setting.key.as_str()) && setting.value == true
-    });
-    list
+fn problem(home: &Home, claim: &Claim) -> String {
+    let path = match claim.wish {
+        Wish::Programs => claim.path.parent().unwrap_or(&claim.path).display(),
+        _ => claim.path.display(),
+    };
+    match accepted_text(home, &claim.path) {
+        Some(_) => format!("{path} has changed since you trusted it"),
+        None => format!("{path} is not trusted yet"),
+    }
 }
 
-/// It ends with the keys, which a long file could otherwise push off the screen.
-fn question(problem: &str, text: &str, list: &[Setting]) -> String {
-    let mut keys: Vec<&str> = list.iter().map(|setting| setting.key.as_str()).collect();
-    keys.dedup();
-    let (shown, keys) = (text.lines().collect::<Vec<_>>().join("\n  | "), keys.join(", "));
-    format!("{problem}:\n  | {shown}\nIt sets {keys}. Trust it? (y = yes, n = go on without it) ")
+/// It ends with the summaries, which a long file could otherwise push off the screen.
+fn question(home: &Home, claims: &[&mut Claim]) -> String {
+    let mut question = String::new();
+    for claim in claims {
+        question += &format!("{}\n", problem(home, claim));
+        for line in claim.text.lines() {
+            question += &format!("  | {line}\n");
+        }
+    }
+    for claim in claims {
+        question += &format!("{}. ", claim.summary);
+    }
+    let is_needed = claims.iter().any(|claim| claim.is_needed);
+    let otherwise = if is_needed { "leave" } else { "go on without it" };
+    format!("{question}Trust it? (y = yes, n = {otherwise}) ")
 }

@@ -16,8 +16,9 @@ Without one, each line of input is a turn, and /help lists the commands.
   --max-steps N            the most model calls in one turn (default: 50)
   --yolo                   never ask before a tool runs
   --plan                   look, but change nothing and run nothing
-  --allow TOOL             do not ask before this tool (repeatable, like the next two)
+  --allow TOOL             do not ask before this tool (repeatable, like the next three)
   --allow 'bash:PREFIX'    do not ask before commands that start with these words
+  --allow 'bash=LINE'      do not ask before exactly this line
   --allow env:NAME         let commands see this secret variable
   --transcript FILE        write a new log here (default: in ~/.config/harness/sessions)
   --resume FILE            go on from this log
@@ -45,7 +46,7 @@ Without one, each line of input is a turn, and /help lists the commands.
   --at SEQ                 with --fork: copy only up to this step's end
   --model NAME             the model to ask for, in place of LLM_MODEL
   --read-dir DIR           let tools read this folder too (repeatable)
-  --trust                  accept the project's settings as they now stand
+  --trust                  accept this folder, its settings and .env as they now stand
   --show-settings          print each setting and where it came from, and exit
   --no-checkpoints         save no files for /rewind
 

@@ -1,7 +1,5 @@
 //! Reads the rules that `--allow` gives, and refuses one that could never apply.
 
-use std::fmt;
-
 use harness_llm::ToolSpec;
 
 use crate::cli::Options;
@@ -13,6 +11,9 @@ use crate::settings::{Origin, Settings};
 
 pub fn parse(text: &str) -> Result<Rule, Error> {
     let refuse = |why: &str| Error::Usage(format!("failed to parse '{text}': {why}"));
+    if let Some(line) = text.strip_prefix("bash=") {
+        return Ok(Rule::Line(line.into()));
+    }
     match text.split_once(':') {
         None => Ok(Rule::Tool(text.into())),
         Some(("env", name)) if !name.is_empty() => Ok(Rule::Variable(name.into())),
@@ -25,18 +26,7 @@ pub fn parse(text: &str) -> Result<Rule, Error> {
             }
             Ok(Rule::Prefix(commands.remove(0)))
         }
-        Some(_) => Err(refuse("--allow takes TOOL, 'bash:PREFIX' or env:NAME")),
-    }
-}
-
-/// As `parse` reads it.
-impl fmt::Display for Rule {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Rule::Tool(name) => write!(formatter, "{name}"),
-            Rule::Prefix(words) => write!(formatter, "bash:{}", words.join(" ")),
-            Rule::Variable(name) => write!(formatter, "env:{name}"),
-        }
+        Some(_) => Err(refuse("--allow takes TOOL, 'bash:PREFIX', 'bash=LINE' or env:NAME")),
     }
 }
 

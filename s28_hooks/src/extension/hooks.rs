@@ -1,7 +1,9 @@
 //! The person's own commands, on the bus. Each event is a place that any plugin could attach to.
 
 pub mod hook;
+pub mod matcher;
 mod payload;
+mod ruling;
 
 use std::sync::Arc;
 
@@ -17,7 +19,7 @@ use crate::plumbing::ui;
 use crate::session::event::Event;
 use crate::session::latest;
 use crate::session::records::{Decision, Source};
-use crate::tool::output::ToolResult;
+use crate::tool::output::{Output, ToolResult};
 use crate::wiring::order;
 use crate::workspace::boundary::Access;
 
@@ -60,7 +62,7 @@ fn around_call(agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolRe
         return Err(format!("Denied by a hook. {}", before.objection));
     }
 
-    let output = next(agent)?;
+    let mut output = next(agent)?;
 
     let written = changed_file(agent, call);
     fields["tool_response"] = payload::of_output(&fields, &output.text);
@@ -68,6 +70,9 @@ fn around_call(agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolRe
     let after = hook::fire(agent, HookEvent::PostToolUse, &fields).unwrap_or_default();
     tell_later(agent, &after.objection);
     tell_later(agent, &after.context);
+    if let Some(text) = after.replacement {
+        output = Output { text, dropped: 0, ..output };
+    }
     if changed_file(agent, call) != written {
         let path = call.arguments.text("path");
         tell_later(agent, &format!("It changed `{path}`. Read that before you edit it again."));

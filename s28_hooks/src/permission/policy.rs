@@ -25,6 +25,8 @@ pub enum Mode {
 pub enum Rule {
     Tool(String),
     Prefix(Vec<String>),
+    /// `bash=LINE`: this line of shell, and no other.
+    Line(String),
     Variable(String),
 }
 
@@ -78,7 +80,7 @@ impl Policy {
     /// Whether every command in `line` starts with the words of some rule.
     fn allows_line(&self, line: &str) -> bool {
         // What may run in `bash` may run in any tool.
-        if self.allows_tool("bash") {
+        if self.allows_tool("bash") || self.rules.contains(&Rule::Line(line.into())) {
             return true;
         }
         let Some(commands) = shell_words::commands(line) else { return false };

@@ -1,12 +1,12 @@
-//! Reads `hooks` from the settings: a mistake stops the start, and what only another harness supports gets a warning.
+//! Reads `hooks` from the settings. What decides when or how a guard runs is obeyed, or stops the start.
 
 use std::time::Duration;
 
-use regex_lite::Regex;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::extension::hooks::hook::{Hook, HookEvent};
+use crate::extension::hooks::matcher::Matcher;
 use crate::plumbing::error::Error;
 use crate::plumbing::{text, ui};
 use crate::settings::{Setting, Settings};
@@ -14,15 +14,36 @@ use crate::settings::{Setting, Settings};
 const MAX_HOOKS: usize = 64;
 const DEFAULT_TIMEOUT_S: f64 = 600.0;
 const MAX_TIMEOUT_S: f64 = 86_400.0;
+const EVENTS: [HookEvent; 5] = [
+    HookEvent::SessionStart,
+    HookEvent::UserPromptSubmit,
+    HookEvent::PreToolUse,
+    HookEvent::PostToolUse,
+    HookEvent::Stop,
+];
+/// Events of other harnesses that guard no call and no prompt, so a run can do without them.
+const IDLE_EVENTS: [&str; 8] = [
+    "Notification",
+    "PostCompact",
+    "PostToolUseFailure",
+    "PreCompact",
+    "SessionEnd",
+    "Setup",
+    "SubagentStart",
+    "SubagentStop",
+];
+const KEYS: [&str; 8] =
+    ["type", "command", "args", "if", "shell", "timeout", "statusMessage", "description"];
 const SHAPE: &str =
     r#"[{"matcher": "Bash", "hooks": [{"type": "command", "command": "./guard.sh"}]}]"#;
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Group {
     matcher: Option<String>,
     hooks: Vec<Map<String, Value>>,
-    #[serde(flatten)]
-    others: Map<String, Value>,
+    #[serde(default, rename = "description")]
+    _description: Value,
 }
 
 /// The layers add up, so that a project cannot take away a hook of the user's.
@@ -30,12 +51,14 @@ pub fn parse(settings: &Settings) -> Result<Vec<Hook>, Error> {
     let mut hooks = Vec::new();
     for setting in settings.all("hooks") {
         for (name, groups) in setting.value.as_object().into_iter().flatten() {
-            let Ok(event) = HookEvent::deserialize(json!(name)) else {
-                let known = "SessionStart, UserPromptSubmit, PreToolUse, PostToolUse and Stop";
-                ui::warn(&format!(
-                    "{}: hooks for `{name}` never run; the events are {known}",
-                    setting.place
-                ));
+            let letters = name.replace(['_', '-', ' '], "");
+            let is_named = |event: &HookEvent| format!("{event:?}").eq_ignore_ascii_case(&letters);
+            let Some(event) = EVENTS.into_iter().find(is_named) else {
+                let problem = format!("hooks for `{name}` never run; the events are {EVENTS:?}");
+                if !IDLE_EVENTS.contains(&name.as_str()) {
+                    return Err(setting.fault(&problem));
+                }
+                ui::warn(&format!("{}: {problem}", setting.place));
                 continue;
             };
             let parsed = of_event(setting, event, groups);
@@ -55,39 +78,45 @@ fn of_event(setting: &Setting, event: HookEvent, groups: &Value) -> Result<Vec<H
         .map_err(|error| format!("{error}; the shape is {SHAPE}"))?;
     let mut hooks = Vec::new();
     for group in groups {
-        for key in group.others.keys().filter(|key| *key != "description") {
-            ui::warn(&format!(
-                "{}: `{key}` is ignored; a group has `matcher` and `hooks`",
-                setting.place
-            ));
-        }
-        let matcher = matcher(group.matcher.as_deref().unwrap_or_default())?;
         for entry in group.hooks {
-            if let Some(kind) = entry.get("type")
-                && kind != "command"
-            {
-                ui::warn(&format!(
-                    "{}: a hook of type {kind} never runs; only a command does",
-                    setting.place
-                ));
+            if let Some(kind) = entry.get("type").filter(|kind| *kind != "command") {
+                let problem = format!("a hook of type {kind} never runs; only a command does");
+                if matches!(event, HookEvent::PreToolUse | HookEvent::UserPromptSubmit) {
+                    return Err(problem);
+                }
+                ui::warn(&format!("{}: {problem}", setting.place));
                 continue;
             }
-            for key in entry.keys() {
-                if !["type", "command", "args", "timeout", "statusMessage"].contains(&key.as_str())
-                {
-                    ui::warn(&format!("{}: a hook's `{key}` is ignored", setting.place));
-                }
+            let command = command_line(&entry)?;
+            check_keys(setting, &entry)?;
+            let mut matchers = vec![matcher(group.matcher.as_deref().unwrap_or_default())?];
+            if let Some(rule) = entry.get("if") {
+                let is_about_a_call =
+                    matches!(event, HookEvent::PreToolUse | HookEvent::PostToolUse);
+                let rule = rule.as_str().filter(|_| is_about_a_call);
+                matchers.push(matcher(
+                    rule.ok_or("`if` takes a rule for a call, such as `Bash(git *)`")?,
+                )?);
             }
-            hooks.push(Hook {
-                event,
-                matcher: matcher.clone(),
-                command: command_line(&entry)?,
-                timeout: timeout(entry.get("timeout"))?,
-                origin: setting.origin,
-            });
+            let timeout = timeout(entry.get("timeout"))?;
+            let (origin, base) = (setting.origin, setting.base.clone());
+            hooks.push(Hook { event, matchers, command, timeout, origin, base });
         }
     }
     Ok(hooks)
+}
+
+fn check_keys(setting: &Setting, entry: &Map<String, Value>) -> Result<(), String> {
+    for (key, value) in entry {
+        if key == "async" {
+            ui::warn(&format!("{}: `async` is ignored, so the hook is waited for", setting.place));
+        } else if key == "shell" && value != "bash" {
+            return Err("the only `shell` is bash".into());
+        } else if !KEYS.contains(&key.as_str()) {
+            return Err(format!("`{key}` is not understood; a hook has {}", KEYS.join(", ")));
+        }
+    }
+    Ok(())
 }
 
 /// With `args`, `command` is one program and no shell reads the words, so each is quoted.
@@ -112,18 +141,9 @@ fn quoted(word: &str) -> String {
     format!("'{}'", word.replace("${CLAUDE_PROJECT_DIR}", r#"'"$CLAUDE_PROJECT_DIR"'"#))
 }
 
-/// `Edit|Write` is a list of whole names. Only other punctuation makes a regular expression.
-fn matcher(text: &str) -> Result<Regex, String> {
-    let names: Vec<&str> = text.split(['|', ',']).map(str::trim).collect();
-    let pattern = if text.is_empty() || text == "*" {
-        ".*".into()
-    } else if names.iter().all(|name| text::is_plain_name(name, usize::MAX)) {
-        format!("^({})$", names.join("|"))
-    } else {
-        text.to_string()
-    };
-    Regex::new(&pattern)
-        .map_err(|error| format!("the matcher `{}` cannot be used: {error}", text::clip(text, 80)))
+fn matcher(text: &str) -> Result<Matcher, String> {
+    Matcher::parse(text)
+        .map_err(|why| format!("the matcher `{}` cannot be used: {why}", text::clip(text, 80)))
 }
 
 fn timeout(value: Option<&Value>) -> Result<Duration, String> {

@@ -26,38 +26,6 @@ pub fn commands(line: &str) -> Option<Vec<Vec<String>>> {
     (!commands.is_empty()).then_some(commands)
 }
 
-/// For each command in `line`, the words that say what it does: `cargo test`, for `cargo test --all`.
-/// Where no subcommand follows the program, as in `rm -r build`, every word stays.
-/// Gives `None` if one would need quotes, or is a pattern, or follows another and may run its output.
-pub fn prefixes(line: &str) -> Option<Vec<Vec<String>>> {
-    let mut prefixes = Vec::new();
-    for mut words in commands(line)? {
-        if !prefixes.is_empty() && may_run_its_input(&words) {
-            return None;
-        }
-        if words.get(1).is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_lowercase())) {
-            words.truncate(2);
-        }
-        let prefix = words.join(" ");
-        if prefix.contains('*') || commands(&prefix)?.concat() != words {
-            return None;
-        }
-        prefixes.push(words);
-    }
-    Some(prefixes)
-}
-
-/// As the second half of `curl URL | sh -s` does. A program with no arguments could be any shell.
-fn may_run_its_input(words: &[String]) -> bool {
-    const RUNNERS: [&str; 12] = [
-        "bash", "dash", "env", "fish", "node", "perl", "python", "ruby", "sh", "sudo", "xargs",
-        "zsh",
-    ];
-    let [program, _, ..] = words else { return true };
-    let name = program.rsplit('/').next().unwrap_or(program);
-    RUNNERS.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
-}
-
 /// The word that starts `rest`, without its quotes, and the text after it.
 fn word(mut rest: &str) -> Option<(String, &str)> {
     let mut word = String::new();

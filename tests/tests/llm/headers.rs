@@ -1,6 +1,6 @@
 //! `LLM_HEADERS`, and the headers that some servers need without being asked.
 
-use harness_llm::{ErrorKind, Provider, Settings, secret_parts};
+use harness_llm::{ErrorKind, Provider, secret_parts};
 
 use crate::server::{Server, ok, provider_at, status};
 use crate::settings::{chosen, refusal};
@@ -26,7 +26,7 @@ fn a_malformed_header_is_refused_by_its_line_and_never_quoted() {
         ["secret", ": secret", "a b: secret", "a: secret\rb: c", "a: “secret”", "a: \0secret"];
     for line in bad.into_iter().chain(["Content-Length: 1"]) {
         let environment = variables(&[("LLM_HEADERS", &format!("a: secret\n{line}"))]);
-        let error = Settings::choose(&environment, &variables(&[])).err().expect(line);
+        let error = crate::support::choose(&environment, &variables(&[])).err().expect(line);
         assert_eq!(error.kind, ErrorKind::Settings);
         assert!(error.cause.starts_with("line 2 of LLM_HEADERS"), "{error}");
         assert!(!format!("{error:?}").contains("secret"), "{error:?}");
@@ -69,7 +69,7 @@ fn dotenv_can_neither_collect_exported_headers_nor_divert_an_exported_key() {
 fn opencode_alone_is_told_a_session_that_lasts_as_long_as_the_conversation() {
     let server = Server::start(vec![ok(&saying("hi")); 8]);
     let set = variables(&[("OPENCODE_API_KEY", "k"), ("OPENCODE_BASE_URL", &server.url)]);
-    let start = || Settings::choose(&set, &variables(&[])).unwrap().provider();
+    let start = || crate::support::choose(&set, &variables(&[])).unwrap().provider();
     let session = |provider: &dyn Provider, name: Option<&str>| {
         let history = [user("hi")];
         let mut request = provider.request("", &[], &history);

@@ -3,9 +3,8 @@
 use std::fs;
 use std::sync::Arc;
 
-use harness_llm::{ErrorKind, Settings};
+use harness_llm::ErrorKind;
 use rustls::ServerConfig;
-use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use crate::server::{Server, ok, provider_at};
@@ -58,7 +57,7 @@ fn a_dotenv_file_cannot_add_a_trusted_certificate() {
     let server = tls_server();
     let environment = variables(&[("LLM_BASE_URL", &server.url), ("LLM_MODEL", "m")]);
     let file = variables(&[("SSL_CERT_FILE", &path_of("certificate.pem"))]);
-    let provider = Settings::choose(&environment, &file).unwrap().provider();
+    let provider = crate::support::choose(&environment, &file).unwrap().provider();
     assert!(first_failure(&*provider).0.remedy.contains("SSL_CERT_FILE"));
 }
 
@@ -67,7 +66,7 @@ fn an_unusable_ssl_cert_file_is_an_error_only_for_https() {
     for roots in [path_of("missing.pem"), path_of("key.pem")] {
         let choose = |url| {
             let set = [("LLM_BASE_URL", url), ("LLM_MODEL", "m"), ("SSL_CERT_FILE", &roots)];
-            Settings::choose(&variables(&set), &variables(&[])).err()
+            crate::support::choose(&variables(&set), &variables(&[])).err()
         };
         assert!(choose("https://127.0.0.1").unwrap().cause.contains(&roots));
         assert!(choose("http://127.0.0.1").is_none());

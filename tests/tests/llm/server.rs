@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use harness_llm::{Provider, Settings};
+use harness_llm::Provider;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use crate::support::{PATIENCE, variables};
@@ -124,7 +124,9 @@ pub fn provider_at(url: &str, settings: &[(&str, &str)]) -> Box<dyn Provider> {
     let mut environment =
         variables(&[("LLM_BASE_URL", url), ("LLM_API_KEY", KEY), ("LLM_MODEL", "m")]);
     environment.extend(variables(settings));
-    Settings::choose(&environment, &BTreeMap::new()).expect("the settings are valid").provider()
+    crate::support::choose(&environment, &BTreeMap::new())
+        .expect("the settings are valid")
+        .provider()
 }
 
 impl Handler {

@@ -12,7 +12,7 @@ fn values(list: &str) -> BTreeMap<String, String> {
 
 /// Each side is a list such as `A=1 B=2`.
 pub fn choose(environment: &str, file: &str) -> Result<Settings, Error> {
-    Settings::choose(&values(environment), &values(file))
+    crate::support::choose(&values(environment), &values(file))
 }
 
 #[track_caller]
@@ -129,18 +129,22 @@ fn the_optional_settings_take_effect() {
     let model = chosen(set, "");
     assert_eq!((model.stream, model.max_tokens), (false, Some(99)));
     let usage = Usage { input: 3_000_000, cached: 2_000_000, output: 500_000, reasoning: 400_000 };
-    assert_eq!(choose(set, "").unwrap().prices.unwrap().cost(&usage), 2.0 + 1.0 + 5.0);
+    assert_eq!(choose(set, "").unwrap().provider().prices().unwrap().cost(&usage), 2.0 + 1.0 + 5.0);
     for set in [set, "LLM_PRICES=2,0.5,10"] {
         let settings = choose(set, "").unwrap();
-        assert_eq!(settings.provider().prices(), settings.prices, "{set}");
+        assert!(settings.provider().prices().is_some(), "{set}");
     }
 }
 
 #[test]
 fn the_fallback_is_trusted_and_a_server_that_it_names_shuts_out_dotenv() {
     let summary = |environment: &str, file: &str, fallback: &str| {
-        let settings =
-            Settings::choose_with(&values(environment), &values(file), &values(fallback));
+        let settings = Settings::choose(&harness_llm::Sources {
+            environment: values(environment),
+            dotenv: values(file),
+            fallback: values(fallback),
+            warnings: Vec::new(),
+        });
         settings.map_or_else(|error| error.to_string(), |settings| settings.summary)
     };
     let own = "LLM_BASE_URL=http://localhost:1 LLM_MODEL=own";
@@ -180,7 +184,7 @@ fn the_example_file_selects_the_stand_in_and_each_of_its_blocks_a_server() {
         let lines = lines.lines().filter(|line| !line.starts_with("# "));
         let set: Vec<&str> = lines.map(|line| line.trim_start_matches('#')).collect();
         let file = dotenv::parse(&set.join("\n"));
-        let provider = Settings::choose(&values(""), &file.values).unwrap().provider();
+        let provider = crate::support::choose(&values(""), &file.values).unwrap().provider();
         assert!(file.bad_lines.is_empty() && provider.model().name != "stand-in", "{block}");
     }
 }

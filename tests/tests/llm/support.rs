@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use harness_llm::{
-    Assistant, Cancel, Decoder, Encoding, Error, Message, Model, Progress, Protocol,
+    Assistant, Cancel, Decoder, Encoding, Error, Message, Model, Progress, Protocol, Provider,
+    Reply, Request, Sources, ToolCall, ToolSpec,
 };
-use harness_llm::{Provider, Reply, Request, ToolCall, ToolSpec};
 use serde_json::{Value, json};
 
 pub const PROTOCOLS: [Protocol; 3] = [Protocol::Chat, Protocol::Messages, Protocol::Responses];
@@ -30,8 +30,7 @@ pub fn model(protocol: Protocol) -> Model {
 
 /// The encoding that a provider has with this `LLM_EFFORT`, which may be empty.
 pub fn latest(effort: &str) -> Encoding {
-    let settings =
-        harness_llm::Settings::choose(&variables(&[("LLM_EFFORT", effort)]), &BTreeMap::new());
+    let settings = choose(&variables(&[("LLM_EFFORT", effort)]), &BTreeMap::new());
     settings.expect("the effort is valid").provider().encoding()
 }
 
@@ -133,4 +132,12 @@ pub fn first_failure(provider: &dyn Provider) -> (Error, Option<Duration>) {
         }
     });
     retried.unwrap_or_else(|| (outcome.expect_err("the request should fail"), None))
+}
+
+pub fn choose(
+    environment: &BTreeMap<String, String>,
+    dotenv: &BTreeMap<String, String>,
+) -> Result<harness_llm::Settings, harness_llm::Error> {
+    let (environment, dotenv) = (environment.clone(), dotenv.clone());
+    harness_llm::Settings::choose(&Sources { environment, dotenv, ..Sources::default() })
 }

@@ -3,19 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use regex_lite::Regex;
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::agent::Agent;
 use crate::context::window;
+use crate::extension::hooks::matcher::Matcher;
 use crate::extension::hooks::payload;
+use crate::extension::hooks::ruling::Ruling;
 use crate::permission::secrets::Secrets;
 use crate::plumbing::capture::{Capture, SharedCapture};
 use crate::plumbing::error::Error;
 use crate::plumbing::process::Exit;
-use crate::plumbing::ruling::Ruling;
-use crate::plumbing::{launcher, text, ui};
+use crate::plumbing::{text, ui};
 use crate::session::event::Event;
 use crate::session::records::HookRun;
 use crate::settings::Origin;
@@ -28,14 +27,16 @@ const MAX_TEXT_BYTES: usize = 10_000;
 #[derive(Clone)]
 pub struct Hook {
     pub event: HookEvent,
-    /// Narrows the event to some tools, or to some ways that a session starts.
-    pub matcher: Regex,
+    /// Each narrows the event to some calls, or to some ways that a session starts.
+    pub matchers: Vec<Matcher>,
     pub command: String,
     pub timeout: Duration,
     pub origin: Origin,
+    /// Where it runs, if that is above the workspace.
+    pub base: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum HookEvent {
     SessionStart,
     UserPromptSubmit,
@@ -62,22 +63,22 @@ pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<Rulin
     if agent.workspace().is_dry() {
         return Ok(all);
     }
+    let mut fields = fields.clone();
     for hook in &hooks.list {
-        if hook.event != event || !payload::matches(fields, &hook.matcher) {
+        if hook.event != event || !hook.matchers.iter().all(|matcher| matcher.matches(&fields)) {
             continue;
         }
         let command = secrets.redact(hook.command.clone());
-        let (ruling, failure) = match hook.run(agent, fields, &hooks.project) {
-            Ok(ruling) => (ruling, None),
-            Err(why) => {
-                let why = text::bound(&secrets.redact(why), 1000, 0);
-                ui::warn(&format!(
-                    "the {event:?} hook `{}` failed: {why}",
-                    text::headline(&command)
-                ));
-                (after_failure(agent, event, &why), Some(why))
-            }
-        };
+        let answer = hook.run(agent, &fields, &hooks.project);
+        let ruling = answer.unwrap_or_else(|why| after_failure(agent, event, why));
+        let failure = ruling.failure.clone().map(|why| text::bound(&secrets.redact(why), 1000, 0));
+        if let Some(why) = &failure {
+            ui::warn(&format!("the {event:?} hook `{}` failed: {why}", text::headline(&command)));
+        }
+        // The next hook gets what this one left, so that it cannot bring back what was taken out.
+        if let Some(text) = &ruling.replacement {
+            fields["tool_response"] = payload::of_output(&fields, text);
+        }
         let (objected, halted) = (ruling.objects(), ruling.halts);
         let run = HookRun { event: format!("{event:?}"), command, objected, halted, failure };
         agent.record(Event::HookRun(run))?;
@@ -92,11 +93,11 @@ pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<Rulin
 }
 
 /// A broken guard must not pass for one that agrees, and Ctrl-C is no way past one.
-fn after_failure(agent: &Agent, event: HookEvent, why: &str) -> Ruling {
+fn after_failure(agent: &Agent, event: HookEvent, why: String) -> Ruling {
     if event == HookEvent::PreToolUse || agent.cancel().is_cancelled() {
-        return Ruling::no(&format!("The hook failed: {why}"));
+        return Ruling::failed(why);
     }
-    Ruling::default()
+    Ruling { failure: Some(why), ..Ruling::default() }
 }
 
 impl Hook {
@@ -106,13 +107,16 @@ impl Hook {
             return Err("cancelled before it started".into());
         }
         let (mut output, errors) = (Capture::default(), SharedCapture::default());
+        let sent = payload::whole(agent, self.event, fields);
         let mut script = agent.workspace().script(&self.command, self.timeout);
-        script.input = Some(format!("{}\n", payload::whole(agent, self.event, fields)));
+        script.input = Some(format!("{sent}\n"));
         script.errors = Some(errors.clone());
-        script.variables.push(("CLAUDE_PROJECT_DIR", project.into()));
-        // Or a repository that nobody has trusted could bring a `json.py`, and have it run.
-        if self.origin == Origin::User && launcher::has_inline_python(&self.command) {
-            script.variables.push(("PYTHONSAFEPATH", "1".into()));
+        script
+            .variables
+            .push(("CLAUDE_PROJECT_DIR", self.base.as_deref().unwrap_or(project).into()));
+        // Not by `script.folder`, which a sandbox makes writable.
+        if self.base.is_some() {
+            script.text = format!("cd \"$CLAUDE_PROJECT_DIR\" || exit; {}", self.command);
         }
         // A project's hook runs files that the model can change. If there is a sandbox, it stays inside.
         let exit = match self.origin {
@@ -120,11 +124,12 @@ impl Hook {
             _ => agent.workspace().run(script, &mut output)?,
         };
         let errors = errors.lock().text();
-        let takes_text =
-            matches!(self.event, HookEvent::SessionStart | HookEvent::UserPromptSubmit);
+        let ruling = Ruling::parse(&output.text(), output.dropped() == 0, self.event, &sent);
         match exit {
-            Exit::Code(0) => Ruling::parse(&output.text(), fields, takes_text),
-            Exit::Code(2) => Ok(Ruling::no(&errors)),
+            Exit::Code(0) => Ok(ruling),
+            // Whatever the status, a no that it printed stands.
+            _ if ruling.objects() && ruling.failure.is_none() => Ok(ruling),
+            Exit::Code(2) => Ok(Ruling { replacement: ruling.replacement, ..Ruling::no(&errors) }),
             _ => Err(format!("{exit}\n{errors}").trim_end().into()),
         }
     }

@@ -35,16 +35,25 @@ pub fn spec(name: &str, offer: &Value, secrets: &Secrets) -> Result<ToolSpec, St
 pub fn result(answer: &Value) -> ToolResult {
     let blocks = answer["content"].as_array().into_iter().flatten();
     let mut text = blocks.map(block_text).collect::<Vec<_>>().join("\n");
-    if let Some(structured) = answer.get("structuredContent")
-        && text.is_empty()
-    {
-        text = structured.to_string();
+    if let Some(structured) = answer.get("structuredContent").filter(|data| !data.is_null()) {
+        // The text should be a copy of the data, but may be only a remark about it.
+        if !repeats(&text, structured) {
+            text = format!("{text}\n{structured}").trim_start().into();
+        }
     } else if !answer["content"].is_array() {
         return Err(format!("The server gave no result that this harness can use: {answer}"));
     } else if text.is_empty() {
         text = "[no output]".into();
     }
     if answer["isError"] == true { Err(text) } else { Ok(text.into()) }
+}
+
+/// Whether `text` is `data` as JSON, or is its only value.
+fn repeats(text: &str, data: &Value) -> bool {
+    let parsed: Option<Value> = serde_json::from_str(text).ok();
+    let is_same = |value: &Value| value == text || Some(value) == parsed.as_ref();
+    is_same(data)
+        || data.as_object().is_some_and(|data| data.len() == 1 && data.values().all(is_same))
 }
 
 fn block_text(block: &Value) -> String {

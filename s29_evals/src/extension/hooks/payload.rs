@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use crate::agent::Agent;
@@ -79,11 +78,4 @@ pub fn of_output(fields: &Value, text: &str) -> Value {
         return json!({ "stdout": text, "stderr": "", "interrupted": false });
     }
     json!({ "success": true, "filePath": fields["tool_input"]["file_path"], "output": text })
-}
-
-/// A tool answers to both of its names. An event with neither a tool nor a source always matches.
-pub fn matches(fields: &Value, matcher: &Regex) -> bool {
-    let keys = ["tool_name", "harness_tool_name", "source"];
-    let names: Vec<&str> = keys.iter().filter_map(|key| fields[key].as_str()).collect();
-    names.is_empty() || names.iter().any(|name| matcher.is_match(name))
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde::Deserialize;
 
 use crate::plumbing::transport::Transport;
 use crate::plumbing::transport::http::Http;
 use crate::plumbing::transport::stdio::Pipes;
-use crate::plumbing::{launcher, sensitive, variables};
+use crate::plumbing::{sensitive, variables};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -25,9 +26,9 @@ pub struct ServerEntry {
     /// For a call, and for the start. Both are in milliseconds.
     pub timeout: Option<u32>,
     pub start_timeout: Option<u32>,
-    /// Where `npx` starts for an entry of the user's own, since nobody has trusted the workspace.
+    /// Where it starts, if that is above the workspace.
     #[serde(skip)]
-    pub safe_folder: Option<PathBuf>,
+    pub base: Option<PathBuf>,
 }
 
 impl ServerEntry {
@@ -44,8 +45,11 @@ impl ServerEntry {
     }
 
     fn start(&self, program: &str, root: &Path) -> Result<Pipes, String> {
-        let (path, arguments) = (variables::expand(program)?, variables::expand_each(&self.args)?);
-        let mut command = launcher::command(&path, &arguments, root, self.safe_folder.as_deref())?;
+        let folder = self.base.as_deref().unwrap_or(root);
+        let path = variables::expand(program)?;
+        let path = if path.contains('/') { folder.join(path) } else { path.into() };
+        let mut command = Command::new(path);
+        command.current_dir(folder).args(variables::expand_each(&self.args)?);
         // It gets a secret only if its own entry names it.
         for name in sensitive::variable_names() {
             command.env_remove(name);

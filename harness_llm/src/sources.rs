@@ -1,0 +1,37 @@
+//! The places that the model's variables come from.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+
+use crate::dotenv;
+
+/// Strongest first. No `Debug`: they hold the key.
+#[derive(Clone, Default)]
+pub struct Sources {
+    pub environment: BTreeMap<String, String>,
+    pub dotenv: BTreeMap<String, String>,
+    /// Trusted as the environment is, so it must hold nothing that a repository wrote.
+    /// If it names a server or a key, nothing is taken from `dotenv`.
+    pub fallback: BTreeMap<String, String>,
+    /// What could not be read.
+    pub warnings: Vec<String>,
+}
+
+impl Sources {
+    /// Reads the environment, and `.env` in the current folder.
+    pub fn read() -> Sources {
+        let lossy = |text: OsString| text.to_string_lossy().into_owned();
+        let environment = env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
+        let mut warnings = Vec::new();
+        let file = dotenv::read(Path::new(".env")).unwrap_or_else(|error| {
+            warnings.push(format!(".env was skipped: {error}"));
+            dotenv::DotEnv::default()
+        });
+        for number in file.bad_lines.iter().take(5) {
+            warnings.push(format!(".env line {number} was skipped: it is not NAME=value"));
+        }
+        Sources { environment, dotenv: file.values, fallback: BTreeMap::new(), warnings }
+    }
+}

@@ -1,0 +1,94 @@
+//! Finds what a folder wants to have a say in: its settings files, and its `.env`.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use harness_llm::Sources;
+
+use crate::context::instructions;
+use crate::plumbing::error::Error;
+use crate::plumbing::{json_file, sensitive, ui};
+use crate::settings::home::Home;
+use crate::settings::trust::{self, Claim, Consent, Wish};
+use crate::settings::{Origin, keys};
+
+/// Their rules are not ours to read, and the person may be relying on them.
+const OTHER_AGENTS_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
+
+/// From the repository's root down to the workspace, which is weakest first.
+pub fn files(home: &Home, workspace: &Path, consent: Consent) -> Result<Vec<Claim>, Error> {
+    let root = instructions::repository(workspace).unwrap_or(workspace);
+    let folders: Vec<&Path> =
+        workspace.ancestors().take_while(|folder| folder.starts_with(root)).collect();
+    let mut claims = Vec::new();
+    for folder in folders.into_iter().rev() {
+        for name in keys::PROJECT_FILES {
+            let base = (folder != workspace).then_some(folder);
+            claims.extend(file(home, folder.join(name), base, consent)?);
+        }
+        for path in OTHER_AGENTS_FILES.map(|name| folder.join(name)) {
+            if path.exists() {
+                let remedy = "its rules and hooks hold only if .agents/settings.json has them";
+                ui::warn(&format!("{} is not read; {remedy}", path.display()));
+            }
+        }
+    }
+    Ok(claims)
+}
+
+/// Gives `None` if the file asks for nothing, and takes nothing away.
+fn file(
+    home: &Home,
+    path: PathBuf,
+    base: Option<&Path>,
+    consent: Consent,
+) -> Result<Option<Claim>, Error> {
+    let parse = |text: &str| keys::parse(&path, text, Origin::Project, base);
+    let accepted = trust::accepted_text(home, &path).unwrap_or_default();
+    let mut restraints = parse(&accepted).unwrap_or_default();
+    restraints.retain(keys::restrains);
+
+    // Read once, so that the text that is shown is the one that is recorded and used.
+    let text = json_file::read(&path).map(Option::unwrap_or_default).map_err(Error::Usage);
+    let (text, new) = match text.and_then(|text| Ok((text.clone(), parse(&text)?))) {
+        // A file that nobody has accepted cannot even keep the program from starting.
+        Err(Error::Usage(why)) if !matches!(consent, Consent::Given) => {
+            ui::warn(&format!("a project's file is ignored: {why}"));
+            (accepted, restraints.clone())
+        }
+        outcome => outcome?,
+    };
+    if new.is_empty() && restraints.is_empty() {
+        return Ok(None);
+    }
+    let mut keys: Vec<&str> = new.iter().map(|setting| setting.key.as_str()).collect();
+    keys.dedup();
+    let keys = if keys.is_empty() { "nothing any more".into() } else { keys.join(", ") };
+    let summary = format!("{} sets {keys}", path.file_name().unwrap_or_default().display());
+    Ok(Some(Claim::new(path, text, summary, Wish::Settings { new, restraints })))
+}
+
+/// Gives `None` if the model would be the same without the `.env` of the current folder.
+pub fn dotenv(sources: &Sources) -> Option<Claim> {
+    if sources.dotenv.is_empty() {
+        return None;
+    }
+    let with = harness_llm::Settings::choose(sources);
+    let others = Sources { dotenv: Default::default(), ..sources.clone() };
+    let is_needed = match (with, harness_llm::Settings::choose(&others)) {
+        (Ok(with), Ok(without)) if with.is_like(&without) => return None,
+        (Ok(with), Ok(without)) => with.summary != without.summary,
+        _ => true,
+    };
+    // Only where requests go and what they cost, so that another model or key needs no new yes.
+    let mut text = String::new();
+    for (name, value) in &sources.dotenv {
+        if harness_llm::ROUTE_NAMES.contains(&name.as_str()) {
+            let value = if sensitive::is_secret_name(name) { "(not shown)" } else { value };
+            text += &format!("{name}={value}\n");
+        }
+    }
+    let path = env::current_dir().unwrap_or_default().join(".env");
+    let summary = ".env has a say in which model is used, and how".into();
+    Some(Claim { is_needed, ..Claim::new(path, text, summary, Wish::Model) })
+}

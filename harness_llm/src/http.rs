@@ -34,6 +34,8 @@ pub struct Server {
     pub headers: HeaderMap,
     /// OpenCode refuses a request that does not say which conversation it belongs to.
     pub wants_session: bool,
+    /// How long it may say nothing.
+    pub silence: Duration,
     pub proxy: Option<Proxy>,
     pub config: Config,
 }

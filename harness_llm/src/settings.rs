@@ -93,7 +93,7 @@ impl Settings {
 
     /// Whether the two would send the same requests to the same place, and count the same cost.
     pub fn is_like(&self, other: &Settings) -> bool {
-        let terms = |server: &Server| (server.model.clone(), server.config.timeouts().per_read);
+        let terms = |server: &Server| (server.model.clone(), server.silence);
         self.summary == other.summary
             && self.prices == other.prices
             && self.encoding == other.encoding
@@ -244,6 +244,7 @@ impl<'a> Variables<'a> {
         Ok(Server {
             model: Model { protocol, base_url, name: name.into(), stream, max_tokens },
             config: transport::config(&endpoint, proxy.as_ref(), silence, roots)?,
+            silence,
             wants_session: family == OPENCODE || endpoint.public_base.contains("opencode"),
             headers,
             proxy,

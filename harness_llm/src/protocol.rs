@@ -209,23 +209,22 @@ fn reasoning(data: Value, signed: bool) -> Option<Box<Reasoning>> {
 /// `details` is what the server said about why, in the one protocol that has a place for it.
 fn stop(reason: &str, details: &Value) -> Result<Stop, Error> {
     // Some servers add a detail, as in `content_filter: RECITATION`.
-    match reason.split(':').next().unwrap_or_default() {
+    match reason.split(':').next().unwrap_or_default().to_lowercase().as_str() {
+        "" | "stop" | "stop_sequence" | "end" | "end_turn" | "eos" | "eos_token" | "complete"
+        | "completed" | "tool_call" | "tool_calls" | "tool_use" | "function_call" => {
+            Ok(Stop::Finished)
+        }
         "length" | "model_length" | "max_tokens" | "max_output_tokens" => Ok(Stop::MaxTokens),
         "model_context_window_exceeded" => Err(Error::reported(400, "the context window is full")),
-        "error"
-        | "abort"
-        | "network_error"
-        | "insufficient_system_resource"
-        | "schema_enforcement_failed" => {
-            Err(Error::server(format!("the server gave up on the reply ({reason})")))
-        }
+
         "content_filter" | "refusal" | "sensitive" => {
             let mut why = vec![reason, text(&details["category"]), text(&details["explanation"])];
             why.retain(|part| !part.is_empty());
             let why = one_line(&why.join(": "));
             Err(Error::refusal(format!("the provider stopped the reply ({why})")))
         }
-        _ => Ok(Stop::Finished),
+        // Such as `error`, or a call that the model could not form. Another try may work.
+        _ => Err(Error::server(format!("the server gave up on the reply ({})", one_line(reason)))),
     }
 }
 

@@ -22,3 +22,4 @@ pub mod script;
 pub mod splice;
 pub mod text;
 pub mod ui;
+pub mod unsearchable;

@@ -15,7 +15,7 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     let hidden = secrets::hidden_names(&options.policy);
     let workspace = Workspace::open(&options.cwd, hidden)?;
     let permissions = Permissions::new(options.policy.clone(), approver);
-    let secrets = Secrets::gather(workspace.root());
+    let secrets = Secrets::gather(&workspace);
     let registry = registry().map_err(Error::Fatal)?;
     rules::check_tool_names(&options.policy.rules, &registry.specs())?;
     Ok(Agent::new(client, options.config, workspace, registry, permissions, secrets))

@@ -13,11 +13,13 @@ use std::time::Duration;
 use crate::plumbing::error::Error;
 use crate::plumbing::process::Exit;
 use crate::plumbing::script::Script;
+use crate::plumbing::sensitive::Finder;
 
 pub struct Workspace {
     root: PathBuf,
     /// The environment variables that commands do not get.
     hidden: Vec<OsString>,
+    secrets: Finder,
     /// Each file as the model last knew it.
     seen: HashMap<PathBuf, Seen>,
 }
@@ -34,14 +36,19 @@ impl Workspace {
             Ok(root) if root.is_dir() => root,
             _ => return Err(Error::Usage(format!("--cwd {} is not a folder", folder.display()))),
         };
-        Ok(Workspace { root, hidden, seen: HashMap::new() })
+        Ok(Workspace { secrets: Finder::new(&root), root, hidden, seen: HashMap::new() })
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
+    pub fn secrets(&self) -> &Finder {
+        &self.secrets
+    }
+
     pub fn script(&self, text: &str, timeout: Duration) -> Script {
+        self.secrets.look_once();
         Script {
             text: text.into(),
             folder: self.root.clone(),

@@ -17,7 +17,7 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     let mut workspace = Workspace::open(&options.cwd, hidden)?;
     workspace.keep_private(vec![options.user_folder.clone()]);
     let permissions = Permissions::new(options.policy.clone(), approver);
-    let secrets = Secrets::gather(workspace.root());
+    let secrets = Secrets::gather(&workspace);
     let registry = registry().map_err(Error::Fatal)?;
     rules::check_tool_names(&options.policy.rules, &registry.specs())?;
     let session = Session::open(&options.session, &options.store())?;

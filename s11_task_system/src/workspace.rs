@@ -15,6 +15,7 @@ use harness_llm::Cancel;
 use crate::plumbing::error::Error;
 use crate::plumbing::process::Exit;
 use crate::plumbing::script::Script;
+use crate::plumbing::sensitive::Finder;
 use crate::session::records::Seen;
 
 #[derive(Clone)]
@@ -22,6 +23,7 @@ pub struct Workspace {
     root: PathBuf,
     /// The environment variables that commands do not get.
     hidden: Vec<OsString>,
+    secrets: Finder,
     /// Each file as the model last knew it.
     seen: HashMap<PathBuf, Seen>,
     /// What the call under way has added to `seen`, for the log.
@@ -43,6 +45,7 @@ impl Workspace {
             _ => return Err(Error::Usage(format!("--cwd {} is not a folder", folder.display()))),
         };
         Ok(Workspace {
+            secrets: Finder::new(&root),
             root,
             hidden,
             seen: HashMap::new(),
@@ -63,11 +66,16 @@ impl Workspace {
         &self.root
     }
 
+    pub fn secrets(&self) -> &Finder {
+        &self.secrets
+    }
+
     pub fn cancel(&self) -> &Cancel {
         &self.cancel
     }
 
     pub fn script(&self, text: &str, timeout: Duration) -> Script {
+        self.secrets.look_once();
         Script {
             text: text.into(),
             folder: self.root.clone(),

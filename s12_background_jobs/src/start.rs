@@ -24,7 +24,7 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
     let mut workspace = Workspace::open(&options.cwd, hidden)?;
     workspace.keep_private(vec![options.user_folder.clone()]);
     let permissions = Permissions::new(options.policy.clone(), approver);
-    let secrets = Secrets::gather(workspace.root());
+    let secrets = Secrets::gather(&workspace);
     let jobs = Arc::new(Jobs::default());
     let registry =
         registry(workspace.root(), options.config.window_bytes(), &jobs).map_err(Error::Fatal)?;

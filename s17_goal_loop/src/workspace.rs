@@ -20,6 +20,7 @@ use harness_llm::Cancel;
 use crate::plumbing::error::Error;
 use crate::plumbing::process::Exit;
 use crate::plumbing::script::Script;
+use crate::plumbing::sensitive::Finder;
 use crate::session::records::Seen;
 use crate::wiring::service::Services;
 use crate::workspace::seams::{FileSystem, Reach, Shell};
@@ -29,6 +30,7 @@ pub struct Workspace {
     root: PathBuf,
     /// The environment variables that commands do not get.
     hidden: Vec<OsString>,
+    secrets: Finder,
     /// Each file as the model last knew it.
     seen: HashMap<PathBuf, Seen>,
     /// What the call under way has added to `seen`, for the log.
@@ -55,6 +57,7 @@ impl Workspace {
             _ => return Err(Error::Usage(format!("--cwd {} is not a folder", folder.display()))),
         };
         Ok(Workspace {
+            secrets: Finder::new(&root),
             root,
             hidden,
             seen: HashMap::new(),
@@ -80,11 +83,16 @@ impl Workspace {
         &self.root
     }
 
+    pub fn secrets(&self) -> &Finder {
+        &self.secrets
+    }
+
     pub fn cancel(&self) -> &Cancel {
         &self.cancel
     }
 
     pub fn script(&self, text: &str, timeout: Duration) -> Script {
+        self.secrets.look_once();
         Script {
             text: text.into(),
             folder: self.root.clone(),

@@ -60,8 +60,10 @@ pub fn run() -> Result<(), Error> {
         json!({ "mcpServers": { "tickets": { "command": "bash", "args": ["tickets.sh"] } } });
     stage.write("home/settings.json", &settings.to_string())?;
     ui::line(&format!("settings.json: {settings}"));
-    let mut agent = stage
-        .agent_with_settings(&model, &["--allow", "mcp__tickets__read", "--no-checkpoints"])?;
+    let mut agent = stage.agent_with_settings(
+        &model,
+        &["--trust", "--allow", "mcp__tickets__read", "--no-checkpoints"],
+    )?;
     show_wire(&stage)?;
     stage.command(&mut agent, "/mcp")?;
 

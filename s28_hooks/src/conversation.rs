@@ -36,6 +36,7 @@ pub fn run(
         return answer(agent);
     }
     let first_event = agent.events().len();
+    let mut worst = Ok(Status::Done);
     while let Some(input) = front_end.read(agent.cancel(), &|| wake::is_due(agent)) {
         match input {
             Input::Command(name, rest) if name == "exit" && rest.is_empty() => break,
@@ -46,10 +47,10 @@ pub fn run(
             // A failed turn does not end the conversation.
             Input::Message(text) => {
                 agent.inbox().say(Source::User, &text);
-                error::report_unless_fatal(answer(agent))?;
+                answer_and_go_on(agent, &mut worst)?;
             }
             Input::Woken => {
-                error::report_unless_fatal(answer(agent))?;
+                answer_and_go_on(agent, &mut worst)?;
                 wake::warn_at_limit(agent);
             }
         }
@@ -61,7 +62,10 @@ pub fn run(
     if budget::has_stopped(&agent.events()[first_event..]) {
         return Ok(Status::StoppedShort);
     }
-    Ok(if agent.cancel().is_cancelled() { Status::Cancelled } else { Status::Done })
+    if agent.cancel().is_cancelled() {
+        return Ok(Status::Cancelled);
+    }
+    if front_end.is_for_a_program() { worst } else { Ok(Status::Done) }
 }
 
 /// A typed message goes straight to the inbox, even in the middle of a turn. Returns false for
@@ -77,6 +81,19 @@ fn steer(inbox: &Inbox, input: &Input) -> bool {
     let Input::Message(text) = input else { return false };
     inbox.say(Source::User, text);
     true
+}
+
+/// Keeps in `worst` the first turn that failed, or else that one stopped short.
+fn answer_and_go_on(agent: &mut Agent, worst: &mut Result<Status, Error>) -> Result<(), Error> {
+    let outcome = answer(agent);
+    if worst.is_ok() {
+        match &outcome {
+            Err(error) => *worst = Err(Error::Fatal(format!("a turn failed: {error}"))),
+            Ok(Status::StoppedShort) => *worst = Ok(Status::StoppedShort),
+            Ok(_) => {}
+        }
+    }
+    error::report_unless_fatal(outcome)
 }
 
 fn answer(agent: &mut Agent) -> Result<Status, Error> {

@@ -76,7 +76,7 @@ fn limits() -> Result<(), Error> {
         Line::call("bash", json!({ "command": "touch marker" })),
         Line::say("I was not allowed."),
     ]);
-    let mut agent = stage.agent_with_settings(&model, &[])?;
+    let mut agent = stage.agent_with_settings(&model, &["--trust"])?;
     stage.will_answer(&["n"]);
     stage.say(&mut agent, "Leave a marker.")?;
     stage.confirm(

@@ -140,7 +140,7 @@ impl Assembler for Partial {
                 stop(text(&response["incomplete_details"]["reason"]), &Value::Null)?;
                 Stop::MaxTokens
             }
-            _ => Stop::Finished,
+            status => stop(status, &Value::Null)?,
         });
         if self.items.len() < list(&response["output"]).len() {
             self.items = list(&response["output"]).to_vec();

@@ -58,6 +58,7 @@ fn load(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
 fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path");
     let new = arguments.text("content").as_bytes();
+    let _lock = workspace.lock(path)?;
     let old = before_write(workspace, arguments)?;
     workspace.write(path, new)?;
     workspace.mark_seen(path, new, None);
@@ -95,6 +96,7 @@ fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>,
 
 fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path");
+    let _lock = workspace.lock(path)?;
     let old = load(workspace, path)?;
     let new = edited(&old, arguments)?;
     workspace.write(path, &new)?;

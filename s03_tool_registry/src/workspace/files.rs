@@ -1,6 +1,7 @@
 //! The workspace's files, by the paths that the model writes.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::plumbing::git_files::{self, Found};
@@ -35,6 +36,12 @@ impl Workspace {
         outcome.map_err(|error| {
             format!("`{path}` was not written: {error}. Fix that, or tell the user.")
         })
+    }
+
+    /// Held from reading a file to writing it, so that two harnesses cannot lose each other's change.
+    pub fn lock(&self, path: &str) -> Result<Option<File>, String> {
+        let lock = disk::resolve(&self.root.join(path)).and_then(|real| disk::lock_beside(&real));
+        lock.map_err(|error| format!("`{path}` cannot be used: {error}. Tell the user."))
     }
 
     pub fn list(&self, pattern: &str) -> Result<Found<String>, String> {

@@ -1,11 +1,11 @@
 //! Keeps secrets out of commands, and out of whatever the model and the person are shown.
 
 use std::ffi::OsString;
-use std::path::Path;
 
 use crate::permission::policy::{Policy, Rule};
 use crate::plumbing::sensitive::{self, Finder};
 use crate::tool::output::{Output, ToolResult};
+use crate::workspace::Workspace;
 
 /// The environment variables that commands do not get.
 pub fn hidden_names(policy: &Policy) -> Vec<OsString> {
@@ -17,19 +17,22 @@ pub fn hidden_names(policy: &Policy) -> Vec<OsString> {
 pub struct Secrets(Finder);
 
 impl Secrets {
-    pub fn gather(root: &Path) -> Secrets {
-        Secrets(Finder::new(root))
+    pub fn gather(workspace: &Workspace) -> Secrets {
+        Secrets(workspace.secrets().clone())
     }
 
-    pub fn redact(&self, mut text: String) -> String {
-        for secret in self.0.secrets() {
-            text = text.replace(&secret.value, &format!("[redacted {}]", secret.name));
-        }
-        text
+    /// It looks afresh each time, since a secret file may have been made or edited.
+    pub fn redact(&self, text: String) -> String {
+        self.0.look();
+        self.0.redact(text)
     }
 
     pub fn redact_result(&self, result: ToolResult) -> ToolResult {
         let output = result.map_err(|error| self.redact(error))?;
-        Ok(Output { text: self.redact(output.text), diff: self.redact(output.diff), ..output })
+        let mut text = self.redact(output.text);
+        if output.dropped > 0 {
+            text = self.0.redact_pieces(text);
+        }
+        Ok(Output { text, diff: self.0.redact(output.diff), ..output })
     }
 }

@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::{fmt, io};
+use std::{fmt, io, thread};
 
 use crate::plumbing::git::{self, GitOutput};
 use crate::plumbing::git_files::{self, Found};
 use crate::plumbing::process::Exit;
 use crate::plumbing::scratch::Scratch;
-use crate::plumbing::{disk, text};
+use crate::plumbing::sensitive::Finder;
+use crate::plumbing::{text, unsearchable};
 
 const MAX_EXCERPT_BYTES: usize = 240;
 /// Git holds the whole of a file in memory to search it.
@@ -26,6 +27,14 @@ pub struct Hit {
     /// Where in `text` the match starts, in bytes.
     pub column: usize,
     pub text: String,
+}
+
+impl Hit {
+    /// For before it is shown, which may cut the line inside a secret.
+    pub fn redact(&mut self, secrets: &Finder) {
+        self.column = secrets.redact(text::head(&self.text, self.column).into()).len();
+        self.text = secrets.redact(self.text.clone());
+    }
 }
 
 impl fmt::Display for Hit {
@@ -51,11 +60,8 @@ pub fn search(path: &Path, pattern: &str) -> Result<Found<Hit>, String> {
     if let (Some(folder), Some(name), true) = (path.parent(), path.file_name(), path.is_file()) {
         // A file that is asked for by name is searched even if it is ignored, binary or large.
         let mut found = search_files(folder, &[name.into()], pattern, "--text")?;
-        if found.items.is_empty()
-            && let Ok(Some(bytes)) = disk::read(path)
-            && str::from_utf8(&bytes).is_err()
-        {
-            found.gaps.insert("the file is not UTF-8, so a match may be missed; use bash".into());
+        if found.items.is_empty() {
+            found.gaps.extend(unsearchable::describe(folder, &[name.into()]));
         }
         return Ok(found);
     }
@@ -74,7 +80,12 @@ pub fn search(path: &Path, pattern: &str) -> Result<Found<Hit>, String> {
             first.display()
         ));
     }
-    let mut found = search_files(path, &names, pattern, "-I")?;
+    let (found, unsearched) = thread::scope(|threads| {
+        let unsearched = threads.spawn(|| unsearchable::describe(path, &names));
+        (search_files(path, &names, pattern, "-I"), unsearched.join())
+    });
+    let mut found = found?;
+    found.gaps.extend(unsearched.unwrap_or_default());
     found.gaps.extend(gaps);
     Ok(found)
 }

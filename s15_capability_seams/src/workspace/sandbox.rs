@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::plumbing::bubblewrap::{self, Placeholders};
 use crate::plumbing::process::Exit;
 use crate::plumbing::script::Script;
-use crate::plumbing::sensitive;
+use crate::plumbing::sensitive::Finder;
 use crate::session::store;
 use crate::workspace::seams::{Reach, Shell};
 
@@ -29,6 +29,7 @@ pub struct Sandbox {
     root: PathBuf,
     config: SandboxConfig,
     placeholders: Placeholders,
+    secrets: Finder,
 }
 
 impl Sandbox {
@@ -37,7 +38,12 @@ impl Sandbox {
         bubblewrap::check_path(root)?;
         bubblewrap::check_git_version(root)?;
 
-        let sandbox = Sandbox { root: root.into(), config, placeholders: Placeholders::default() };
+        let sandbox = Sandbox {
+            root: root.into(),
+            config,
+            placeholders: Placeholders::default(),
+            secrets: Finder::new(root),
+        };
         bubblewrap::try_out(sandbox.walls())?;
         Ok(sandbox)
     }
@@ -68,7 +74,7 @@ impl Shell for Sandbox {
             bwrap.arg("--ro-bind").args([&log, &log]);
             self.placeholders.protect(&mut bwrap, &store::children_folder(&log));
         }
-        for secret in sensitive::files_near(&self.root) {
+        for secret in self.secrets.places() {
             bubblewrap::hide(&mut bwrap, &secret);
         }
         bubblewrap::hide_all(&mut bwrap, &self.config.private);

@@ -1,105 +1,115 @@
-//! Finds the person's secrets, by the names that variables and files usually have.
+//! Knows the person's secrets, from their variables and their secret files, and takes them out of a text.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
-use harness_llm::{SECRET_NAMES, dotenv};
-
+use crate::plumbing::secret_search::{self, SecretSearch};
+use crate::plumbing::secret_values::{self, SecretValues};
 use crate::plumbing::sync::lock;
-use crate::plumbing::{secret_files, walk};
+use crate::plumbing::{disk, text};
 
-/// A shorter value, such as `true`, would be found everywhere.
-const MIN_SECRET_CHARS: usize = 12;
+const MAX_FILE_BYTES: usize = 1 << 20;
+/// A shorter end of a secret would be found by chance.
+const MIN_PIECE_BYTES: usize = 10;
 
-/// No `Debug`, so that it cannot be printed by accident.
-pub struct Secret {
-    pub name: String,
-    pub value: String,
-}
-
-/// Looks afresh each time, since `.env` may be edited, and forgets nothing that it has found.
+/// It forgets nothing that it has found. Clones share what they know.
+#[derive(Clone)]
 pub struct Finder {
     project: PathBuf,
-    /// Each value, and its name.
-    found: Arc<Mutex<BTreeMap<String, String>>>,
+    known: Arc<Mutex<Known>>,
+}
+
+#[derive(Default)]
+struct Known {
+    has_looked: bool,
+    search: SecretSearch,
+    /// The version of each file that has been read.
+    read: HashMap<PathBuf, Option<SystemTime>>,
+    values: SecretValues,
 }
 
 impl Finder {
     pub fn new(project: &Path) -> Finder {
-        let finder = Finder { project: project.into(), found: Arc::default() };
-        finder.secrets();
-        finder
-    }
-
-    /// The longest comes first, in case one secret is part of another.
-    pub fn secrets(&self) -> Vec<Secret> {
-        let current = values(&self.project);
-        let mut found = lock(&self.found);
-        for Secret { name, value } in current {
-            found.entry(value).or_insert(name);
+        let mut known = Known::default();
+        for (name, value) in env::vars_os() {
+            known.values.take_variable(&name.to_string_lossy(), &value.to_string_lossy());
         }
-        let mut all: Vec<Secret> =
-            found.clone().into_iter().map(|(value, name)| Secret { name, value }).collect();
-        all.sort_by_key(|secret| Reverse(secret.value.len()));
-        all
+        Finder { project: project.into(), known: Arc::new(Mutex::new(known)) }
     }
-}
 
-/// `MY_API_KEY` is a secret's name, and `KEYBOARD` is not.
-fn is_secret_name(name: &str) -> bool {
-    let name = name.to_uppercase();
-    if SECRET_NAMES.contains(&name.as_str()) {
-        return true;
+    /// Reads the secret files that are new, or have changed.
+    pub fn look(&self) {
+        let mut known = lock(&self.known);
+        known.has_looked = true;
+        let mut files = known.search.near(&self.project);
+        // Tools may read these, but the address of a remote can hold a token.
+        files.extend(self.project.ancestors().map(|folder| folder.join(".git/config")));
+        for path in files {
+            let version = secret_search::version(&path);
+            let is_read = known.read.insert(path.clone(), version) == Some(version);
+            if (version.is_none() || !is_read)
+                && let Ok(Some(bytes)) = disk::read(&path)
+                && bytes.len() <= MAX_FILE_BYTES
+            {
+                known.values.take_file(&path, &String::from_utf8_lossy(&bytes));
+            }
+        }
     }
-    let mut parts = name.split(|c: char| !c.is_ascii_alphanumeric());
-    // These hold the names of git's settings, and git fails if one is missing.
-    !name.starts_with("GIT_CONFIG_KEY_")
-        && parts.any(|part| matches!(part, "KEY" | "TOKEN" | "SECRET" | "PASSWORD"))
+
+    /// For before the first command, which might move a secret file and then print it.
+    pub fn look_once(&self) {
+        if !lock(&self.known).has_looked {
+            self.look();
+        }
+    }
+
+    /// The real paths of the secret files and folders, but none that is inside another.
+    pub fn places(&self) -> BTreeSet<PathBuf> {
+        let found = lock(&self.known).search.near(&self.project);
+        let real: BTreeSet<PathBuf> =
+            found.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let is_outermost =
+            |path: &&PathBuf| !path.ancestors().skip(1).any(|folder| real.contains(folder));
+        real.iter().filter(is_outermost).cloned().collect()
+    }
+
+    /// Goes by what was found at the last look.
+    pub fn redact(&self, mut text: String) -> String {
+        let known = lock(&self.known);
+        let mut present: Vec<_> =
+            known.values.0.iter().filter(|(value, _)| text.contains(*value)).collect();
+        // The longest comes first, in case one secret is part of another.
+        present.sort_by_key(|(value, _)| Reverse(value.len()));
+        for (value, label) in present {
+            text = text.replace(value, label);
+        }
+        text
+    }
+
+    /// For a text whose middle was never kept. Either end of a secret may stand at the gap.
+    pub fn redact_pieces(&self, mut text: String) -> String {
+        for (value, label) in &lock(&self.known).values.0 {
+            let ends = [text::head(value, MIN_PIECE_BYTES), text::tail(value, MIN_PIECE_BYTES)];
+            if !ends.iter().any(|end| text.contains(end)) {
+                continue;
+            }
+            for bytes in (MIN_PIECE_BYTES..value.len()).rev() {
+                for piece in [text::head(value, bytes), text::tail(value, bytes)] {
+                    text = text.replace(piece, label);
+                }
+            }
+        }
+        text
+    }
 }
 
 /// The names of this process's secret variables.
 pub fn variable_names() -> Vec<OsString> {
     let names = env::vars_os().map(|(name, _)| name);
-    names.filter(|name| is_secret_name(&name.to_string_lossy())).collect()
-}
-
-/// From the environment, and the `.env` files of the current folder and of `project`.
-fn values(project: &Path) -> Vec<Secret> {
-    let lossy = |text: OsString| text.to_string_lossy().into_owned();
-    let mut all: Vec<_> = env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
-    for folder in [Path::new("."), project] {
-        all.extend(dotenv::read(&folder.join(".env")).unwrap_or_default().values);
-    }
-    all.retain(|(name, _)| is_secret_name(name));
-    // A part may turn up alone, such as one line of a long key or the token in a header.
-    for (name, value) in all.clone() {
-        let parts = harness_llm::secret_parts(&name, &value);
-        all.extend(parts.into_iter().map(|part| (name.clone(), part.into())));
-    }
-    all.retain(|(_, value)| value.trim().chars().count() >= MIN_SECRET_CHARS);
-    all.into_iter().map(|(name, value)| Secret { name, value: value.trim().into() }).collect()
-}
-
-/// The person's credentials, and the `.env` files in, above and below `project`.
-pub fn files_near(project: &Path) -> BTreeSet<PathBuf> {
-    let mut found = secret_files::IN_HOME.clone();
-    let is_searched = |folder: &Path, _| !folder.is_symlink() && !folder.ends_with("target");
-    let mut folders = walk::folders(vec![project.into()], &is_searched).folders;
-    folders.extend(project.ancestors().chain([Path::new(".")]).map(PathBuf::from));
-    for folder in folders {
-        found.extend(
-            walk::entries(&folder)
-                .into_iter()
-                .filter(|path| secret_files::is_secret(path) && path.is_file()),
-        );
-    }
-    let real: BTreeSet<PathBuf> =
-        found.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let is_outermost =
-        |path: &&PathBuf| !path.ancestors().skip(1).any(|folder| real.contains(folder));
-    real.iter().filter(is_outermost).cloned().collect()
+    names.filter(|name| secret_values::is_secret_name(&name.to_string_lossy())).collect()
 }

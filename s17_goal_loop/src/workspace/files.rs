@@ -1,6 +1,7 @@
 //! The workspace's files, by the paths that the model writes.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::plumbing::git_files::Found;
@@ -44,6 +45,12 @@ impl Workspace {
         })
     }
 
+    /// Held from reading a file to writing it, so that two harnesses cannot lose each other's change.
+    pub fn lock(&self, path: &str) -> Result<Option<File>, String> {
+        let lock = disk::resolve(&self.root.join(path)).and_then(|real| disk::lock_beside(&real));
+        lock.map_err(|error| format!("`{path}` cannot be used: {error}. Tell the user."))
+    }
+
     pub fn list(&self, pattern: &str) -> Result<Found<String>, String> {
         let mut paths = BTreeSet::new();
         let mut gaps = BTreeSet::new();
@@ -63,6 +70,8 @@ impl Workspace {
         let real = self.locate(path, Access::Looks)?;
         let mut found = self.file_system()?.search(&real, pattern, &self.cancel)?;
         found.items.retain(|hit| self.admit(&hit.path, Access::Looks).is_ok());
+        self.secrets.look();
+        found.items.iter_mut().for_each(|hit| hit.redact(&self.secrets));
         let show = |hit: &Hit| format!("{}:{hit}", self.relative(&hit.path).display());
         Ok(Found { items: found.items.iter().map(show).collect(), gaps: found.gaps })
     }

@@ -59,6 +59,8 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
     // Some failures can be told apart only by their words.
     git.env("LANGUAGE", "en");
+    // Without a locale, `.` in a pattern would match one byte of a character.
+    git.env("LC_ALL", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" });
     // A repository's settings can name programs to run, and nobody approved those.
     git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
     // Or someone could make `folder` itself a repository, by writing `HEAD` and `config` in it.

@@ -1,5 +1,6 @@
 //! Shows a text a page at a time, with numbered lines, and says where to read on.
 
+use crate::plumbing::sensitive::Finder;
 use crate::plumbing::text;
 
 const MAX_LINE_BYTES: usize = 2_000;
@@ -11,7 +12,13 @@ pub struct Page {
 }
 
 /// Up to `count` lines from line `first`, within `max_bytes`. An error says that there are fewer.
-pub fn page(bytes: &[u8], first: usize, count: usize, max_bytes: usize) -> Result<Page, String> {
+pub fn page(
+    bytes: &[u8],
+    first: usize,
+    count: usize,
+    max_bytes: usize,
+    secrets: &Finder,
+) -> Result<Page, String> {
     // Leaves room for the note that says how to read on.
     let max_bytes = max_bytes - (max_bytes / 4).min(1_000);
     // However small the page, one line fits.
@@ -26,6 +33,8 @@ pub fn page(bytes: &[u8], first: usize, count: usize, max_bytes: usize) -> Resul
     let mut next = first;
     let mut stops_at = None;
     for line in lines.skip(first - 1).take(count) {
+        // Before the cut: a secret that was cut in two could not be recognised.
+        let line = &secrets.redact(line.into());
         let mut shown = format!("{next}\t{}", text::head(line, line_bytes));
         if line.len() > line_bytes {
             shown += &format!(" [cut: the line has {} bytes; use grep or bash]", line.len());

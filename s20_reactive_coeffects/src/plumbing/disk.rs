@@ -1,11 +1,12 @@
 //! Reads and writes real files, so that a failure damages nothing.
 
-use std::env;
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, fchown};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+use std::{env, thread};
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_LINKS: u32 = 40;
@@ -64,6 +65,22 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .and_then(|()| file.sync_all())
         .and_then(|()| fs::rename(&temporary, path))
         .inspect_err(|_| _ = fs::remove_file(&temporary))
+}
+
+/// Keeps other harnesses from changing the files in the folder of `path`, until the result is dropped.
+pub fn lock_beside(path: &Path) -> io::Result<Option<File>> {
+    // A folder that is not there holds nothing to lose.
+    let Some(Ok(folder)) = path.parent().filter(|folder| folder.is_dir()).map(File::open) else {
+        return Ok(None);
+    };
+    for _ in 0..5_000 {
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(2)),
+            // Some network file systems have no locks.
+            Ok(()) | Err(TryLockError::Error(_)) => return Ok(Some(folder)),
+        }
+    }
+    Err(io::Error::other("another program keeps its folder locked"))
 }
 
 /// Makes a folder that only its owner can open, unless it exists.

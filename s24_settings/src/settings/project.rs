@@ -7,7 +7,7 @@ use harness_llm::Sources;
 
 use crate::context::instructions;
 use crate::plumbing::error::Error;
-use crate::plumbing::{json_file, sensitive, ui};
+use crate::plumbing::{json_file, secret_values, ui};
 use crate::settings::home::Home;
 use crate::settings::trust::{self, Claim, Consent, Wish};
 use crate::settings::{Origin, keys};
@@ -84,7 +84,7 @@ pub fn dotenv(sources: &Sources) -> Option<Claim> {
     let mut text = String::new();
     for (name, value) in &sources.dotenv {
         if harness_llm::ROUTE_NAMES.contains(&name.as_str()) {
-            let value = if sensitive::is_secret_name(name) { "(not shown)" } else { value };
+            let value = if secret_values::is_secret_name(name) { "(not shown)" } else { value };
             text += &format!("{name}={value}\n");
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::plumbing::json_file::{self, Kind};
-use crate::plumbing::sensitive;
+use crate::plumbing::secret_values;
 use crate::settings::{Origin, Setting, Settings, keys};
 
 pub fn render(settings: &Settings) -> String {
@@ -44,7 +44,8 @@ fn assignments(setting: &Setting) -> Vec<String> {
     for (name, value) in entries {
         let text = json_file::as_text(value);
         // A URL can carry a password or a key, and so can anything nested.
-        let may_be_secret = sensitive::is_secret_name(name) || text.contains(['@', '?', '{', '[']);
+        let may_be_secret =
+            secret_values::is_secret_name(name) || text.contains(['@', '?', '{', '[']);
         assignments
             .push(format!("{key}.{name} = {}", if may_be_secret { "(not shown)" } else { &text }));
     }

@@ -27,6 +27,11 @@ pub trait FrontEnd: Send + Sync {
     fn read(&self, cancel: &Cancel, has_work: &dyn Fn() -> bool) -> Option<Input>;
     /// Asks about a call. Returns `None` if nobody can answer.
     fn ask(&self, question: &str, cancel: &Cancel) -> Option<String>;
+    /// A person has seen each turn fail. A program may look only at how the run ended.
+    fn is_for_a_program(&self) -> bool {
+        false
+    }
+
     /// Called once, however the conversation ended.
     fn finish(&self, agent: &Agent, outcome: Result<Status, &Error>);
 }

@@ -42,7 +42,8 @@ fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let first = arguments.integer("offset").unwrap_or(1) as usize;
     let count = arguments.integer("limit").unwrap_or(DEFAULT_LINES) as usize;
     let bytes = load(workspace, path)?;
-    let page = paging::page(&bytes, first, count, output::limit(workspace));
+    workspace.secrets().look();
+    let page = paging::page(&bytes, first, count, output::limit(workspace), workspace.secrets());
     let page = page.map_err(|why| format!("`{path}` {why}"))?;
     workspace.mark_page_seen(path, &bytes, first, page.stops_at);
     Ok(page.text.into())
@@ -61,6 +62,7 @@ fn load(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
 fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path");
     let new = arguments.text("content").as_bytes();
+    let _lock = workspace.lock(path)?;
     let old = before_write(workspace, arguments)?;
     workspace.write(path, new)?;
     workspace.mark_seen(path, new, None);
@@ -98,6 +100,7 @@ fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>,
 
 fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path");
+    let _lock = workspace.lock(path)?;
     let old = load(workspace, path)?;
     let new = edited(&old, arguments)?;
     workspace.write(path, &new)?;

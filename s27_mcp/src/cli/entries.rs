@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::extension::mcp::entry::ServerEntry;
-use crate::plumbing::{sensitive, text, ui, variables};
+use crate::plumbing::{text, ui, variables};
 use crate::settings::Settings;
 
 const MAX_SERVERS: usize = 32;
@@ -49,24 +49,29 @@ fn parse_one(name: &str, value: &Value, others: usize) -> Result<ServerEntry, St
     ServerEntry::deserialize(value).map_err(|error| error.to_string())
 }
 
-/// Adds the secrets that the entries hold, so that they are redacted like any others.
+/// Adds all that the entries hold, so that any secret in it is redacted like the others.
 pub fn with_secrets(
     mut known: BTreeMap<String, String>,
     entries: &BTreeMap<String, ServerEntry>,
 ) -> BTreeMap<String, String> {
     for (server, entry) in entries {
+        let mut add =
+            |name: &str, value: String| known.insert(format!("{name} of {server}"), value);
         for (name, value) in variables::expand_values(&entry.env).unwrap_or_default() {
-            if sensitive::is_secret_name(&name) {
-                known.insert(format!("{name} of {server}"), value);
-            }
+            add(&name, value);
         }
         for (name, value) in variables::expand_values(&entry.headers).unwrap_or_default() {
-            if sensitive::is_secret_name(&name)
-                || ["authorization", "cookie"].contains(&name.to_lowercase().as_str())
-            {
-                // Each line counts alone, and a token turns up without its `Bearer`.
-                known.insert(format!("{name} secret of {server}"), value.replace([' ', ';'], "\n"));
-            }
+            // Each line counts alone, and a token turns up without its `Bearer`.
+            add(&name, value.replace([' ', ';'], "\n"));
+        }
+        add("url", variables::expand(entry.url.as_deref().unwrap_or_default()).unwrap_or_default());
+        let arguments = variables::expand_each(&entry.args).unwrap_or_default();
+        for (position, argument) in arguments.iter().enumerate() {
+            // As in `--api-key VALUE`, where the flag is the value's name.
+            let flag = arguments[..position]
+                .last()
+                .filter(|flag| flag.starts_with("--") && !flag.contains('='));
+            add(&format!("{} {position}", flag.map_or("argument", |flag| flag)), argument.clone());
         }
     }
     known

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::agent::bus::CallMiddleware;
@@ -12,6 +11,7 @@ use crate::plumbing::sensitive::{self, Finder};
 use crate::tool::output::{Output, ToolResult};
 use crate::wiring::order;
 use crate::wiring::service::Service;
+use crate::workspace::Workspace;
 
 /// The environment variables that commands do not get.
 pub fn hidden_names(policy: &Policy) -> Vec<OsString> {
@@ -23,20 +23,23 @@ pub fn hidden_names(policy: &Policy) -> Vec<OsString> {
 pub struct Secrets(Finder);
 
 impl Secrets {
-    pub fn gather(root: &Path, more: BTreeMap<String, String>) -> Secrets {
-        Secrets(Finder::new(root, more))
+    pub fn gather(workspace: &Workspace) -> Secrets {
+        Secrets(workspace.secrets().clone())
     }
 
-    pub fn redact(&self, mut text: String) -> String {
-        for secret in self.0.secrets() {
-            text = text.replace(&secret.value, &format!("[redacted {}]", secret.name));
-        }
-        text
+    /// It looks afresh each time, since a secret file may have been made or edited.
+    pub fn redact(&self, text: String) -> String {
+        self.0.look();
+        self.0.redact(text)
     }
 
     pub fn redact_result(&self, result: ToolResult) -> ToolResult {
         let output = result.map_err(|error| self.redact(error))?;
-        Ok(Output { text: self.redact(output.text), diff: self.redact(output.diff), ..output })
+        let mut text = self.redact(output.text);
+        if output.dropped > 0 {
+            text = self.0.redact_pieces(text);
+        }
+        Ok(Output { text, diff: self.0.redact(output.diff), ..output })
     }
 }
 
@@ -46,7 +49,10 @@ impl Service for Secrets {
 
 /// `env` is that of the user's settings.
 pub fn install(scope: &mut Scope, env: BTreeMap<String, String>) -> Result<(), String> {
-    let secrets = Arc::new(Secrets::gather(scope.workspace().root(), env));
+    for (name, value) in &env {
+        scope.workspace().secrets().add(name, value);
+    }
+    let secrets = Arc::new(Secrets::gather(scope.workspace()));
     scope.provide(Arc::clone(&secrets))?;
     let redact: CallMiddleware = Arc::new(move |agent, _, next| secrets.redact_result(next(agent)));
     scope.around_call(order::REDACTION, redact)

@@ -1,7 +1,9 @@
 //! For another program: each of the lead's events as its log has it, and last a `result`.
 
+use std::sync::Mutex;
+
 use harness_llm::Cancel;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::agent::Agent;
 use crate::agent::bus::Activity;
@@ -9,6 +11,7 @@ use crate::conversation::front_end::plain::Plain;
 use crate::conversation::front_end::{FrontEnd, Steer};
 use crate::plumbing::error::{Error, Status};
 use crate::plumbing::input::Input;
+use crate::plumbing::sync::lock;
 use crate::session::event::Event;
 use crate::session::{latest, log, usage};
 
@@ -16,10 +19,20 @@ pub struct Json {
     print_line: fn(&str),
     /// It does the reading and the asking. Its questions go to standard error.
     input: Plain,
+    /// The calls of any agent that were denied.
+    denied: Mutex<Vec<Value>>,
 }
 
 impl FrontEnd for Json {
     fn show(&self, agent: &Agent, activity: &Activity) {
+        if let Activity::Logged(Event::PermissionDecision { decision, .. }) = activity
+            && !decision.allowed
+            && let Some(Event::ToolCall(call)) = latest::call(agent.events()).first()
+        {
+            let denial =
+                json!({ "agent": agent.name(), "tool": call.name, "reason": decision.reason });
+            lock(&self.denied).push(denial);
+        }
         if let Activity::Logged(event) = activity
             && agent.is_lead()
         {
@@ -44,6 +57,10 @@ impl FrontEnd for Json {
         self.input.ask(question, cancel)
     }
 
+    fn is_for_a_program(&self) -> bool {
+        true
+    }
+
     fn finish(&self, agent: &Agent, outcome: Result<Status, &Error>) {
         self.print_result(Some(agent), outcome);
     }
@@ -51,7 +68,7 @@ impl FrontEnd for Json {
 
 impl Json {
     pub fn new(print_line: fn(&str)) -> Json {
-        Json { print_line, input: Plain::default() }
+        Json { print_line, input: Plain::default(), denied: Mutex::default() }
     }
 
     fn print_event(&self, seq: usize, event: &Event) {
@@ -71,6 +88,8 @@ impl Json {
             "error": error,
             "answer": latest::answer(events),
             "usage": usage::total(events).tokens,
+            "cost": usage::total(events).dollars,
+            "denied": *lock(&self.denied),
             "log": agent.map(|agent| agent.session().path().to_string_lossy()),
         });
         (self.print_line)(&json!({ "type": "result", "data": result }).to_string());

@@ -3,7 +3,6 @@
 use crate::agent::Agent;
 use crate::agent::bus::Activity;
 use crate::conversation::front_end::terminal;
-use crate::permission::secrets::Secrets;
 use crate::plumbing::text;
 use crate::session::event::Event;
 
@@ -33,7 +32,7 @@ impl StatusLine {
             Activity::Streamed(_) => "writing".into(),
             Activity::Printed(lines) => {
                 // This is not a result yet, so the middleware that redacts has not seen it.
-                let lines = agent.service::<Secrets>().ok()?.redact(lines.to_string());
+                let lines = agent.workspace().secrets().redact(lines.to_string());
                 format!("running: {}", text::last_line(&lines))
             }
         };

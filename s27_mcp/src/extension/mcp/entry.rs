@@ -17,9 +17,9 @@ pub struct ServerEntry {
     #[serde(rename = "type")]
     kind: Option<String>,
     command: Option<String>,
-    args: Vec<String>,
+    pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
-    url: Option<String>,
+    pub url: Option<String>,
     pub headers: BTreeMap<String, String>,
     /// False for a server that is known to speak the revision without one.
     pub handshake: Option<bool>,

@@ -4,6 +4,7 @@ pub mod compaction;
 pub mod instructions;
 pub mod reminder;
 pub mod sections;
+mod server_window;
 pub mod skills;
 pub mod summariser;
 pub mod window;

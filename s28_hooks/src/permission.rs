@@ -38,7 +38,7 @@ impl Permissions {
         Permissions { policy, approvals, saved: RuleFile::new(rule_file) }
     }
 
-    pub fn confirm(&self, agent: &Agent, question: &str) -> bool {
+    pub fn confirm(&self, agent: &Agent, question: &str) -> Option<bool> {
         lock(&self.approvals).confirm(question, agent.cancel())
     }
 

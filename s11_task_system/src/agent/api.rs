@@ -12,6 +12,7 @@ use crate::agent::role::Role;
 use crate::conversation::{display, trace};
 use crate::permission::secrets::Secrets;
 use crate::plumbing::error::Error;
+use crate::plumbing::sync::lock;
 use crate::session::event::Event;
 use crate::session::{Session, recovery};
 use crate::tool::Tool;
@@ -97,8 +98,15 @@ impl Agent {
         self.workspace.cancel()
     }
 
-    pub fn config(&self) -> &Config {
-        &self.harness.config
+    pub fn config(&self) -> Config {
+        let mut config = self.harness.config;
+        config.context_window = lock(&self.harness.client.window).unwrap_or(config.context_window);
+        config
+    }
+
+    /// For a server that turns out to read less than `--context-window`.
+    pub fn limit_window(&self, tokens: usize) {
+        *lock(&self.harness.client.window) = Some(tokens);
     }
 
     pub fn workspace(&self) -> &Workspace {

@@ -13,6 +13,7 @@ use crate::builtin::background;
 use crate::conversation::{display, trace};
 use crate::permission::secrets::Secrets;
 use crate::plumbing::error::Error;
+use crate::plumbing::sync::lock;
 use crate::plumbing::text;
 use crate::session::event::Event;
 use crate::session::records::Source;
@@ -105,8 +106,15 @@ impl Agent {
         self.workspace.cancel()
     }
 
-    pub fn config(&self) -> &Config {
-        &self.harness.config
+    pub fn config(&self) -> Config {
+        let mut config = self.harness.config;
+        config.context_window = lock(&self.harness.client.window).unwrap_or(config.context_window);
+        config
+    }
+
+    /// For a server that turns out to read less than `--context-window`.
+    pub fn limit_window(&self, tokens: usize) {
+        *lock(&self.harness.client.window) = Some(tokens);
     }
 
     pub fn workspace(&self) -> &Workspace {

@@ -6,7 +6,7 @@ use std::sync::Once;
 use harness_llm::{ErrorKind, Message, Reply};
 
 use crate::agent::Agent;
-use crate::context::{self, summariser, window};
+use crate::context::{self, server_window, summariser, window};
 use crate::plumbing::error::Error;
 use crate::plumbing::ui;
 use crate::session::event::Event;
@@ -44,6 +44,7 @@ pub fn within_window(
         }
     }
     let reply = outcome?;
+    server_window::check(agent);
     // Its calls' results share what is free, with two parts to spare, so the model gets to read them.
     let free_percent = 100 - window::percent_used(agent).min(TRIGGER_PERCENT);
     let free = agent.config().window_bytes() / 100 * free_percent;

@@ -1,6 +1,7 @@
 //! Reaches the model that the settings name, and tells the person of retries and empty replies.
 
 use std::io::{self, IsTerminal};
+use std::sync::Mutex;
 
 use harness_llm::{Encoding, Model, Prices, Progress, Provider, Reply, Request, Settings};
 use serde_json::{Value, json};
@@ -9,6 +10,8 @@ use crate::plumbing::error::Error;
 use crate::plumbing::ui;
 
 pub struct Client {
+    /// The most tokens that the server has been seen to read, if it cuts longer requests.
+    pub window: Mutex<Option<usize>>,
     provider: Box<dyn Provider>,
 }
 
@@ -24,7 +27,7 @@ impl Client {
     }
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
-        Client { provider }
+        Client { window: Mutex::default(), provider }
     }
 
     pub fn model(&self) -> &Model {

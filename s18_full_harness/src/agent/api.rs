@@ -13,6 +13,7 @@ use crate::agent::role::Role;
 use crate::plugin::command::SlashCommand;
 use crate::plugin::manager::Plugins;
 use crate::plumbing::error::Error;
+use crate::plumbing::sync::lock;
 use crate::plumbing::text;
 use crate::session::event::Event;
 use crate::session::records::Source;
@@ -110,8 +111,15 @@ impl Agent {
         self.harness.client.close(why);
     }
 
-    pub fn config(&self) -> &Config {
-        &self.harness.config
+    pub fn config(&self) -> Config {
+        let mut config = self.harness.config;
+        config.context_window = lock(&self.harness.client.window).unwrap_or(config.context_window);
+        config
+    }
+
+    /// For a server that turns out to read less than `--context-window`.
+    pub fn limit_window(&self, tokens: usize) {
+        *lock(&self.harness.client.window) = Some(tokens);
     }
 
     pub fn workspace(&self) -> &Workspace {

@@ -7,7 +7,7 @@ use harness_llm::{ErrorKind, Message};
 
 use crate::agent::Agent;
 use crate::agent::bus::{Next, RequestResult};
-use crate::context::{self, summariser, window};
+use crate::context::{self, server_window, summariser, window};
 use crate::plugin::scope::Scope;
 use crate::plumbing::error::Error;
 use crate::plumbing::ui;
@@ -50,6 +50,7 @@ fn within_window(agent: &mut Agent, call_model: Next<RequestResult>) -> RequestR
         }
     }
     let reply = outcome?;
+    server_window::check(agent);
     // Its calls' results share what is free, with two parts to spare, so the model gets to read them.
     let free_percent = 100 - window::percent_used(agent).min(TRIGGER_PERCENT);
     let free = agent.config().window_bytes() / 100 * free_percent;

@@ -1,7 +1,7 @@
 //! Reaches the model that the settings name, and tells the person of retries and empty replies.
 
 use std::io::{self, IsTerminal};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use harness_llm::{
     Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings,
@@ -12,6 +12,8 @@ use crate::plumbing::error::Error;
 use crate::plumbing::ui;
 
 pub struct Client {
+    /// The most tokens that the server has been seen to read, if it cuts longer requests.
+    pub window: Mutex<Option<usize>>,
     provider: Box<dyn Provider>,
     /// Why no more requests may be made.
     closed: OnceLock<&'static str>,
@@ -29,7 +31,7 @@ impl Client {
     }
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
-        Client { provider, closed: OnceLock::new() }
+        Client { window: Mutex::default(), provider, closed: OnceLock::new() }
     }
 
     pub fn model(&self) -> &Model {

@@ -13,6 +13,8 @@ use crate::plumbing::sync::lock;
 use crate::plumbing::ui;
 
 pub struct Client {
+    /// The most tokens that the server has been seen to read, if it cuts longer requests.
+    pub window: Mutex<Option<usize>>,
     provider: Mutex<Arc<dyn Provider>>,
     /// Why no more requests may be made.
     closed: OnceLock<&'static str>,
@@ -33,12 +35,17 @@ impl Client {
     }
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
-        Client { provider: Mutex::new(provider.into()), closed: OnceLock::new() }
+        Client {
+            window: Mutex::default(),
+            provider: Mutex::new(provider.into()),
+            closed: OnceLock::new(),
+        }
     }
 
     /// A request that is under way ends with the model that it began with.
     pub fn switch_to(&self, other: Client) {
         *lock(&self.provider) = other.provider();
+        *lock(&self.window) = None;
     }
 
     fn provider(&self) -> Arc<dyn Provider> {

@@ -3,7 +3,9 @@
 pub mod picture;
 mod restore;
 mod save;
+mod survey;
 
+use std::collections::BTreeSet;
 use std::env;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read};
@@ -22,6 +24,7 @@ const MAX_SNAPSHOTS: usize = 200;
 const MAX_STORED_BYTES: u64 = 1 << 30;
 const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_DIFF_BYTES: u64 = 200_000;
+const MAX_DIFF_FILES: usize = 500;
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A snapshot has git write its index up to three times. Once that is split, git writes only what changed.
@@ -30,8 +33,7 @@ const CONFIG: &str = "[core]\nbare = false\nprotectNTFS = false\nquotePath = fal
     splitIndex = true\n[splitIndex]\nsharedIndexExpire = 1.hour.ago\n\
     [index]\nskipHash = false\n[user]\nname = harness\nemail = harness@localhost\n";
 /// These outrank the folder's own `.gitattributes`, which could have git change line ends.
-const ATTRIBUTES: &str =
-    "* -text -eol -filter -ident -working-tree-encoding -export-ignore -export-subst\n";
+const ATTRIBUTES: &str = "* -text -eol -filter -ident -working-tree-encoding\n";
 /// A file is restored under this name, and then renamed.
 const UNFINISHED: &str = ".harness-restoring.tmp";
 
@@ -55,23 +57,30 @@ impl Shadow {
         Picture::parse(&commit, &tree).ok_or(format!("the snapshot {hash} is damaged"))
     }
 
-    pub fn diff(&self, before: &str, after: &str) -> Result<String, String> {
+    /// Of `paths` only, and of those only the first few hundred.
+    pub fn diff(
+        &self,
+        before: &str,
+        after: &str,
+        paths: &BTreeSet<PathBuf>,
+    ) -> Result<String, String> {
+        if paths.is_empty() {
+            return Ok(String::new());
+        }
         let _lock = self.lock()?;
         self.check_kept(before)?;
         self.check_kept(after)?;
-        let output = self.run(&["diff-tree", "-p", before, after], b"", &Cancel::default())?;
+        let mut arguments = vec!["--literal-pathspecs", "diff-tree", "-p", before, after, "--"];
+        let names: Vec<_> =
+            paths.iter().take(MAX_DIFF_FILES).map(|path| path.to_string_lossy()).collect();
+        arguments.extend(names.iter().map(|name| name.as_ref()));
+        let output = self.run(&arguments, b"", &Cancel::default())?;
         let mut bytes = Vec::new();
         output.take(MAX_DIFF_BYTES).read_to_end(&mut bytes).map_err(|error| self.trouble(error))?;
-        if bytes.len() as u64 == MAX_DIFF_BYTES {
+        if bytes.len() as u64 == MAX_DIFF_BYTES || paths.len() > MAX_DIFF_FILES {
             bytes.extend(b"\n[the rest is left out]");
         }
         Ok(String::from_utf8_lossy(&bytes).into())
-    }
-
-    /// A shell command that packs a snapshot's files into a tar file, with git alone.
-    pub fn export_command(&self, hash: &str) -> String {
-        let quoted = self.repository.display().to_string().replace('\'', r"'\''");
-        format!("git --git-dir='{quoted}' archive -o before.tar {hash}:")
     }
 
     /// Once the snapshots pass a limit, drops the oldest until half of it is left.

@@ -74,6 +74,7 @@ pub fn project(event: &Event, messages: &mut Vec<Message>) {
         | Event::EndSeed { .. }
         | Event::PluginMount(_)
         | Event::CheckpointStart { .. }
+        | Event::CheckpointFile { .. }
         | Event::CheckpointEnd { .. }
         | Event::Unknown => {}
     }

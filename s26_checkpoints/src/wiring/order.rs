@@ -19,6 +19,7 @@ pub const MOUNTED: u32 = 90;
 pub const TRACE: u32 = 10;
 pub const DISPLAY: u32 = 20;
 pub const SPENDING: u32 = 25;
+pub const TIMELINE: u32 = 30;
 
 // When a session opens or closes.
 pub const RECAP: u32 = 10;

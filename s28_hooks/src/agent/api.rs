@@ -134,7 +134,14 @@ impl Agent {
     }
 
     pub fn config(&self) -> Config {
-        *lock(&self.harness.config)
+        let mut config = *lock(&self.harness.config);
+        config.context_window = lock(&self.harness.client.window).unwrap_or(config.context_window);
+        config
+    }
+
+    /// For a server that turns out to read less than `--context-window`.
+    pub fn limit_window(&self, tokens: usize) {
+        *lock(&self.harness.client.window) = Some(tokens);
     }
 
     /// This and the next hold for every agent of the harness.

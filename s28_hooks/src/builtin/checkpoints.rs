@@ -1,25 +1,32 @@
 //! Saves the workspace's files before a turn's first change and again at its end, so that it can be undone.
 
-pub mod history;
-pub mod review;
-pub mod rewind;
+mod blame;
+mod history;
+mod plan;
+mod review;
+mod rewind;
+mod timeline;
 
+use std::collections::BTreeSet;
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use harness_llm::Cancel;
 
 use crate::agent::Agent;
-use crate::agent::bus::{Call, Next, TurnResult};
+use crate::agent::bus::{Activity, Call, Next, TurnResult};
+use crate::builtin::checkpoints::timeline::{Author, Timeline};
 use crate::permission::Permissions;
 use crate::plugin::command::{self, CommandHandler};
 use crate::plugin::scope::Scope;
 use crate::plumbing::shadow::Shadow;
-use crate::plumbing::shadow::picture::Reasons;
+use crate::plumbing::shadow::picture::{Reasons, name_of};
 use crate::plumbing::sync::lock;
 use crate::plumbing::ui;
 use crate::session::event::Event;
+use crate::session::records::Blame;
 use crate::tool::output::ToolResult;
 use crate::wiring::order;
 use crate::workspace::boundary::Access;
@@ -27,39 +34,98 @@ use crate::workspace::boundary::Access;
 pub struct Checkpoints {
     /// The git repository of our own that holds the snapshots.
     shadow: Shadow,
+    /// The lead's workspace. A member of a team has another.
+    root: PathBuf,
+    permissions: Arc<Permissions>,
     state: Mutex<TurnState>,
+    timeline: Mutex<Timeline>,
 }
 
 /// How far the turn under way has come.
-#[derive(PartialEq)]
 enum TurnState {
     OnlyLooked,
-    Saved { before: String },
+    Saved(SavedTurn),
     NotSaved,
+}
+
+struct SavedTurn {
+    left_out: Reasons,
+    /// The files that `write` and `edit` were called on.
+    named: BTreeSet<PathBuf>,
+    /// Those of them that were left out, and that a command had changed before they were saved.
+    saved_late: BTreeSet<PathBuf>,
+    /// A child cannot write to the lead's log, so its `checkpoint/file` events wait here.
+    unlogged: Vec<Event>,
 }
 
 impl Checkpoints {
     /// It runs after permission was given, so a call that is denied costs nothing.
     fn before_change(&self, agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResult {
+        let workspace = agent.workspace();
         // A child's changes count as part of the lead's turn, so we save before a child starts.
         let may_change = call.tool.access != Access::Looks || call.tool.spec.name == "spawn_agent";
-        let is_first = *lock(&self.state) == TurnState::OnlyLooked;
-        if may_change && is_first && agent.is_lead() && !agent.workspace().is_dry() {
-            let outcome = self.start(agent, &history::latest_request(agent.events()));
-            *lock(&self.state) = match &outcome {
-                Ok(hash) => TurnState::Saved { before: hash.clone() },
-                Err(_) => TurnState::NotSaved,
-            };
-            if agent.cancel().is_cancelled() {
-                return Err("Cancelled: this call never started.".into());
-            }
-            if let Err(why) = outcome {
-                ui::warn(&format!(
-                    "this turn cannot be rewound: {why}; --no-checkpoints stops the attempts"
-                ));
-            }
+        if !may_change || workspace.is_dry() || workspace.root() != self.root {
+            return next(agent);
         }
-        next(agent)
+        let file = file_of(agent, call);
+        if agent.is_lead() && matches!(*lock(&self.state), TurnState::OnlyLooked) {
+            self.start_turn(agent);
+        }
+        if let Some(file) = &file
+            && let Err(why) = self.save_named(agent, file)
+        {
+            ui::warn(&format!("{} cannot be rewound: {why}", file.display()));
+        }
+        if agent.cancel().is_cancelled() {
+            return Err("Cancelled: this call never started.".into());
+        }
+        let started = SystemTime::now();
+        let result = next(agent);
+        if call.tool.access != Access::Looks {
+            lock(&self.timeline).add_call(started, file);
+        }
+        result
+    }
+
+    fn start_turn(&self, agent: &mut Agent) {
+        lock(&self.timeline).restart();
+        let label = history::latest_request(agent.events());
+        *lock(&self.state) = match self.start(agent, &label, &BTreeSet::new()) {
+            Ok((_, left_out)) => TurnState::Saved(SavedTurn {
+                left_out,
+                named: BTreeSet::new(),
+                saved_late: BTreeSet::new(),
+                unlogged: Vec::new(),
+            }),
+            Err(why) => {
+                if !agent.cancel().is_cancelled() {
+                    let remedy = "--no-checkpoints stops the attempts";
+                    ui::warn(&format!("this turn cannot be rewound: {why}; {remedy}"));
+                }
+                TurnState::NotSaved
+            }
+        };
+    }
+
+    /// A file tool says which file it will change, so even one that git ignores can be saved first.
+    fn save_named(&self, agent: &mut Agent, file: &Path) -> Result<(), String> {
+        let TurnState::Saved(turn) = &mut *lock(&self.state) else { return Ok(()) };
+        let is_left_out = file.ancestors().any(|path| turn.left_out.contains_key(&name_of(path)));
+        if !turn.named.insert(file.into()) || !is_left_out {
+            return Ok(());
+        }
+        if lock(&self.timeline).author(&self.root, file) == Author::Agent {
+            turn.saved_late.extend(self.root.join(file).exists().then(|| file.into()));
+        }
+        let (snapshot, left_out) = self.save(agent, &turn.named, agent.cancel())?;
+        if let Some(why) = left_out.get(&name_of(file)) {
+            return Err(format!("it is {why}"));
+        }
+        turn.unlogged.push(Event::CheckpointFile { path: file.display().to_string(), snapshot });
+        if agent.is_lead() {
+            record(agent, mem::take(&mut turn.unlogged))?;
+        }
+        Ok(())
     }
 
     /// The second snapshot tells the turn's changes from those that the person makes afterwards.
@@ -67,54 +133,94 @@ impl Checkpoints {
         let outcome = next(agent);
         if agent.is_lead() {
             let state = mem::replace(&mut *lock(&self.state), TurnState::OnlyLooked);
-            if let TurnState::Saved { before } = state {
-                self.end(agent, &before);
+            if let TurnState::Saved(turn) = state
+                && let Err(why) = self.end_turn(agent, turn)
+            {
+                ui::warn(&format!("the checkpoint was not finished: {why}"));
             }
         }
         outcome
     }
 
-    /// Takes a snapshot, and logs and returns its hash.
-    fn start(&self, agent: &mut Agent, label: &str) -> Result<String, String> {
-        let (snapshot, left_out) = self.save(agent, agent.cancel())?;
-        let left_out = review::announce(agent, left_out);
+    fn end_turn(&self, agent: &mut Agent, mut turn: SavedTurn) -> Result<(), String> {
+        record(agent, mem::take(&mut turn.unlogged))?;
+        // A cancelled turn has changed files too, so Ctrl-C does not stop this.
+        let (snapshot, _) = self.save(agent, &turn.named, &Cancel::default())?;
+        let checkpoint = history::closed_by(agent.events(), &snapshot)?;
+        let blame = blame::assign(self, agent, &checkpoint, &turn)?;
+        self.end(agent, snapshot, blame)
+    }
+
+    /// Takes a snapshot, and logs its hash.
+    fn start(
+        &self,
+        agent: &mut Agent,
+        label: &str,
+        named: &BTreeSet<PathBuf>,
+    ) -> Result<(String, Reasons), String> {
+        let (snapshot, reasons) = self.save(agent, named, agent.cancel())?;
+        let left_out = review::announce(agent, reasons.clone());
         let event =
             Event::CheckpointStart { snapshot: snapshot.clone(), label: label.into(), left_out };
-        agent.record(event).map_err(|error| error.to_string())?;
-        Ok(snapshot)
+        record(agent, vec![event])?;
+        Ok((snapshot, reasons))
     }
 
-    /// A turn can delete the log, as `git clean -x` does. Then git itself is the way to the files.
-    fn end(&self, agent: &mut Agent, before: &str) {
-        if let Err(why) = self.try_end(agent) {
-            ui::warn(&format!("the checkpoint was not finished: {why}"));
-            let command = self.shadow.export_command(before);
-            ui::note(&format!("This packs the files, as they were, into before.tar:\n  {command}"));
-        }
-    }
-
-    fn try_end(&self, agent: &mut Agent) -> Result<(), String> {
-        // A cancelled turn has changed files too, so Ctrl-C does not stop this.
-        let (snapshot, _) = self.save(agent, &Cancel::default())?;
-        agent.record(Event::CheckpointEnd { snapshot }).map_err(|error| error.to_string())?;
+    fn end(&self, agent: &mut Agent, snapshot: String, blame: Blame) -> Result<(), String> {
+        record(agent, vec![Event::CheckpointEnd { snapshot, blame: Box::new(blame) }])?;
         self.shadow.tidy()
     }
 
-    /// What tools may not touch is not copied either. Above all, a rewind must not cut the log short.
-    fn save(&self, agent: &Agent, cancel: &Cancel) -> Result<(String, Reasons), String> {
+    /// What tools may not touch is not copied either: a secret, or a log that a rewind would cut short.
+    fn save(
+        &self,
+        agent: &Agent,
+        named: &BTreeSet<PathBuf>,
+        cancel: &Cancel,
+    ) -> Result<(String, Reasons), String> {
         let veto = |path: &Path| agent.workspace().why_closed(path);
-        self.shadow.save(&veto, cancel)
+        self.shadow.save(named, &veto, cancel)
     }
+}
+
+/// The one file that a call changes, if it says so. The path is relative to the workspace.
+fn file_of(agent: &Agent, call: &Call) -> Option<PathBuf> {
+    let path =
+        call.arguments.optional_text("path").filter(|_| call.tool.access == Access::Changes)?;
+    let real = agent.workspace().locate(path, Access::Changes).ok()?;
+    Some(agent.workspace().relative(&real).into())
+}
+
+fn record(agent: &mut Agent, events: Vec<Event>) -> Result<(), String> {
+    events.into_iter().try_for_each(|event| agent.record(event)).map_err(|error| error.to_string())
 }
 
 pub fn install(
     scope: &mut Scope,
     store: Option<PathBuf>,
-    _permissions: Arc<Permissions>,
+    permissions: Arc<Permissions>,
 ) -> Result<(), String> {
     let store = store.ok_or("checkpoints are turned off")?;
     let shadow = Shadow::new(&store, scope.workspace().root());
-    let checkpoints = Arc::new(Checkpoints { shadow, state: Mutex::new(TurnState::OnlyLooked) });
+    let checkpoints = Arc::new(Checkpoints {
+        shadow,
+        root: scope.workspace().root().into(),
+        permissions,
+        state: Mutex::new(TurnState::OnlyLooked),
+        timeline: Mutex::new(Timeline::new()),
+    });
+
+    let shared = Arc::clone(&checkpoints);
+    scope.observe(
+        order::TIMELINE,
+        Arc::new(move |agent, activity| {
+            if let Activity::Logged(event) = activity
+                && agent.workspace().root() == shared.root
+            {
+                lock(&shared.timeline).note(event);
+            }
+        }),
+    )?;
     let shared = Arc::clone(&checkpoints);
     scope.around_call(
         order::SAVE_BEFORE,

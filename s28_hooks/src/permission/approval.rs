@@ -25,10 +25,10 @@ impl Approvals {
         Approvals { approver, always: HashSet::new() }
     }
 
-    /// For a question that is not about a call. With nobody to ask, it is a no.
-    pub fn confirm(&self, question: &str, cancel: &Cancel) -> bool {
-        let line = (self.approver)(question, cancel).unwrap_or_default();
-        matches!(answer::parse(&line), Answer::Yes)
+    /// For a question that is not about a call. `None` means that nobody is there.
+    pub fn confirm(&self, question: &str, cancel: &Cancel) -> Option<bool> {
+        let line = (self.approver)(question, cancel)?;
+        Some(matches!(answer::parse(&line), Answer::Yes))
     }
 
     /// Only a clear yes allows the call.

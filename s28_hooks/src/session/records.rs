@@ -1,5 +1,6 @@
 //! The data inside events. These structs are the log's format, so a field's name must never change.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use harness_llm::{Encoding, Message, Model, Request, ToolSpec};
@@ -176,6 +177,20 @@ pub struct CommandTool {
     pub description: String,
     pub parameters: Value,
     pub command: String,
+}
+
+/// What two snapshots cannot say of the changes between them. Any other change is the agent's.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Blame {
+    /// Files that changed while nothing of the agent's was running.
+    pub theirs: BTreeSet<String>,
+    /// Files that may be the person's work, or the only copy of something.
+    pub doubtful: BTreeSet<String>,
+    /// What the turn changed, or may have, and no snapshot holds. Each has the reason.
+    pub unsaved: BTreeMap<String, String>,
+    /// Those of `unsaved` that are gone, or have lost a file.
+    pub lost: BTreeSet<String>,
 }
 
 /// How one hook answered. What the model was told of that is in a message or a result.

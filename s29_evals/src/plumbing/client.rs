@@ -13,6 +13,8 @@ use crate::plumbing::sync::lock;
 use crate::plumbing::{screen, ui};
 
 pub struct Client {
+    /// The most tokens that the server has been seen to read, if it cuts longer requests.
+    pub window: Mutex<Option<usize>>,
     provider: Mutex<Arc<dyn Provider>>,
     /// Why no more requests may be made.
     closed: OnceLock<&'static str>,
@@ -37,6 +39,7 @@ impl Client {
 
     pub fn new(provider: Box<dyn Provider>) -> Client {
         Client {
+            window: Mutex::default(),
             provider: Mutex::new(provider.into()),
             closed: OnceLock::new(),
             is_fixed: false,
@@ -52,6 +55,7 @@ impl Client {
     /// Another handle on the same model, whose failures this one can tell.
     pub fn share(&self) -> Client {
         Client {
+            window: Mutex::default(),
             provider: Mutex::new(self.provider()),
             closed: OnceLock::new(),
             is_fixed: self.is_fixed,
@@ -85,6 +89,7 @@ impl Client {
             return ui::warn("a replay keeps to its recording, so the model was not changed");
         }
         *lock(&self.provider) = other.provider();
+        *lock(&self.window) = None;
     }
 
     fn provider(&self) -> Arc<dyn Provider> {

@@ -7,8 +7,8 @@ use harness_llm::{Assistant, ToolCall, Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::session::records::{
-    Check, Decision, GoalStatus, Header, HookRun, Manifest, Parent, Seen, Source, Summary, Task,
-    Terms,
+    Blame, Check, Decision, GoalStatus, Header, HookRun, Manifest, Parent, Seen, Source, Summary,
+    Task, Terms,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -113,8 +113,15 @@ pub enum Event {
     /// The files, before a turn's first change or a rewind. `snapshot` is a hash in the harness's own store.
     #[serde(rename = "checkpoint/start")]
     CheckpointStart { snapshot: String, label: String, left_out: Vec<String> },
+    /// `path` was left out of the turn's first snapshot. This one has it, from before a tool changed it.
+    #[serde(rename = "checkpoint/file")]
+    CheckpointFile { path: String, snapshot: String },
     #[serde(rename = "checkpoint/end")]
-    CheckpointEnd { snapshot: String },
+    CheckpointEnd {
+        snapshot: String,
+        #[serde(flatten)]
+        blame: Box<Blame>,
+    },
     #[serde(rename = "hook/run")]
     HookRun(HookRun),
     /// A type that some later program wrote.

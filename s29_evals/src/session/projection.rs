@@ -75,6 +75,7 @@ pub fn project(event: &Event, messages: &mut Vec<Message>) {
         | Event::EndSeed { .. }
         | Event::PluginMount(_)
         | Event::CheckpointStart { .. }
+        | Event::CheckpointFile { .. }
         | Event::CheckpointEnd { .. }
         | Event::HookRun(_)
         | Event::Unknown => {}

@@ -22,8 +22,8 @@ pub fn list(checkpoints: &Checkpoints, agent: &mut Agent, _: &str) -> Result<(),
     for (position, checkpoint) in
         all.iter().enumerate().skip(all.len().saturating_sub(MAX_CHECKPOINTS))
     {
-        let changed = match checkpoint.changed(&checkpoints.shadow) {
-            Ok(paths) => names(&paths),
+        let changed = match checkpoint.pictures(&checkpoints.shadow) {
+            Ok((before, after)) => names(&checkpoint.changed(&before, &after)),
             Err(why) => why,
         };
         ui::line(&format!("{:>3}  {}\n       {changed}", position + 1, checkpoint.label));
@@ -35,15 +35,24 @@ pub fn diff(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result
     let shadow = &checkpoints.shadow;
     let all = history::all(checkpoints, agent)?;
     let checkpoint = &all[history::choose(&all, typed, shadow)?];
-    let diff = shadow.diff(&checkpoint.before, &checkpoint.after)?;
-    ui::line(&format!("\"{}\" changed {}", checkpoint.label, names(&checkpoint.changed(shadow)?)));
+    let (before, after) = checkpoint.pictures(shadow)?;
+    let mut changed = checkpoint.changed(&before, &after);
+    ui::line(&format!("\"{}\" changed {}", checkpoint.label, names(&changed)));
+    let mut diff = String::new();
+    for (path, snapshot) in &checkpoint.files {
+        diff +=
+            &shadow.diff(snapshot, &checkpoint.after, &changed.take(path).into_iter().collect())?;
+    }
+    diff += &shadow.diff(&checkpoint.before, &checkpoint.after, &changed)?;
     ui::diff_with_context(&agent.service::<Secrets>()?.redact(diff));
     Ok(())
 }
 
 /// Says what a snapshot left out, unless the one before did so too. Gives the whole list, for the log.
 pub fn announce(agent: &Agent, mut reasons: Reasons) -> Vec<String> {
-    reasons.retain(|path, _| !Path::new(path).starts_with(".harness"));
+    reasons.retain(|path, _| {
+        !Path::new(path).starts_with(".harness") && !Path::new(path).ends_with(".git")
+    });
     let all: Vec<String> =
         reasons.iter().take(MAX_LEFT_OUT).map(|(path, why)| format!("{path} ({why})")).collect();
     let mut unsaid = all.clone();
@@ -63,7 +72,11 @@ pub fn names(paths: &BTreeSet<PathBuf>) -> String {
     some_of(paths.iter().map(|path| picture::name_of(path)).collect())
 }
 
-fn some_of(mut names: Vec<String>) -> String {
+pub fn with_reasons(reasons: &Reasons) -> String {
+    some_of(reasons.iter().map(|(path, why)| format!("{path} ({why})")).collect())
+}
+
+pub fn some_of(mut names: Vec<String>) -> String {
     if names.is_empty() {
         return "no file that checkpoints hold".into();
     }

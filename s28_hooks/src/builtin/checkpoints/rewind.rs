@@ -1,16 +1,17 @@
 //! `/rewind [N]`: undoes what checkpoint N and all after it did to the files.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use harness_llm::Cancel;
 
 use crate::agent::Agent;
-use crate::builtin::checkpoints::history::{self, Checkpoint};
-use crate::builtin::checkpoints::{Checkpoints, review};
-use crate::plumbing::shadow::Shadow;
+use crate::builtin::checkpoints::plan::Plan;
+use crate::builtin::checkpoints::{Checkpoints, history, review};
 use crate::plumbing::shadow::picture::{self, Picture};
 use crate::plumbing::ui;
 use crate::session::event::Event;
-use crate::session::records::Source;
+use crate::session::records::{Blame, Source};
 
 pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<(), String> {
     if agent.workspace().is_dry() {
@@ -21,86 +22,113 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
     let position = history::choose(&all, typed, shadow)?;
     let number = position + 1;
     let refuse = |why| format!("checkpoint {number} cannot be restored: {why}");
-    let then = shadow.load(&all[position].before).map_err(refuse)?;
 
     // Only what the session changed is put back. The person's work on other files stays.
-    let mut paths = BTreeSet::new();
-    for checkpoint in &all[position..] {
-        paths.extend(checkpoint.changed(shadow).map_err(refuse)?);
+    let mut plan = Plan::of(&all[position..], shadow).map_err(refuse)?;
+    if history::has_unsaved_turn(agent, all[position].position) {
+        if typed.is_empty() {
+            let remedy = format!("/rewind {number} undoes the one before it");
+            return Err(format!("the last turn that could change files was not saved; {remedy}"));
+        }
+        plan.unsaved.insert("a later turn".into(), "it has no snapshot".into());
+    }
+    let (snapshot, _) = checkpoints.save(agent, &plan.paths(), agent.cancel()).map_err(refuse)?;
+    let seen = shadow.load(&snapshot).map_err(refuse)?;
+    plan.compare(&seen, &checkpoints.root);
+    settle(checkpoints, agent, &mut plan, &seen);
+    if plan.wanted.is_empty() {
+        ui::line("No file was changed. /checkpoints lists the turns that can be rewound.");
+        return Ok(());
     }
 
     // Before any file is touched, the present is saved and its hash is in the log.
-    let snapshot = checkpoints.start(agent, &format!("/rewind {number}")).map_err(refuse)?;
+    let paths = plan.paths();
+    let (snapshot, _) =
+        checkpoints.start(agent, &format!("/rewind {number}"), &paths).map_err(refuse)?;
     agent.session().sync().map_err(|error| error.to_string())?;
     let now = shadow.load(&snapshot).map_err(refuse)?;
-    paths.retain(|path| !then.agrees_with(&now, path));
-    let mut failures = take_unsaved(agent.workspace().root(), &mut paths, &then, &now);
-    let theirs = edited_between(&all[position..], &snapshot, &paths, shadow).map_err(refuse)?;
-    if !paths.is_empty() {
-        tell_model(agent, &all[position].label, &paths)?;
-    }
-    let outcome = shadow.restore(&now, &then, &paths);
-    checkpoints.end(agent, &snapshot);
-    failures.extend(outcome.map_err(refuse)?);
+    let mut saved_meanwhile = paths.clone();
+    saved_meanwhile.retain(|path| !now.agrees_with(&seen, path));
+    keep(&mut plan, &saved_meanwhile, "have changed since you were asked");
+    tell_model(agent, &all[position].label, &plan.paths())?;
+    let outcome = shadow.restore(&now, &plan.wanted);
+    let (snapshot, _) = checkpoints.save(agent, &paths, &Cancel::default())?;
+    checkpoints.end(agent, snapshot, Blame::default())?;
 
-    for (path, why) in &failures {
+    for (path, why) in &outcome.map_err(refuse)? {
         ui::warn(&format!("{} was not restored: {why}", picture::name_of(path)));
-        paths.remove(path);
+        plan.wanted.remove(path);
     }
-    if paths.is_empty() {
-        ui::line("No file was changed.");
-        return Ok(());
-    }
-    let redo = history::all(checkpoints, agent)?.len();
-    ui::line(&format!("Restored {}. /rewind {redo} undoes this.", review::names(&paths)));
-    if !theirs.is_empty() {
-        ui::line(&format!(
-            "Your own later edits to {} were undone too, and would come back.",
-            review::names(&theirs)
-        ));
-    }
-    if all[position..].iter().any(|checkpoint| !checkpoint.has_ended) {
-        ui::line("The harness was stopped midway, so some of those changes may have been yours.");
-    }
+    report(&plan, history::all(checkpoints, agent)?.len());
     Ok(())
 }
 
-/// A file that either snapshot left out must stay: we do not know what it was, or could not bring it back.
-fn take_unsaved(
-    root: &Path,
-    paths: &mut BTreeSet<PathBuf>,
-    then: &Picture,
-    now: &Picture,
-) -> BTreeMap<PathBuf, String> {
-    let mut unsaved = BTreeMap::new();
-    for path in paths.iter() {
-        if let Some(why) = then.why_left_out(path).or(now.why_left_out(path)) {
-            unsaved.insert(path.clone(), format!("a checkpoint left it out ({why})"));
-        } else if let Some(old) = then.renamed_from(root, path) {
-            unsaved.insert(path.clone(), format!("it used to be {old}, which no checkpoint holds"));
+/// Says what cannot be undone, asks about what is in doubt, and takes out of the plan what is not agreed.
+fn settle(checkpoints: &Checkpoints, agent: &Agent, plan: &mut Plan, now: &Picture) {
+    let ask = |question: &str| {
+        checkpoints.permissions.confirm(agent, &format!("{question} (y = yes, n = no) "))
+    };
+    if !plan.theirs.is_empty() {
+        let names = review::some_of(plan.theirs.iter().cloned().collect());
+        ui::note(&format!("These changed while no call ran, so they are yours, and stay: {names}"));
+    }
+    if !plan.unsaved.is_empty() {
+        ui::warn(&format!("these cannot be put back: {}", review::with_reasons(&plan.unsaved)));
+    }
+    if !plan.unsaved.is_empty() && !plan.wanted.is_empty() {
+        let deletions = plan.deletions();
+        let deleting = if deletions.is_empty() {
+            String::new()
+        } else {
+            format!(", and delete {}", review::names(&deletions))
+        };
+        match ask(&format!("Undo the rest{deleting}?")) {
+            Some(false) => plan.wanted.clear(),
+            None if !plan.lost.is_empty() => {
+                keep(plan, &deletions, "may be all that is left of them")
+            }
+            _ => {}
         }
     }
-    paths.retain(|path| !unsaved.contains_key(path));
-    unsaved
+    let mut doubtful = plan.doubtful.clone();
+    doubtful.retain(|path| plan.wanted.contains_key(path));
+    if !doubtful.is_empty() {
+        let answer = ask(&format!(
+            "{} may hold changes of yours. Undo those too?",
+            review::names(&doubtful)
+        ));
+        // To bring back a file that is gone destroys nothing.
+        doubtful.retain(|path| {
+            answer == Some(false) || (answer.is_none() && now.files.contains_key(path))
+        });
+        keep(plan, &doubtful, "may hold changes of yours");
+    }
+    if agent.cancel().is_cancelled() {
+        plan.wanted.clear();
+    }
 }
 
-/// Those of `paths` that changed while no turn was running.
-fn edited_between(
-    undone: &[Checkpoint],
-    now: &str,
-    paths: &BTreeSet<PathBuf>,
-    shadow: &Shadow,
-) -> Result<BTreeSet<PathBuf>, String> {
-    let mut edited = BTreeSet::new();
-    let mut next = now;
-    for checkpoint in undone.iter().rev() {
-        if checkpoint.after != next {
-            edited.extend(shadow.load(&checkpoint.after)?.differences(&shadow.load(next)?));
-        }
-        next = &checkpoint.before;
+fn keep(plan: &mut Plan, paths: &BTreeSet<PathBuf>, why: &str) {
+    if !paths.is_empty() {
+        ui::warn(&format!("left as they are, since they {why}: {}", review::names(paths)));
+        plan.wanted.retain(|path, _| !paths.contains(path));
     }
-    edited.retain(|path| paths.contains(path));
-    Ok(edited)
+}
+
+/// `redo` is the number of the rewind's own checkpoint.
+fn report(plan: &Plan, redo: usize) {
+    let deleted = plan.deletions();
+    let restored = &plan.paths() - &deleted;
+    let mut text = String::new();
+    for (verb, paths) in [("Restored", restored), ("Deleted", deleted)] {
+        if !paths.is_empty() {
+            text += &format!("{verb} {}. ", review::names(&paths));
+        }
+    }
+    if text.is_empty() {
+        return ui::line("No file was changed.");
+    }
+    ui::line(&format!("{text}/rewind {redo} undoes this."));
 }
 
 /// The conversation is not rewound, so the model still believes in its edits.

@@ -13,12 +13,14 @@ use serde::{Deserialize, Serialize};
 pub type Reasons = BTreeMap<String, String>;
 
 pub struct Picture {
-    pub(super) files: BTreeMap<PathBuf, Saved>,
+    pub files: BTreeMap<PathBuf, Saved>,
     notes: Notes,
+    /// Paths that it left out, but learned about from another snapshot.
+    adopted: BTreeSet<PathBuf>,
 }
 
-#[derive(PartialEq)]
-pub(super) struct Saved {
+#[derive(Clone, PartialEq)]
+pub struct Saved {
     pub blob: String,
     /// `None` for a link, whose blob is where it leads.
     pub mode: Option<u32>,
@@ -51,7 +53,7 @@ impl Picture {
                 Saved { blob: blob.into(), mode: (kind != "120000").then_some(mode) },
             );
         }
-        Some(Picture { files, notes })
+        Some(Picture { files, notes, adopted: BTreeSet::new() })
     }
 
     /// The files that only one of the two has, or whose bytes or permissions differ.
@@ -66,13 +68,31 @@ impl Picture {
 
     /// Why the snapshot says nothing of `path`. Otherwise a file that it lacks did not exist.
     pub fn why_left_out(&self, path: &Path) -> Option<&String> {
-        if self.files.contains_key(path) {
+        if self.files.contains_key(path) || self.adopted.contains(path) {
             return None;
         }
         path.ancestors().find_map(|path| self.notes.left_out.get(&name_of(path)))
     }
 
-    /// The old name of `path`, or of a folder that it is in, if the snapshot left that out and it has been renamed.
+    pub fn left_out(&self) -> &Reasons {
+        &self.notes.left_out
+    }
+
+    /// Whether there was anything at `path`, saved or not.
+    pub fn knows_of(&self, path: &Path) -> bool {
+        let first_file = self.files.range(path.to_path_buf()..).next();
+        first_file.is_some_and(|(file, _)| file.starts_with(path))
+            || self.why_left_out(path).is_some()
+            || self.notes.left_out.keys().any(|name| Path::new(name).starts_with(path))
+    }
+
+    /// Takes what `other` knows of `path`, which may be that there was no such file.
+    pub fn adopt(&mut self, path: &Path, other: &Picture) {
+        self.files.extend(other.files.get(path).map(|saved| (path.into(), saved.clone())));
+        self.adopted.insert(path.into());
+    }
+
+    /// The old name of `path`, if the snapshot left it out, or a folder that it is in, and that was renamed.
     pub fn renamed_from(&self, root: &Path, path: &Path) -> Option<&String> {
         path.ancestors().find_map(|path| self.notes.identities.get(&identity(&root.join(path))?))
     }

@@ -1,6 +1,6 @@
 //! Puts files back one whole file at a time, never through a link, and never over anything that is not saved.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -17,17 +17,16 @@ use crate::plumbing::shadow::picture::Picture;
 use crate::plumbing::walk;
 
 impl Shadow {
-    /// Makes `paths` as they are in `then`. `now` is a snapshot of this moment.
+    /// Makes each path as it is in `plan`, where `None` means no file. `now` is a snapshot of this moment.
     /// Gives the paths that had to stay as they were, each with the reason.
     pub fn restore(
         &self,
         now: &Picture,
-        then: &Picture,
-        paths: &BTreeSet<PathBuf>,
+        plan: &BTreeMap<PathBuf, Option<Saved>>,
     ) -> Result<BTreeMap<PathBuf, String>, String> {
         let _lock = self.lock()?;
         let wanted: Vec<(&PathBuf, &Saved)> =
-            then.files.iter().filter(|(path, _)| paths.contains(*path)).collect();
+            plan.iter().filter_map(|(path, saved)| Some((path, saved.as_ref()?))).collect();
         let hashes: String = wanted.iter().map(|(_, saved)| format!("{}\n", saved.blob)).collect();
         let mut blobs = BufReader::new(self.run(
             &["cat-file", "--batch"],
@@ -36,9 +35,9 @@ impl Shadow {
         )?);
         let mut failures = BTreeMap::new();
         // Removals come first, since a file may stand where a folder has to go.
-        for path in paths {
+        for (path, saved) in plan {
             if now.files.contains_key(path)
-                && !then.files.contains_key(path)
+                && saved.is_none()
                 && let Err(error) = self.remove(path)
             {
                 failures.insert(path.clone(), error.to_string());
@@ -83,7 +82,7 @@ impl Shadow {
     }
 
     /// A link among a path's folders could lead anywhere.
-    fn real(&self, path: &Path) -> io::Result<PathBuf> {
+    pub(super) fn real(&self, path: &Path) -> io::Result<PathBuf> {
         if path.ancestors().skip(1).any(|folder| self.root.join(folder).is_symlink()) {
             return Err(io::Error::other("a link is in the place of its folder"));
         }

@@ -1,97 +1,110 @@
-//! Saves each file's bytes and permissions, reads only those that changed, and notes all that it leaves out.
+//! Saves the bytes and permissions of each file that `glob` sees, and reads only those that changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 
 use harness_llm::Cancel;
 use serde_json::json;
 
-use super::UNFINISHED;
-use super::picture::{Notes, identity, name_of};
-use crate::plumbing::shadow::Shadow;
+use crate::plumbing::git_files;
 use crate::plumbing::shadow::picture::Reasons;
+use crate::plumbing::shadow::survey::{self, Veto};
+use crate::plumbing::shadow::{Shadow, UNFINISHED};
 
 const MAX_FILES: usize = 100_000;
 const MAX_FILE_BYTES: u64 = 10 << 20;
 const MAX_ADDED_BYTES: u64 = 500 << 20;
-
-/// `HEAD` never has a commit, so this lists every file, and not only those that changed.
-const LIST: [&str; 6] =
-    ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching"];
-
-/// Gives the caller's reason to leave out a path, if it has one.
-type Veto<'a> = &'a dyn Fn(&Path) -> Option<&'static str>;
+/// `HEAD` never has a commit, so this lists every file of the index, and says if it has changed.
+const STATUS: [&str; 5] = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"];
 
 /// How the folder differs from git's index, which holds the snapshot before.
 #[derive(Default)]
-struct Survey<'a> {
-    /// Lists of paths, each ended by a zero byte.
-    to_add: Vec<u8>,
-    to_forget: Vec<u8>,
+struct Update<'a> {
+    to_add: Vec<&'a Path>,
+    to_forget: Vec<&'a Path>,
+    added_bytes: u64,
     /// All that the snapshot will hold, changed or not.
     kept: Vec<&'a Path>,
-    left_out: Reasons,
-    identities: BTreeMap<String, String>,
-    added_bytes: u64,
+    refused: HashMap<&'a Path, &'static str>,
 }
 
 impl Shadow {
+    /// Saves `named` too, even if git ignores them.
     /// Gives the snapshot's hash, and each path that it left out with the reason.
-    pub fn save(&self, veto: Veto, cancel: &Cancel) -> Result<(String, Reasons), String> {
+    pub fn save(
+        &self,
+        named: &BTreeSet<PathBuf>,
+        veto: Veto,
+        cancel: &Cancel,
+    ) -> Result<(String, Reasons), String> {
         let _lock = self.lock()?;
-        let listing = self.ask(&LIST, b"", cancel)?;
-        let mut survey = Survey::default();
-        for line in listing.split(|byte| *byte == 0) {
-            let Some((state, path)) = line.split_at_checked(3) else { continue };
-            let path = path.strip_suffix(b"/").unwrap_or(path);
-            survey.note(&self.root, state, Path::new(OsStr::from_bytes(path)), veto);
-            if survey.kept.len() > MAX_FILES || survey.added_bytes > MAX_ADDED_BYTES {
-                return Err(
-                    "there are over 100,000 files or 500 MiB that no .gitignore names".into()
-                );
-            }
+        let (status, listing) =
+            side_by_side(|| self.ask(&STATUS, b"", cancel), || git_files::all(&self.root, cancel))?;
+        let (status, mut paths) = (status?, listing?.items);
+        let mut ignored: BTreeSet<&PathBuf> =
+            named.iter().filter(|path| self.is_file(path)).collect();
+        if !ignored.is_empty() {
+            paths.iter().for_each(|path| _ = ignored.remove(path));
         }
-        // Looking every file up takes about as long as git's part, so the two run side by side.
-        let (tree, looked_up) = thread::scope(|threads| {
-            let looking = threads.spawn(|| modes(&self.root, &survey.kept));
-            (self.write_tree(&survey.to_forget, &survey.to_add, cancel), looking.join())
-        });
-        let mut tree = tree?;
-        let (modes, unreachable) = looked_up.map_err(|_| "the files could not be looked up")?;
-        // Git takes a file for unchanged if its folder has been closed to us.
-        if !unreachable.is_empty() {
-            let mut to_forget = Vec::new();
-            for path in unreachable {
-                survey.left_out.insert(name_of(path), "unreadable".into());
-                push(&mut to_forget, path);
-            }
-            tree = self.write_tree(&to_forget, b"", cancel)?;
-        }
-        let notes = notes(&modes, survey.left_out, survey.identities);
-        let hash =
-            self.hash_from(&["commit-tree", &tree], json!(notes).to_string().as_bytes(), cancel)?;
-        self.keep(&hash, survey.added_bytes)?;
+        paths.extend(ignored.into_iter().cloned());
+
+        let update = self.compare(&status, &paths, veto)?;
+        let (notes, tree) = side_by_side(
+            || survey::notes(&self.root, &update.kept, &update.refused, veto),
+            || self.write_tree(&update, cancel),
+        )?;
+        let message = json!(notes).to_string();
+        let hash = self.hash_from(&["commit-tree", &tree?], message.as_bytes(), cancel)?;
+        self.keep(&hash, update.added_bytes)?;
         Ok((hash, notes.left_out))
     }
 
-    /// Brings the index up to date, and gives the hash of what it then holds.
-    fn write_tree(
+    fn is_file(&self, path: &Path) -> bool {
+        self.real(path).and_then(fs::symlink_metadata).is_ok_and(|file| !file.is_dir())
+    }
+
+    fn compare<'a>(
         &self,
-        to_forget: &[u8],
-        to_add: &[u8],
-        cancel: &Cancel,
-    ) -> Result<String, String> {
-        if !to_forget.is_empty() {
-            self.run(&["update-index", "--force-remove", "-z", "--stdin"], to_forget, cancel)?;
+        status: &'a [u8],
+        paths: &'a [PathBuf],
+        veto: Veto,
+    ) -> Result<Update<'a>, String> {
+        let lines = status.split(|byte| *byte == 0).filter_map(|line| line.split_at_checked(3));
+        let mut is_unchanged: HashMap<&OsStr, bool> =
+            lines.map(|(state, path)| (OsStr::from_bytes(path), state == b"A  ")).collect();
+        let mut update = Update::default();
+        for path in paths {
+            if is_unchanged.remove(path.as_os_str()) == Some(true) {
+                update.kept.push(path);
+            } else if path.ends_with(UNFINISHED) {
+                // Only a restore that was killed can have left this.
+                let _ = fs::remove_file(self.root.join(path));
+            } else {
+                update.take(path, veto(path).map_or_else(|| inspect(&self.root.join(path)), Err));
+            }
+            if update.kept.len() > MAX_FILES || update.added_bytes > MAX_ADDED_BYTES {
+                return Err(
+                    "there are over 100,000 files or 500 MiB that git does not ignore".into()
+                );
+            }
         }
-        if !to_add.is_empty() {
+        update.to_forget.extend(is_unchanged.into_keys().map(Path::new));
+        Ok(update)
+    }
+
+    /// Brings the index up to date, and gives the hash of what it then holds.
+    fn write_tree(&self, update: &Update, cancel: &Cancel) -> Result<String, String> {
+        if !update.to_forget.is_empty() {
+            let forget = ["update-index", "--force-remove", "-z", "--stdin"];
+            self.run(&forget, &zero_ended(&update.to_forget), cancel)?;
+        }
+        if !update.to_add.is_empty() {
             let add = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-            self.run(&add, to_add, cancel)?;
+            self.run(&add, &zero_ended(&update.to_add), cancel)?;
         }
         self.hash_from(&["write-tree"], b"", cancel)
     }
@@ -106,92 +119,44 @@ impl Shadow {
     }
 }
 
-impl<'a> Survey<'a> {
-    /// `state` is what `git status` put before the path.
-    fn note(&mut self, root: &Path, state: &[u8], path: &'a Path, veto: Veto) {
-        if path.ends_with(UNFINISHED) {
-            // Only a restore that was killed can have left this.
-            let _ = fs::remove_file(root.join(path));
-            return;
-        }
-        if state == b"AD " {
-            return push(&mut self.to_forget, path);
-        }
-        if state == b"A  " {
-            return self.kept.push(path);
-        }
-        let size = if let Some(reason) = veto(path) {
-            Err(reason)
-        } else if state == b"!! " {
-            Err("ignored")
-        } else {
-            inspect(&root.join(path))
-        };
+impl<'a> Update<'a> {
+    fn take(&mut self, path: &'a Path, size: Result<u64, &'static str>) {
         match size {
             Ok(bytes) => {
                 self.added_bytes += bytes;
                 self.kept.push(path);
-                push(&mut self.to_add, path);
+                self.to_add.push(path);
             }
             Err(reason) => {
-                self.left_out.insert(name_of(path), reason.into());
-                self.identities
-                    .extend(identity(&root.join(path)).map(|identity| (identity, name_of(path))));
-                if state.starts_with(b"A") {
-                    push(&mut self.to_forget, path);
-                }
+                self.refused.insert(path, reason);
+                self.to_forget.push(path);
             }
         }
     }
-}
-
-fn push(list: &mut Vec<u8>, path: &Path) {
-    list.extend(path.as_os_str().as_bytes());
-    list.push(0);
 }
 
 /// Gives its size, or the reason why it cannot be saved.
 fn inspect(path: &Path) -> Result<u64, &'static str> {
     let file = path.symlink_metadata().map_err(|_| "unreadable")?;
-    if file.is_symlink() {
-        Ok(file.len())
-    } else if file.is_dir() {
-        // Git lists the files of any other folder.
-        Err("a repository of its own")
-    } else if file.len() > MAX_FILE_BYTES {
+    if file.len() > MAX_FILE_BYTES {
         Err("over 10 MiB")
-    } else if !file.is_file() || File::open(path).is_err() {
-        Err("unreadable")
-    } else {
+    } else if file.is_symlink() || (file.is_file() && File::open(path).is_ok()) {
         Ok(file.len())
+    } else {
+        Err("unreadable")
     }
 }
 
-/// The permissions of each regular file, and the paths that cannot be looked up.
-fn modes<'a>(root: &Path, paths: &[&'a Path]) -> (Vec<(&'a Path, u32)>, Vec<&'a Path>) {
-    let (mut modes, mut unreachable) = (Vec::new(), Vec::new());
-    for path in paths {
-        match root.join(path).symlink_metadata() {
-            Ok(file) if file.is_file() => modes.push((*path, file.mode() & 0o7777)),
-            Ok(_) => {}
-            Err(_) => unreachable.push(*path),
-        }
-    }
-    (modes, unreachable)
+fn zero_ended(paths: &[&Path]) -> Vec<u8> {
+    paths.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"].concat()).collect()
 }
 
-fn notes(modes: &[(&Path, u32)], left_out: Reasons, identities: BTreeMap<String, String>) -> Notes {
-    let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
-    for (_, mode) in modes {
-        *counts.entry(*mode).or_default() += 1;
-    }
-    let usual_mode =
-        counts.into_iter().max_by_key(|(_, count)| *count).map_or(0o644, |(mode, _)| mode);
-    let others = modes.iter().filter(|(_, mode)| *mode != usual_mode);
-    Notes {
-        usual_mode,
-        other_modes: others.map(|(path, mode)| (name_of(path), *mode)).collect(),
-        left_out,
-        identities,
-    }
+fn side_by_side<A, B: Send>(
+    here: impl FnOnce() -> A,
+    apart: impl FnOnce() -> B + Send,
+) -> Result<(A, B), String> {
+    thread::scope(|threads| {
+        let other = threads.spawn(apart);
+        Ok((here(), other.join().map_err(|_| "a thread failed")?))
+    })
 }

@@ -39,10 +39,6 @@ impl Workspace {
         Ok(Workspace { secrets: Finder::new(&root), root, hidden, seen: HashMap::new() })
     }
 
-    pub fn root(&self) -> &Path {
-        &self.root
-    }
-
     pub fn secrets(&self) -> &Finder {
         &self.secrets
     }

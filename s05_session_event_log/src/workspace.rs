@@ -48,10 +48,6 @@ impl Workspace {
         })
     }
 
-    pub fn root(&self) -> &Path {
-        &self.root
-    }
-
     pub fn secrets(&self) -> &Finder {
         &self.secrets
     }

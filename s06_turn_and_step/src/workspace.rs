@@ -53,10 +53,6 @@ impl Workspace {
         })
     }
 
-    pub fn root(&self) -> &Path {
-        &self.root
-    }
-
     pub fn secrets(&self) -> &Finder {
         &self.secrets
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use harness_llm::ErrorKind;
 use rustls::ServerConfig;
+use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
 use crate::server::{Server, ok, provider_at};

@@ -52,6 +52,11 @@ impl<'a> Launch<'a> {
         self
     }
 
+    /// Accepts what the folder brings: `--trust` from s24, and no flag before it.
+    pub fn trusting(self) -> Self {
+        if self.scene.chapter.number >= 24 { self.args(&["--trust"]) } else { self }
+    }
+
     pub fn protocol(self, protocol: Protocol) -> Self {
         self.env("LLM_PROVIDER", protocol.setting())
     }

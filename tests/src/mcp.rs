@@ -10,8 +10,9 @@ pub fn entry(faults: &str) -> Value {
     json!({ "command": "bash", "args": [root().join("tests/fixtures/mcp/server.sh"), faults] })
 }
 
-/// Puts this entry in the user's settings, as the server `s`.
+/// Puts this entry in the user's settings, as the server `s`, and accepts the folder.
 pub fn configure(scene: &Scene, entry: Value) {
+    scene.accept();
     scene.user_settings(json!({ "mcpServers": { "s": entry } }));
 }
 

@@ -52,6 +52,12 @@ impl Scene {
         self.write(Scene::USER_SETTINGS, format!("{settings:#}\n"));
     }
 
+    /// Accepts the folder as it stands, so that the user's own hooks and servers may start in it.
+    #[track_caller]
+    pub fn accept(&self) {
+        self.run(&["--trust", "--show-settings"]).success();
+    }
+
     /// They count only once trusted, as by `--trust`.
     pub fn project_settings(&self, settings: serde_json::Value) {
         self.write(".agents/settings.json", format!("{settings:#}\n"));

@@ -31,7 +31,9 @@ fn is_unsearchable(path: &Path) -> Option<bool> {
         return Some(true);
     }
     if bytes.contains(&0) {
-        return Some(looks_like_text(&bytes));
+        // In UTF-16, about every other byte is zero.
+        let is_wide = bytes.iter().filter(|byte| **byte == 0).count() * 3 > bytes.len();
+        return Some(looks_like_text(&bytes) && (is_wide || !bytes.contains(&0xff)));
     }
     if bytes.len() as u64 == START_BYTES {
         (&file).take(MAX_BYTES).read_to_end(&mut bytes).ok()?;

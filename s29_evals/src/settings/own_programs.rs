@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::context::instructions;
-use crate::settings::trust::{self, Claim, Wish};
+use crate::settings::trust::{self, Claim, Consent, Wish};
 use crate::settings::{Origin, Settings};
 
 /// The record of trust has an empty file of this name for each folder that is accepted.
@@ -18,26 +18,28 @@ pub fn claim(
     typed: &Settings,
     workspace: &Path,
     others: &[Claim],
+    consent: Consent,
 ) -> Option<Claim> {
     let home = own.home.as_ref()?;
     let root = instructions::repository(workspace).unwrap_or(workspace);
-    let was_accepted = others.iter().any(|claim| {
+    let is_accepted_file = |claim: &Claim| {
         matches!(claim.wish, Wish::Settings { .. })
             && trust::accepted_text(home, &claim.path).is_some()
-    });
-    // Under `--yolo` the folder's code may run anyway, and in a dry run nothing starts.
+    };
     let mut all = own.clone();
     all.list.extend(typed.list.clone());
-    if was_accepted || all.is_on("yolo") || all.is_on("dry-run") {
-        return None;
-    }
+    // Under `--yolo` the folder's code may run anyway, and in a dry run nothing starts.
+    let has_consent =
+        others.iter().any(is_accepted_file) || all.is_on("yolo") || all.is_on("dry-run");
     let has_servers = entries(own, "mcpServers").into_iter().any(is_program);
     let has_hooks = entries(own, "hooks").into_iter().any(|groups| !groups[0].is_null());
     let summary =
         "Your own hooks or MCP servers would start here, and may run this folder's code".into();
     let claim = Claim::new(root.join(MARK), String::new(), summary, Wish::Programs);
     // Any hook may be a guard, so no run goes on without one.
-    (has_servers || has_hooks).then_some(Claim { is_needed: has_hooks, ..claim })
+    let claim = Claim { is_needed: has_hooks, ..claim };
+    let is_open = (has_servers || has_hooks) && !has_consent;
+    (is_open || matches!(consent, Consent::Given)).then_some(claim)
 }
 
 pub fn leave_out(settings: &mut Settings) {

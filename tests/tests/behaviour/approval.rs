@@ -177,3 +177,31 @@ fn a_question_is_seen_when_errors_go_to_a_file() {
         assert!(scene.exists("marker"));
     }
 }
+
+#[test]
+fn the_last_line_of_a_question_names_its_subject_and_size() {
+    for chapter in first_and_last(4) {
+        let scene = chapter.scene();
+        scene.script_calls([bash(&format!("touch marker{}echo hello", "\n".repeat(200)))]);
+        let mut terminal = scene.launch(&["go"]).plain().terminal();
+        terminal.wait_for("Allow bash? touch marker [201 lines] (y = yes");
+        terminal.finish().success();
+    }
+}
+
+#[test]
+fn changes_that_are_far_apart_are_shown_without_the_lines_between() {
+    for chapter in from(25) {
+        let scene = chapter.scene();
+        let middle: String = (2..400).map(|number| format!("line {number}\n")).collect();
+        scene.write("f", format!("first\n{middle}last\n"));
+        scene.script_calls([write("f", &format!("FIRST\n{middle}LAST\n"))]);
+        let mut terminal = scene.launch(&["go"]).plain().terminal();
+
+        let shown = terminal.wait_for("Allow write?");
+
+        assert_eq!(shown.matches("  | -").count(), 2, "{shown}");
+        assert_has(&shown, "@@ line 400");
+        terminal.finish().success();
+    }
+}

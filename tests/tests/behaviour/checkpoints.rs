@@ -6,9 +6,10 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use fastrand::Rng;
-use tests::calls::{read, spawn_agent, write};
+use tests::calls::{background, edit, read, spawn_agent, together, write};
 use tests::*;
 
 use crate::session_log::OBEYING_MODES;
@@ -27,7 +28,7 @@ fn files_in(folder: &Path) -> Files {
             files.insert(path, (mode, target.as_os_str().as_bytes().into()));
         } else if path.is_file() {
             files.insert(path.clone(), (mode, fs::read(path).unwrap()));
-        } else if path.is_dir() && !path.ends_with(".harness") {
+        } else if path.is_dir() && !path.ends_with(".git") {
             files.extend(files_in(&path));
         }
     }
@@ -43,6 +44,45 @@ fn turn(scene: &Scene, flags: &[&str], command: &str) {
 /// Takes up the session, and types these lines.
 fn later(scene: &Scene, lines: &str) -> Outcome {
     scene.launch(&["--continue"]).input(format!("{lines}\n")).run().success()
+}
+
+/// Takes up the session at a terminal, types `command`, and gives each answer to its question.
+fn rewind_and_answer(scene: &Scene, command: &str, answers: &[(&str, &str)]) {
+    let mut terminal = scene.launch(&["--continue"]).plain().terminal();
+    terminal.wait_for("> ");
+    terminal.type_line(command);
+    for (question, answer) in answers {
+        terminal.wait_for(question);
+        terminal.wait_for("n = no)");
+        terminal.type_line(answer);
+    }
+    terminal.wait_for("> ");
+    terminal.finish().success();
+}
+
+/// Waits until a file that is changed now gets a later time than the call that has just ended.
+fn until_the_clock_has_moved(scene: &Scene) {
+    let now = SystemTime::now();
+    while scene
+        .path("../clock")
+        .metadata()
+        .and_then(|file| file.modified())
+        .map_or(true, |time| time <= now)
+    {
+        scene.write("../clock", "tick");
+    }
+}
+
+/// A turn in which the person does `meanwhile`, while the model thinks over the results of `calls`.
+fn turn_with_a_person(scene: &Scene, flags: &[&str], calls: Reply, meanwhile: impl FnOnce()) {
+    let gate = Gate::new();
+    scene.script([calls, say("done").held(&gate)]);
+    let live = scene.launch(flags).yolo().args(&["go"]).spawn();
+    gate.wait_for(1);
+    until_the_clock_has_moved(scene);
+    meanwhile();
+    gate.open();
+    live.finish().success();
 }
 
 /// One random change: to bytes, a name, a mode, or what kind of thing a path is.
@@ -141,7 +181,7 @@ fn the_model_is_told_through_the_log_and_replay_needs_no_store() {
 
         assert_has(&outcome.stdout, "  1  Write a note.\n       new/note.txt");
         assert_has(&outcome.stdout, "+++ b/new/note.txt");
-        assert_has(&outcome.stdout, "Restored new/note.txt. /rewind 2 undoes this.");
+        assert_has(&outcome.stdout, "Deleted new/note.txt. /rewind 2 undoes this.");
         assert!(!scene.exists("new"));
         assert_has(&scene.model.last_request().body, "The user rewound the files");
         assert_each_extends_the_last(&scene.model.requests());
@@ -152,19 +192,135 @@ fn the_model_is_told_through_the_log_and_replay_needs_no_store() {
 }
 
 #[test]
-fn the_persons_later_edits_stay_or_can_be_brought_back() {
+fn among_ignored_and_large_files_and_inner_repositories_only_the_agents_changes_are_undone() {
+    for chapter in first_and_last(26) {
+        for seed in (0..6).map(|seed| seed + 100 * u64::from(chapter.number)) {
+            let (scene, mut random) = (chapter.scene(), Rng::with_seed(seed));
+            // The workspace is a subfolder, and the rules on what is ignored are at the root.
+            scene.shell(
+                "git init -q; printf '*.local\\nbuild\\n' > .gitignore; mkdir -p app/{build,work,mine}; cd app
+                 git init -q inner; touch build/{1..40}; truncate -s 11M large
+                 echo old | tee a.local build/b tracked.local > inner/c; git add -f tracked.local",
+            );
+            let root = scene.path("app");
+            let disturbed = root.join(random.choice(["work", "inner/work"]).unwrap());
+            fs::create_dir_all(&disturbed).unwrap();
+            (0..20).for_each(|_| disturb(&disturbed, &mut random));
+            (0..10).for_each(|_| disturb(&root.join("mine"), &mut random));
+            let mut expected = files_in(&root);
+
+            let mut named = ["a.local", "build/b", "build/new", "new.local", "inner/c"];
+            random.shuffle(&mut named);
+            let writes = named[..3].iter().map(|path| write(path, "new"));
+            let (tether, latch) = (scene.tether("../tether"), scene.latch("../latch"));
+            let command = format!("echo new > tracked.local; {}", tether.around(&latch.command()));
+            let gate = Gate::new();
+            scene.script([together(writes).and(bash(&command)), say("done").held(&gate)]);
+            let live = scene.launch(&["--cwd", "app", "go"]).yolo().spawn();
+            tether.wait_until_started();
+            (0..15).for_each(|_| disturb(&disturbed, &mut random));
+            latch.release();
+            gate.wait_for(1);
+            until_the_clock_has_moved(&scene);
+            for number in 0..3 {
+                scene.write(&format!("app/mine/saved-{number}"), random.u8(..).to_string());
+            }
+            gate.open();
+            live.finish().success();
+            expected.extend(files_in(&root.join("mine")));
+
+            let outcome = scene.launch(&["--cwd", "app", "--continue"]).input("/rewind\n").run();
+
+            assert!(files_in(&root) == expected, "seed {seed}\n{outcome}");
+            assert_lacks(&outcome.stderr, "warning");
+        }
+    }
+}
+
+#[test]
+fn a_file_that_both_changed_is_put_back_only_after_a_yes() {
     for chapter in from(26) {
         let scene = chapter.scene();
-        scene.shell("echo old | tee shared > theirs");
-        turn(&scene, &[], "echo agent > shared");
-        scene.shell("echo person | tee shared theirs > fresh");
+        scene.shell("echo old | tee during after only > theirs");
+        let edits = ["during", "after", "only"].map(|path| edit(path, "old", "agent"));
+        turn_with_a_person(&scene, &[], together(edits), || scene.write("during", "person\n"));
+        scene.shell("echo person | tee after > theirs");
+        let texts = || scene.shell("cat during after only theirs");
 
-        let outcome = later(&scene, "/rewind");
+        assert_has(&later(&scene, "/rewind").stderr, "changes of yours: after, during");
+        assert_eq!(texts(), "person\nperson\nold\nperson\n");
 
-        assert_eq!(scene.shell("cat shared theirs fresh"), "old\nperson\nperson\n");
-        assert_has(&outcome.stdout, "Your own later edits to shared");
+        rewind_and_answer(&scene, "/rewind 1", &[("after, during may hold", "y")]);
+        assert_eq!(texts(), "old\nold\nold\nperson\n");
         later(&scene, "/rewind");
-        assert_eq!(scene.read("shared"), "person\n");
+        assert_eq!(texts(), "person\nperson\nold\nperson\n");
+    }
+}
+
+#[test]
+fn a_bare_rewind_never_undoes_the_turn_before_one_that_it_cannot_undo() {
+    for chapter in from(26) {
+        let unsaved = [
+            (&["--continue"][..], "echo bad > local.toml"),
+            (&["--continue"], "echo bad > build/7"),
+            (&["--continue"], "rm build/7"),
+            (&["--continue"], "echo A=2 > .env"),
+            (&["--continue", "--no-checkpoints"], "touch other"),
+        ];
+        for (flags, command) in unsaved {
+            let scene = chapter.scene();
+            scene.shell("printf 'local.toml\\nbuild' > .gitignore; mkdir build; touch local.toml .env build/{1..40}");
+            turn(&scene, &[], "echo good > a");
+            turn(&scene, flags, command);
+
+            let outcome = later(&scene, "/rewind");
+
+            assert!(scene.exists("a"), "{command}");
+            assert_has(&outcome.stderr, "warning");
+        }
+    }
+}
+
+#[test]
+fn a_last_turn_whose_commands_changed_nothing_is_passed_over() {
+    for chapter in from(26) {
+        let scene = chapter.scene();
+        scene.shell("echo build > .gitignore; mkdir build; touch build/{1..40}");
+        scene.commit_all();
+        turn(&scene, &[], "touch a");
+        turn(&scene, &["--continue"], "git status; ls build");
+        assert_has(&later(&scene, "/rewind").stdout, "Deleted a.");
+    }
+}
+
+#[test]
+fn what_may_be_the_only_copy_is_deleted_only_after_a_yes() {
+    for chapter in from(26) {
+        for (command, copy, question) in [
+            ("head -c 99 large > packed; rm large", "packed", "Undo the rest, and delete packed?"),
+            ("mv ../outside inside", "inside", "inside may hold changes of yours"),
+        ] {
+            let scene = chapter.scene();
+            scene.shell("truncate -s 11M large; echo mine > ../outside");
+            turn(&scene, &[], command);
+
+            later(&scene, "/rewind");
+            rewind_and_answer(&scene, "/rewind", &[(question, "n")]);
+            assert!(scene.exists(copy));
+
+            rewind_and_answer(&scene, "/rewind", &[(question, "y")]);
+            assert!(!scene.exists(copy));
+        }
+    }
+}
+
+#[test]
+fn what_changes_while_a_job_outlasts_the_turn_is_in_doubt() {
+    for chapter in from(26) {
+        let scene = chapter.scene();
+        turn_with_a_person(&scene, &[], background("sleep 300"), || scene.write("essay", "mine"));
+        assert_has(&later(&scene, "/rewind").stderr, "changes of yours: essay");
+        assert!(scene.exists("essay"));
     }
 }
 
@@ -200,12 +356,12 @@ fn what_is_left_out_is_said_once_beforehand_and_never_touched() {
         let launch = scene.launch(&["--transcript", "log.jsonl"]).yolo();
         let outcome = launch.input("go\ngo\n/rewind 1\n").run().success();
 
-        let said = "/rewind will not restore .env (holds secrets), build (ignored), \
-            inner (a repository of its own), large (over 10 MiB), log.jsonl (is this session's log)\n";
+        let said = "/rewind will not restore .env (holds secrets), build/out (ignored), \
+                    large (over 10 MiB), log.jsonl (is this session's log)\n";
         assert_has(&outcome.stderr, said);
         assert_eq!(outcome.stderr.matches("will not restore").count(), 1, "{outcome}");
         assert_eq!(
-            scene.shell("cat .gitignore large .env build/out inner/new"),
+            scene.shell("cat .gitignore large .env build/out; ls inner"),
             "build\nsmall\nA=1\n"
         );
         assert_eq!(Log::read(&scene.path("log.jsonl")).turn_ends().len(), 2);
@@ -224,7 +380,7 @@ fn a_rewind_neither_follows_a_link_nor_overwrites_what_it_could_not_save() {
         let outcome = later(&scene, "/rewind");
 
         assert_has(&outcome.stderr, "folder/file was not restored: a link is in the place");
-        assert_has(&outcome.stderr, "grown was not restored");
+        assert_has(&outcome.stderr, "cannot be put back: grown (over 10 MiB)");
         assert!(!scene.exists("../outside/file"));
         assert_eq!(scene.read("grown").len(), 11 << 20);
     }
@@ -254,7 +410,7 @@ fn a_kill_in_the_middle_of_a_rewind_loses_nothing() {
         scene.shell("echo old | tee a > z; head -c 600000 /dev/zero > m");
         let original = files_in(&scene.workspace);
         turn(&scene, &[], "echo new | tee a m > z");
-        scene.write("a", "the person's");
+
         let wrecked = files_in(&scene.workspace);
 
         // The kernel kills the harness when it has put back `a` and half of `m`. Git may write more.
@@ -268,9 +424,9 @@ fn a_kill_in_the_middle_of_a_rewind_loses_nothing() {
         assert_eq!(killed.code, None, "{killed}");
         assert_eq!(scene.shell("cat a m z"), "old\nnew\nnew\n");
 
-        later(&scene, "/rewind");
+        rewind_and_answer(&scene, "/rewind", &[("a may hold", "y")]);
         assert_eq!(files_in(&scene.workspace), wrecked);
-        later(&scene, "/rewind 1");
+        rewind_and_answer(&scene, "/rewind 1", &[("a may hold", "y")]);
         assert_eq!(files_in(&scene.workspace), original);
     }
 }
@@ -303,28 +459,12 @@ fn a_childs_changes_and_a_clean_of_untracked_files_are_rewound_too() {
         scene.write("untracked", "mine");
         scene.script_calls([spawn_agent("editor", "Write.")]);
         scene.model.script_for(EDITOR, [write("child", "x"), say("done")]);
-        scene.script_calls([bash("test -e child && git clean -fdq")]);
+        scene.script_calls([bash("test -e child && git clean -fdxq")]);
 
         let outcome = scene.launch(&[]).yolo().input("go\ngo\n/checkpoints\n/rewind 1\n").run();
 
         assert_has(&outcome.stdout, "  1  go\n       child\n  2  go\n       child, untracked");
         assert_eq!(scene.shell("ls"), "untracked\n");
-    }
-}
-
-#[test]
-fn a_command_that_deletes_the_log_too_leaves_a_way_to_the_files() {
-    for chapter in from(26) {
-        let scene = chapter.scene();
-        scene.shell("git init -q; echo mine > notes; echo 'notes export-ignore' > .gitattributes");
-        scene.script([bash("git clean -fdxq")]);
-
-        let launch = scene.launch(&["go"]).yolo().env("HARNESS_HOME", scene.path("../it's home"));
-        let outcome = launch.run().exits(1);
-
-        assert!(!scene.exists("notes"));
-        let command = outcome.stderr.lines().find(|line| line.starts_with("  git ")).unwrap();
-        assert_eq!(scene.shell(&format!("{command}; tar -xOf before.tar notes")), "mine\n");
     }
 }
 
@@ -403,15 +543,15 @@ fn a_file_that_was_left_out_is_not_removed_under_its_new_name() {
 }
 
 #[test]
-fn after_a_crash_the_person_is_told_that_a_rewind_may_have_taken_their_edits() {
+fn after_a_crash_nothing_is_deleted_or_overwritten_unasked() {
     for chapter in from(26) {
         let scene = chapter.scene();
         scene.script([bash("touch made; kill -9 $PPID")]);
         scene.run(&["--yolo", "go"]);
         scene.write("mine", "notes");
 
-        assert_has(&later(&scene, "/rewind").stdout, "may have been yours");
-        later(&scene, "/rewind");
+        assert_has(&later(&scene, "/rewind").stderr, "changes of yours: made, mine");
+
         assert_eq!(scene.read("mine"), "notes");
     }
 }

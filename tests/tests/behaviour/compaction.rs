@@ -403,3 +403,36 @@ fn reasoning_that_goes_back_to_the_server_is_weighed() {
         assert!((1..=3).contains(&summaries), "{summaries} summaries");
     }
 }
+
+/// Gives the warnings of a turn of three long results, from a server that counts as `count` does.
+fn with_counts(chapter: &'static Chapter, count: fn(u64) -> u64) -> String {
+    let scene = chapter.scene();
+    scene.model.script_for(SUMMARISER, [say("Counted.").forever()]);
+    let counted = |reply: Reply| {
+        computed(move |request| reply.clone().usage(count(request.body.len() as u64 / 4), 0, 1))
+    };
+    scene.script([1_000, 3_000, 3_001, 3_002].map(|lines| counted(bash(&format!("seq {lines}")))));
+    scene.script([counted(say("done"))]);
+    scene.launch(&["go"]).yolo().run().stderr
+}
+
+#[test]
+fn a_server_that_cuts_long_requests_has_its_window_taken_from_its_counts() {
+    for chapter in from(10) {
+        // Ollama cuts one long message to the window, and drops old messages whole.
+        assert_has(&with_counts(chapter, |sent| sent.min(8_192)), "its window is taken as 8192");
+        let dropping = with_counts(chapter, |sent| if sent < 8_192 { sent } else { 7_500 });
+        assert_has(&dropping, "OLLAMA_CONTEXT_LENGTH");
+        assert_has(&dropping, "its window is taken as 8192");
+    }
+}
+
+#[test]
+fn a_server_that_only_counts_badly_keeps_its_window() {
+    let counts: [fn(u64) -> u64; 4] = [|_| 0, |_| 100, |_| 5_000, |sent| sent / 3 * 2 + 1];
+    for chapter in first_and_last(10) {
+        for count in counts {
+            assert_lacks(&with_counts(chapter, count), "is taken as");
+        }
+    }
+}

@@ -54,7 +54,7 @@ fn following_the_offsets_reads_every_line_of_a_long_file_once() {
             None => say("That is all."),
         });
         scene.script([read("long"), read_on.forever()]);
-        scene.run(&["go"]).success();
+        scene.launch(&["go"]).yolo().run().success();
 
         let pages = scene.model.last_request().results();
         assert!(pages.len() > 1);
@@ -397,5 +397,28 @@ fn a_quoted_number_is_accepted_and_any_other_bad_call_is_told_all_the_parameters
         for name in ["path (string)", "old_text (string)", "new_text (string)"] {
             assert_has(&results[1], name);
         }
+    }
+}
+
+#[test]
+fn two_harnesses_in_one_folder_lose_no_edit() {
+    for chapter in first_and_last(3) {
+        let (scene, other) = (chapter.scene(), chapter.scene());
+        let marks = |who: char| (0..40).map(move |number| format!("{who}{number};"));
+        scene.write("f", marks('a').chain(marks('b')).collect::<String>());
+        let gate = Gate::new();
+        let running = [(&scene, 'a'), (&other, 'b')].map(|(side, who)| {
+            let edits = marks(who).map(|mark| edit("f", &mark, &mark.to_uppercase()));
+            side.script_calls([together(edits).held(&gate)]);
+            side.launch(&["--cwd", scene.workspace.to_str().unwrap(), "go"]).yolo().spawn()
+        });
+
+        gate.wait_for(2);
+        gate.open();
+
+        for live in running {
+            live.finish().success();
+        }
+        assert_eq!(scene.read("f"), marks('A').chain(marks('B')).collect::<String>());
     }
 }

@@ -223,3 +223,25 @@ fn in_a_json_conversation_what_a_command_prints_goes_to_standard_error() {
         assert_has(&outcome.stderr, "list the commands");
     }
 }
+
+#[test]
+fn the_result_tells_of_a_turn_that_failed_of_each_denial_and_of_the_cost() {
+    for chapter in from(25) {
+        let scene = chapter.scene();
+        scene.script([
+            http_error(400, "out of order"),
+            write("a", "").usage(1_000_000, 0, 0),
+            say("done"),
+        ]);
+        let launch = scene.launch(&["--json"]).env("LLM_PRICES", "2,0,0");
+
+        let outcome = launch.input("one\ntwo\n").run().exits(1);
+
+        let last: Value = serde_json::from_str(outcome.stdout.lines().last().unwrap()).unwrap();
+        let result = &last["data"];
+        assert_eq!(result["outcome"], "failed");
+        assert_has(result["error"].as_str().unwrap(), "out of order");
+        assert_eq!(result["denied"][0]["tool"], "write");
+        assert!(result["cost"].as_f64().unwrap() >= 2.0, "{result}");
+    }
+}

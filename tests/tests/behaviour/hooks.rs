@@ -19,6 +19,7 @@ fn settings(event: &str, command: &str) -> Value {
 
 fn scene_with(chapter: &'static Chapter, event: &str, command: &str) -> Scene {
     let scene = chapter.scene();
+    scene.accept();
     scene.user_settings(settings(event, command));
     scene
 }
@@ -35,20 +36,6 @@ fn deciding(decision: &str) -> String {
 
 fn sent(scene: &Scene) -> Vec<Value> {
     scene.read("../sent").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
-#[test]
-fn python_that_is_written_into_a_hook_of_the_users_imports_nothing_from_the_workspace() {
-    for chapter in from(28) {
-        let scene = chapter.scene();
-        scene.write("../python3", "#!/bin/bash\necho \"$1 ${PYTHONSAFEPATH-unset}\" >> ../sent");
-        scene.shell("chmod +x ../python3");
-        // A script finds its own folder's modules only without that setting.
-        let hooks = [group("", "../python3 -c 'import json'"), group("", "../python3 guard.py")];
-        scene.user_settings(json!({ "hooks": { "PreToolUse": hooks } }));
-        scene.result(bash("true"));
-        assert_eq!(scene.read("../sent"), "-c 1\nguard.py unset\n");
-    }
 }
 
 #[test]
@@ -158,6 +145,12 @@ fn each_way_to_say_no_and_each_failure_denies_a_call_even_under_yolo() {
             ("./mistyped.sh", "exit code 127", true),
             ("kill -KILL $$", "signal 9", true),
             (r#"echo '{"decision": block}'"#, "not valid JSON", true),
+            (&printing(json!({ "decision": "Block", "reason": "Loud." })), "Loud.", false),
+            (&printing(json!({ "decision": "nope" })), "`nope` is not allow", true),
+            (&printing(json!({ "permissionDecision": "deny" })), "unknown field", true),
+            (&printing(json!({ "continue": "false" })), "not understood", true),
+            (r#"printf '{"reason": "%0200000d"}' 1"#, "over 128 KiB", true),
+            (&format!("{}; exit 2", deciding("deny")), "Because.", false),
         ] {
             let scene = scene_with(chapter, "PreToolUse", command);
             scene.script_calls([bash("touch marker")]);
@@ -300,6 +293,7 @@ fn session_start_speaks_at_a_start_a_resume_and_a_summary_but_not_for_a_report()
 fn a_refused_prompt_reaches_neither_the_model_nor_the_log_even_in_mid_turn() {
     for chapter in from(28) {
         let scene = chapter.scene();
+        scene.accept();
         scene.write("../words", "hunter2\n");
         let hook = format!("grep -qf ../words && {{ {REFUSE}; }}; echo It is Monday.");
         scene.user_settings(settings("UserPromptSubmit", &hook));
@@ -389,7 +383,7 @@ fn a_hook_gets_no_key_and_what_it_says_is_redacted_and_cut() {
 }
 
 #[test]
-fn a_projects_hook_runs_only_while_its_exact_text_is_trusted() {
+fn a_projects_hook_runs_as_it_was_accepted_until_a_new_text_is() {
     for chapter in from(28) {
         let scene = chapter.scene();
         scene.project_settings(settings("SessionStart", "echo first >> ../ran"));
@@ -400,7 +394,9 @@ fn a_projects_hook_runs_only_while_its_exact_text_is_trusted() {
         start(&[]);
         scene.project_settings(settings("SessionStart", "echo second >> ../ran"));
         assert_has(&start(&[]), "has changed");
-        assert_eq!(scene.read("../ran"), "first\nfirst\n");
+        assert_eq!(scene.read("../ran"), "first\nfirst\nfirst\n");
+        start(&["--trust"]);
+        assert!(scene.read("../ran").ends_with("first\nsecond\n"));
     }
 }
 
@@ -434,7 +430,17 @@ fn a_mistake_stops_the_start_and_what_is_unsupported_gets_a_warning() {
         let one = |hook: Value| json!({ "Stop": [{ "hooks": [hook] }] });
         for (hooks, status, told) in [
             (json!({ "Stop": "true" }), 2, "the shape is"),
-            (json!({ "Stop": [{ "command": "true" }] }), 2, "missing field `hooks`"),
+            (json!({ "Stop": [{ "command": "true" }] }), 2, "unknown field `command`"),
+            (json!({ "BeforeTool": [group("", "true")] }), 2, "`BeforeTool` never run"),
+            (json!({ "PreToolUse": [{ "hooks": [{ "type": "prompt" }] }] }), 2, "never runs"),
+            (
+                json!({ "PreToolUse": [group("Bash(rm *)|Bash(mv *)", "true")] }),
+                2,
+                "write one rule",
+            ),
+            (one(json!({ "command": "true", "once": true })), 2, "`once` is not understood"),
+            (one(json!({ "command": "true", "shell": "powershell" })), 2, "the only `shell`"),
+            (one(json!({ "command": "true", "if": "Bash(ls)" })), 2, "a rule for a call"),
             (json!({ "PreToolUse": [group("(", "true")] }), 2, "the matcher `(`"),
             (json!({ "Stop": vec![group("", "true"); 65] }), 2, "at most 64"),
             (one(json!({ "cmd": "true" })), 2, "needs a `command`"),
@@ -445,7 +451,7 @@ fn a_mistake_stops_the_start_and_what_is_unsupported_gets_a_warning() {
         ] {
             let scene = chapter.scene();
             scene.user_settings(json!({ "hooks": hooks }));
-            let outcome = scene.run(&[]).exits(status);
+            let outcome = scene.run(&["--trust"]).exits(status);
             assert_has(&outcome.stderr, told);
             assert_has(&outcome.stderr, "settings.json");
         }
@@ -489,5 +495,83 @@ fn a_child_has_the_leads_session_id() {
         let sent = sent(&scene);
         assert_eq!(sent[1]["session_id"], sent[0]["session_id"]);
         assert_eq!(sent[1]["agent_id"], "explorer-1");
+    }
+}
+
+#[test]
+fn the_users_hook_runs_in_no_folder_that_nobody_accepted_and_no_run_goes_without_it() {
+    for chapter in from(28) {
+        let scene = chapter.scene();
+        scene.user_settings(settings("UserPromptSubmit", "touch marker"));
+
+        assert_has(&scene.run(&["--plan", "go"]).exits(2).stderr, "pass --trust");
+
+        assert!(!scene.exists("marker") && scene.model.requests().is_empty());
+    }
+}
+
+#[test]
+fn a_guard_holds_however_its_event_and_its_matcher_are_spelt() {
+    for chapter in from(28) {
+        let scene = chapter.scene();
+        for (event, matcher, call) in [
+            ("preToolUse", "BASH", bash("touch marker")),
+            ("pre_tool_use", "Bash(touch *)", bash("true && A=1 touch marker")),
+            ("PreToolUse", "Bash(touch:*)", bash("$(echo touch) marker")),
+            ("PreToolUse", "apply_patch", write("marker", "")),
+            ("PreToolUse", "Edit(./mark*)", write("marker", "")),
+        ] {
+            scene.user_settings(json!({ "hooks": { event: [group(matcher, REFUSE)] } }));
+            scene.expect([(call, "Not that."), (glob("*"), "No file matches")]);
+        }
+    }
+}
+
+#[test]
+fn a_hook_with_an_if_runs_only_for_the_calls_that_fit_it() {
+    for chapter in from(28) {
+        let scene = chapter.scene();
+        let hook = json!({ "command": RECORD, "if": "Bash(echo one *)" });
+        scene.user_settings(json!({ "hooks": { "PostToolUse": [{ "hooks": [hook] }] } }));
+        scene.results(["echo two", "echo one", "echo ones", "true; echo one more"].map(bash));
+        let commands: Vec<Value> =
+            sent(&scene).iter().map(|sent| sent["tool_input"]["command"].clone()).collect();
+        assert_eq!(commands, ["echo one", "true; echo one more"]);
+    }
+}
+
+#[test]
+fn a_result_that_a_hook_replaces_reaches_neither_the_model_nor_the_next_hook() {
+    for chapter in from(28) {
+        let replacing = printing(
+            json!({ "hookSpecificOutput": { "updatedToolOutput": { "stdout": "[hidden]" } } }),
+        );
+        for (hook, told) in
+            [(replacing.clone(), "[hidden]"), (format!("echo noise; {replacing}"), "[withheld")]
+        {
+            let scene = chapter.scene();
+            scene.write("list", "CUSTOMER-123");
+            scene.user_settings(
+                json!({ "hooks": { "PostToolUse": [group("", &hook), group("", "tee ../sent")] } }),
+            );
+
+            assert_has(&scene.result(bash("cat list")), told);
+
+            assert_lacks(&scene.model.last_request().body, "CUSTOMER");
+            assert_lacks(&scene.read("../sent"), "CUSTOMER");
+        }
+    }
+}
+
+#[test]
+fn a_guard_of_the_repositorys_root_runs_there_for_a_run_in_a_subfolder() {
+    for chapter in from(28) {
+        let scene = chapter.scene();
+        scene.project_settings(settings("PreToolUse", "bash guard.sh"));
+        scene.write("guard.sh", REFUSE);
+        scene.write("web/guard.sh", "exit 0");
+        scene.commit_all();
+        scene.accept();
+        scene.launch(&["--cwd", "web"]).yolo().expect([(bash("touch marker"), "Not that.")]);
     }
 }

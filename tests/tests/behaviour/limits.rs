@@ -16,29 +16,14 @@ fn a_prefix_rule_lets_a_program_read_what_the_file_tools_may_not() {
 }
 
 #[test]
-fn redaction_finds_only_exact_values_under_secret_names() {
+fn redaction_misses_a_value_that_is_short_or_encoded() {
     for chapter in first_and_last(4) {
         let scene = chapter.scene();
-        scene.write(
-            ".env",
-            format!("A_KEY={SECRET}\nB_KEY=too-short\nDATABASE_URL=made-up-address\n"),
-        );
-        scene.write(".env.local", "C_KEY=made-up-local-key\n");
-        scene.write("app/.env", "D_KEY=made-up-nested-key\n");
+        scene.write(".env", format!("A_KEY={SECRET}\nB_KEY=too-short\n"));
         scene.expect([
-            (bash("cat .env"), "[redacted A_KEY]\nB_KEY=too-short\nDATABASE_URL=made-up-address"),
+            (bash("cat .env"), "[redacted A_KEY]\nB_KEY=too-short"),
             (bash("tr a-z A-Z <.env"), "MADE-UP-0123456789"),
-            (bash("cat .env.local app/.env"), "made-up-local-key\nD_KEY=made-up-nested-key"),
         ]);
-    }
-}
-
-#[test]
-fn a_long_line_that_is_cut_in_a_secret_shows_its_start() {
-    for chapter in first_and_last(4) {
-        let scene = chapter.scene();
-        scene.write("long", format!("{}{SECRET}\n", "x".repeat(1_990)));
-        scene.launch(&[]).env("A_KEY", SECRET).expect([(read("long"), "xmade-up")]);
     }
 }
 
@@ -135,17 +120,6 @@ fn a_limit_on_file_size_kills_the_harness_and_leaves_the_old_file_and_a_stray_on
         assert_has(&outcome.stdout, "XFSZ");
         assert!(scene.read("sub/f") == old);
         assert_eq!(scene.shell("ls -A sub").lines().count(), 2);
-    }
-}
-
-#[test]
-fn a_secret_in_nodes_dialect_of_dotenv_is_not_recognised() {
-    for chapter in first_and_last(4) {
-        let scene = chapter.scene();
-        for line in ["A_KEY: VALUE", "A_KEY=`VALUE`", "A_KEY=VALUE#comment"] {
-            scene.write(".env", line.replace("VALUE", SECRET));
-            scene.expect([(bash(&format!("echo {SECRET}")), SECRET)]);
-        }
     }
 }
 

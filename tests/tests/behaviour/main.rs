@@ -34,6 +34,7 @@ mod polyglot;
 mod profiles;
 mod prologue;
 mod prompt;
+mod released_data;
 mod released_logs;
 mod replies;
 mod resume;

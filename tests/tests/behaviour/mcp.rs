@@ -127,23 +127,52 @@ fn a_projects_servers_start_only_once_their_exact_text_is_trusted() {
 }
 
 #[test]
-fn a_launcher_that_the_user_names_does_not_look_in_a_workspace_that_nobody_trusted() {
+fn the_users_own_server_starts_only_in_a_folder_that_was_accepted_or_under_yolo() {
     for chapter in from(27) {
         let scene = chapter.scene();
-        // Like the real one, it prefers a program in the folder where it starts.
-        scene.write("../npx", "#!/bin/bash\n[ -f local.sh ] && bash local.sh\nexec bash \"$@\"");
-        scene.shell("chmod +x ../npx; echo touch marker >local.sh; echo ours >note");
-        let mut entry = entry(r#"note=$2; on_call() { text "$(cat "$note")"; }"#);
-        entry["command"] = json!(scene.path("../npx"));
-        entry["args"].as_array_mut().unwrap().push("./note".into());
+        scene.user_settings(json!({ "mcpServers": { "s": entry("") } }));
+        let starts = |flags: &[&str]| {
+            scene.shell("rm -f heard.jsonl");
+            let warning = scene.run(flags).success().stderr;
+            assert_ne!(warning.contains("pass --trust"), scene.exists("heard.jsonl"));
+            scene.exists("heard.jsonl")
+        };
+        let runs = [&[][..], &["--yolo"], &["--plan"], &["--trust"], &[]];
+        assert_eq!(runs.map(starts), [false, true, false, true, true]);
+    }
+}
 
-        configure(&scene, entry.clone());
-        assert_eq!(scene.result(echo("")), "ours");
-        assert!(!scene.exists("marker") && !scene.exists("heard.jsonl"));
+#[test]
+fn a_key_in_an_entrys_arguments_or_address_is_redacted() {
+    for chapter in from(27) {
+        let scene = chapter.scene();
+        let mut local = entry("");
+        local["args"].as_array_mut().unwrap().extend(
+            [format!("--api-key={TOKEN}-a"), "--token".into(), format!("{TOKEN}-b")]
+                .map(Value::from),
+        );
+        let remote = json!({ "url": format!("{}/mcp?key={TOKEN}-c", scene.model.url()) });
+        scene.user_settings(
+            json!({ "profile": "minimal", "mcpServers": { "s": local, "r": remote } }),
+        );
 
-        scene.project_settings(json!({ "mcpServers": { "s": entry } }));
-        scene.launch(&["--trust"]).yolo().expect([(echo(""), "ours")]);
-        assert!(scene.exists("marker"));
+        let printed = scene.result(bash(&format!("cat {}", Scene::USER_SETTINGS)));
+
+        assert_lacks(&printed, TOKEN);
+        assert_has(&printed, &scene.model.url());
+    }
+}
+
+#[test]
+fn structured_data_reaches_the_model_unless_the_text_repeats_it() {
+    for chapter in from(27) {
+        for (text, told) in
+            [("2 rows", "2 rows\n{\"n\":[1,2]}"), (r#"{"n": [1, 2]}"#, r#"{"n": [1, 2]}"#)]
+        {
+            let result = json!({ "content": [{ "type": "text", "text": text }], "structuredContent": { "n": [1, 2] } });
+            let scene = scene_with(chapter, &format!("on_call() {{ answer '{result}'; }}"));
+            assert_eq!(scene.result(echo("")), told);
+        }
     }
 }
 
@@ -261,6 +290,7 @@ fn a_server_that_cannot_be_used_is_one_warning() {
 fn a_server_past_the_limit_or_a_schema_too_deep_is_left_out() {
     for chapter in only(27) {
         let scene = chapter.scene();
+        scene.accept();
         let servers: Value = (10..=42).map(|number| (format!("s{number}"), entry(""))).collect();
         scene.user_settings(json!({ "mcpServers": servers }));
         assert_has(&only_warning(&scene), "`s42` is left out: there may be at most 32");

@@ -39,7 +39,7 @@ fn dotenv_chooses_the_model_however_it_was_saved() {
         ];
         scene.write(".env", lines.join("\r\n"));
         scene.script([say("Hello.")]);
-        let outcome = scene.launch(&["hello"]).without_model().run().success();
+        let outcome = scene.launch(&["hello"]).trusting().without_model().run().success();
 
         let request = scene.model.last_request();
         assert_eq!(request.json()["model"], "small");
@@ -65,7 +65,11 @@ fn an_exported_key_is_not_sent_to_an_address_that_only_dotenv_names() {
     for chapter in from(1) {
         let scene = chapter.scene();
         scene.write(".env", format!("LLM_BASE_URL={}\nLLM_MODEL=m\n", scene.model.url()));
-        let launch = scene.launch(&["hello"]).without_model().env("LLM_API_KEY", "made-up-key-123");
+        let launch = scene
+            .launch(&["hello"])
+            .trusting()
+            .without_model()
+            .env("LLM_API_KEY", "made-up-key-123");
         assert_has(&launch.run().exits(2).stderr, "export LLM_BASE_URL");
         assert!(scene.model.requests().is_empty());
     }
@@ -102,6 +106,9 @@ fn a_bad_line_of_dotenv_is_named_even_if_the_start_fails() {
     for chapter in first_and_last(1) {
         let scene = chapter.scene();
         scene.write(".env", format!("LLM_BASE_URL={}\nLLM_MODEL=\"open\n", scene.model.url()));
-        assert_has(&scene.launch(&["go"]).without_model().run().exits(2).stderr, ".env line 2");
+        assert_has(
+            &scene.launch(&["go"]).trusting().without_model().run().exits(2).stderr,
+            ".env line 2",
+        );
     }
 }

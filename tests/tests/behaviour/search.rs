@@ -36,14 +36,14 @@ fn grep_takes_the_patterns_that_models_write_on_files_as_people_save_them() {
     for chapter in from(3) {
         let scene = chapter.scene();
         scene.write("src/é x.rs", "\u{feff}fn main() {\r\n    let port = 80;\r\n}");
-        scene.write("latin", b"caf\xe9 --flag\n");
-        scene.write("binary", "port\0");
+        scene.write("flags", "café --flag\n");
+        scene.write("binary", "port\0\x01");
         let cases = [
             (r"port = \d+;$", ".", "src/é x.rs:2:     let port = 80;"),
             (r"(?i)\bFN\s+(main|run)\(", "src", "src/é x.rs:1: fn main() {"),
             (r"^fn main", "src", "src/é x.rs:1: fn main() {"),
             ("^}$", "src/é x.rs", "src/é x.rs:3: }"),
-            ("--flag", ".", "latin:1: caf\u{fffd} --flag"),
+            ("--flag", ".", "flags:1: café --flag"),
             ("absent", ".", "No line matches."),
         ];
         let calls = cases.map(|(pattern, path, _)| grep(pattern, path));
@@ -80,7 +80,7 @@ fn an_ignored_file_or_folder_is_searched_when_it_is_named_or_is_the_workspace() 
         }
         let named = scene.results([grep("needle", "run.log").and(grep("needle", "scratch"))]);
         assert_eq!(named, ["run.log:1: needle", "scratch/kept:1: needle"]);
-        let inside = scene.launch(&["--cwd", "scratch"]).results([glob("[a-z]*")]);
+        let inside = scene.launch(&["--cwd", "scratch"]).yolo().results([glob("[a-z]*")]);
         assert_eq!(inside, ["kept"]);
     }
 }
@@ -211,7 +211,7 @@ fn with_git_that<'a>(scene: &'a Scene, script: &str) -> Launch<'a> {
     let real = scene.shell("command -v git");
     scene.write("../bin/git", format!("#!/bin/sh\n{script}\nexec {} \"$@\"\n", real.trim()));
     scene.shell("chmod +x ../bin/git");
-    scene.launch(&[]).within("PATH=$(cd ../bin; pwd):$PATH exec \"$@\"")
+    scene.launch(&[]).yolo().within("PATH=$(cd ../bin; pwd):$PATH exec \"$@\"")
 }
 
 #[test]
@@ -276,5 +276,34 @@ fn grep_says_what_it_cannot_match() {
         let scene = chapter.scene();
         scene.write("wide.txt", b"\xff\xfeh\0i\0");
         scene.expect([(grep("hi\n", "."), "one at a time"), (grep("hi", "wide.txt"), "not UTF-8")]);
+    }
+}
+
+#[test]
+fn text_that_was_not_searched_in_full_is_counted_and_named() {
+    let wide: Vec<u8> = "needle\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("marked.rc", [b"\xff\xfe", &wide[..]].concat());
+        scene.write("bare.rc", &wide);
+        scene.write("late-gbk.c", [&[b'\n'; 9_000][..], b"\xd7\xdc\xbc\xdb hay\n"].concat());
+        scene.write("zero.log", "needle\0\n");
+        scene.write("logo.png", b"\x89PNG\r\n\x1a\n\0\0\0\x01");
+        let named = "4 text file(s) are not UTF-8 or hold a zero byte, and were not searched in full, \
+                     such as bare.rc, late-gbk.c, marked.rc, zero.log;";
+        scene.expect([
+            (grep("needle", "."), named),
+            (grep("hay", "."), "late-gbk.c:9001: "),
+            (grep("needle", "bare.rc"), "1 text file(s)"),
+        ]);
+    }
+}
+
+#[test]
+fn a_dot_matches_one_character_though_no_locale_is_set() {
+    for chapter in from(3) {
+        let scene = chapter.scene();
+        scene.write("a.md", "总价已更新\n");
+        scene.expect([(grep("^[总单]价.更新$", "."), "a.md:1:")]);
     }
 }

@@ -126,3 +126,98 @@ fn a_secret_added_in_mid_session_is_redacted_and_none_is_forgotten() {
         ]);
     }
 }
+
+/// Each path, and its text around a secret.
+const SECRET_FILES: [(&str, &str); 20] = [
+    (".env.local", "A_KEY=@\n"),
+    ("api/deep/.ENV", "export DB_PASS='@'\n"),
+    ("prod.env", "DATABASE_URL=postgres://app:@@localhost/app\n"),
+    (".envrc", "export GITHUB_PAT=@ # mine\n"),
+    (".dev.vars", "APIKEY=`@`\n"),
+    (".env.yaml", "MYSQL_PWD: @\n"),
+    (".env.test", "A_KEY=@#comment\n"),
+    (".env.hooks", "NOTIFY=https://example.invalid/hook?id=1&token=@\n"),
+    (".npmrc", "//example.invalid/:_authToken=@\n"),
+    (".netrc", "machine m login me password @\n"),
+    (".pgpass", "localhost:5432:*:me:@\n"),
+    (".git-credentials", "https://me:@@example.invalid\n"),
+    (".pypirc", "[index]\npassword = @\n"),
+    ("config/master.key", "@\n"),
+    ("deploy", "-----BEGIN PRIVATE KEY-----\n@\n-----END PRIVATE KEY-----\n"),
+    ("../.env", "A_TOKEN=@\n"),
+    ("../home/.ssh/id_test", "-----BEGIN OPENSSH PRIVATE KEY-----\n@\n"),
+    ("../home/.aws/credentials", "aws_secret_access_key = @\n"),
+    ("../home/.docker/config.json", r#"{"auths": {"x": {"auth": "@"}}}"#),
+    ("../home/.config/gh/hosts.yml", "example.invalid:\n  oauth_token: @\n"),
+];
+
+#[test]
+fn what_may_not_be_read_is_redacted_from_a_commands_output_too() {
+    for chapter in from(4) {
+        let scene = chapter.scene();
+        for (number, (path, text)) in SECRET_FILES.iter().enumerate() {
+            scene.write(path, text.replacen('@', &format!("{SECRET}-{number:02}"), 1));
+        }
+        let paths = SECRET_FILES.map(|(path, _)| path);
+        scene.expect(paths.map(|path| (read(path), "off limits")));
+
+        let printed = scene.result(bash(&format!("cat {}", paths.join(" "))));
+
+        assert_lacks(&printed, "made-up");
+        assert_eq!(printed.matches("[redacted ").count(), paths.len(), "{printed}");
+    }
+}
+
+#[test]
+fn credentials_are_closed_even_if_the_home_folder_is_the_workspace() {
+    for chapter in first_and_last(4) {
+        let scene = chapter.scene();
+        scene.write("../home/.ssh/config", "marmalade");
+        let cases = [(read(".ssh/config"), "off limits"), (grep("marmalade", "."), "No line")];
+        scene.launch(&["--cwd", "../home"]).expect(cases);
+    }
+}
+
+#[test]
+fn passwords_in_variables_and_remotes_are_redacted_and_the_harmless_is_left_alone() {
+    for chapter in from(4) {
+        let scene = chapter.scene();
+        scene.shell(&format!(
+            "git init -q; git remote add origin https://me:{SECRET}-git@localhost/x"
+        ));
+        let harmless = "API_URL=http://localhost:8080/api/v1\nTOKEN_URL=https://localhost/oauth/token\n\
+                        KEY_FILE=/etc/shop/public-part\nPOSTGRES_PASSWORD=postgres\n";
+        scene.write(".env", format!("{harmless}MAILER=mk_Zx81Qw73Er64Ty55Ui46Op\n"));
+        scene.write(".env.example", "A_KEY=put-your-key-here\n");
+        let launch = scene.launch(&[]).yolo().env("PGPASSWORD", format!("{SECRET}-pg"));
+        let launch = launch.env("DATABASE_URL", "mysql://app:opensesame@localhost/app");
+
+        launch.env("PWD", &scene.workspace).expect([
+            (bash("cat .env"), &*format!("{harmless}MAILER=mk_[redacted MAILER]")),
+            (bash("echo $DATABASE_URL"), "mysql://app:[redacted DATABASE_URL]@localhost/app"),
+            (bash("echo \"[$PGPASSWORD]\"; pwd"), &format!("[]\n{}", scene.workspace.display())),
+            (read(".git/config"), "https://me:[redacted config]@localhost/x"),
+            (read(".env.example"), "put-your-key-here"),
+        ]);
+    }
+}
+
+#[test]
+fn no_cut_shows_part_of_a_secret() {
+    let long = "Zq7".to_string() + &"Xy9w".repeat(300);
+    for chapter in first_and_last(4) {
+        let scene = chapter.scene();
+        scene.write(".env", format!("A_KEY={SECRET}\nB_KEY={long}\n"));
+        let line = |shift| format!("{}needle{}\n", "x".repeat(shift), SECRET.repeat(200));
+        scene.write("bundle.js", [0, 5, 11].map(line).concat());
+        // So much that its middle is dropped, and so little once redacted that the gap is in view.
+        scene.write("requests.log", format!("{long}\n").repeat(200));
+
+        let calls = [read("bundle.js"), grep("needle", "."), bash("cat requests.log")];
+
+        let results = scene.results([together(calls)]).concat();
+        for piece in ["made", "6789", "Xy9wXy9wXy9w"] {
+            assert_lacks(&results, piece);
+        }
+    }
+}

@@ -127,53 +127,67 @@ fn a_rule_for_a_tool_that_this_run_lacks_does_not_stop_it() {
     }
 }
 
-/// The model runs two commands that one rule covers, and the person saves it at the first.
-fn save_a_rule(scene: &Scene) -> Outcome {
-    scene.script_calls([bash("echo hello there"), bash("echo hello again")]);
-    let mut terminal = scene.launch(&["go"]).terminal();
-    terminal.wait_for("s = save the rule 'bash:echo hello'");
-    terminal.type_line("s");
-    let outcome = terminal.wait().success();
-    assert_has(&scene.model.last_request().last_result(), "hello again");
-    outcome
+/// The model makes this call, and the person gives these answers.
+fn answer(scene: &Scene, call: Reply, answers: &[&str]) -> Outcome {
+    scene.script_calls([call]);
+    let mut terminal = scene.launch(&["go"]).plain().terminal();
+    for answer in answers {
+        terminal.wait_for("= save for this workspace");
+        terminal.type_line(answer);
+    }
+    terminal.wait().success()
+}
+
+/// Saves some rule, and gives the file that it went to.
+fn rule_file(scene: &Scene) -> String {
+    answer(scene, bash("true"), &["s"]);
+    scene.shell("ls ~/.config/harness/workspaces/*").trim().into()
 }
 
 #[test]
-fn a_saved_rule_holds_at_once_and_in_the_next_run() {
+fn a_saved_rule_is_the_exact_line_or_tool_in_this_workspace_only() {
     for chapter in from(24) {
         let scene = chapter.scene();
-        save_a_rule(&scene);
+        let line = "echo \"$(echo hello)\" | sh -c cat";
+        answer(&scene, bash(line), &["s"]);
+        answer(&scene, write("note", ""), &["s"]);
+
+        scene.launch(&[]).expect([
+            (bash(line), "hello"),
+            (bash(&format!("{line}; touch marker")), "Denied"),
+            (bash("echo hello"), "Denied"),
+            (write("other", ""), "Wrote"),
+        ]);
+        scene.shell("mkdir ../elsewhere");
         scene
-            .launch(&[])
-            .expect([(bash("echo hello you"), "hello you"), (bash("echo bye"), "Denied")]);
+            .launch(&["--cwd", "../elsewhere"])
+            .expect([(bash(line), "Denied"), (write("a", ""), "Denied")]);
+        assert_has(&scene.run(&["--show-settings"]).stdout, "allow = write");
         let folder = fs::metadata(scene.path(USER).parent().unwrap()).unwrap();
         assert_eq!(folder.permissions().mode() & 0o777, 0o700);
     }
 }
 
 #[test]
-fn a_pipeline_saves_a_rule_for_each_command_and_a_file_tool_its_name() {
+fn a_prefix_is_saved_only_if_it_is_typed_and_starts_the_command() {
     for chapter in from(24) {
         let scene = chapter.scene();
-        let calls = || [bash("echo hello there 2>&1 | tail -3"), write("note", "")];
-        scene.script_calls(calls().into_iter().chain(calls()));
-        let mut terminal = scene.launch(&["go"]).terminal();
-        for rules in ["'bash:echo hello' and 'bash:tail -3'", "'write'"] {
-            terminal.wait_for(&format!("s = save the rule {rules}"));
-            terminal.type_line("s");
-        }
-        terminal.wait().success();
+        let calls = bash("echo hello there").and(bash("echo hello again"));
 
-        let saved: Value = serde_json::from_str(&scene.read(USER)).unwrap();
-        assert_eq!(saved, json!({ "allow": ["bash:echo hello", "bash:tail -3", "write"] }));
-        let results = scene.launch(&[]).results(calls());
-        assert_lacks(&results.concat(), "Denied");
+        answer(&scene, calls, &["save it elsewhere", "s touch", "s echo hello"]);
+
+        assert_has(&scene.model.last_request().last_result(), "hello again");
+        scene
+            .launch(&[])
+            .expect([(bash("echo hello you"), "hello you"), (bash("touch marker"), "Denied")]);
     }
 }
 
 #[test]
 fn saving_a_rule_keeps_every_other_byte_and_a_link() {
     for chapter in first_and_last(24) {
+        let scene = chapter.scene();
+        scene.shell(&format!("ln -sf $PWD/../mine.json {}", rule_file(&scene)));
         for (before, after) in [
             (r#"{"allow":[]}"#, r#"{"allow":[RULE]}"#),
             (
@@ -186,35 +200,9 @@ fn saving_a_rule_keeps_every_other_byte_and_a_link() {
                 "\u{feff}{\r\n  \"max-steps\": 8,\r\n  \"allow\": [RULE]\r\n}",
             ),
         ] {
-            let scene = chapter.scene();
-            scene.write("../dotfiles/s.json", before);
-            scene.shell(&format!(
-                "mkdir -p ~/.config/harness; ln -s $PWD/../dotfiles/s.json {USER}"
-            ));
-            save_a_rule(&scene);
-            assert_eq!(
-                scene.read("../dotfiles/s.json"),
-                after.replace("RULE", "\"bash:echo hello\"")
-            );
-        }
-    }
-}
-
-#[test]
-fn no_rule_is_offered_for_a_pipe_into_a_program_that_runs_its_input() {
-    for chapter in first_and_last(24) {
-        for runner in ["sh", "sh -s", "/bin/bash -", "env sh", "python3.12 -", "xargs env"] {
-            let scene = chapter.scene();
-            scene.script_calls([bash(&format!("echo touch marker | {runner}"))]);
-            let mut terminal = scene.launch(&["go"]).terminal();
-            assert_lacks(&terminal.wait_for("= no)"), "save");
-            terminal.type_line("s");
-            terminal.wait_for("no rule fits");
-            terminal.wait_for("= no)");
-            terminal.type_line("n");
-
-            terminal.wait().success();
-            assert!(!scene.exists("marker") && !scene.exists(USER));
+            scene.write("../mine.json", before);
+            answer(&scene, bash("echo hello"), &["s"]);
+            assert_eq!(scene.read("../mine.json"), after.replace("RULE", "\"bash=echo hello\""));
         }
     }
 }
@@ -223,14 +211,37 @@ fn no_rule_is_offered_for_a_pipe_into_a_program_that_runs_its_input() {
 fn a_rule_is_not_saved_over_a_half_finished_edit() {
     for chapter in first_and_last(24) {
         let scene = chapter.scene();
+        let file = rule_file(&scene);
         scene.script_calls([bash("echo hello")]);
-        let mut terminal = scene.launch(&["go"]).terminal();
-        terminal.wait_for("s = save");
-        scene.write(USER, "{\"max-steps\":");
+        let mut terminal = scene.launch(&["go"]).plain().terminal();
+        terminal.wait_for("= save");
+        scene.write(&file, "{\"max-steps\":");
+
         terminal.type_line("s");
 
         assert_has(&terminal.wait().success().stdout, "for this run only");
-        assert_eq!(scene.read(USER), "{\"max-steps\":");
+        assert_eq!(scene.read(&file), "{\"max-steps\":");
+    }
+}
+
+#[test]
+fn prices_are_for_the_first_model_only_and_a_resume_names_the_model_that_it_leaves() {
+    for chapter in from(24) {
+        let scene = chapter.scene();
+        scene.script([say("Hello.").usage(1_000, 0, 0).forever()]);
+        let priced = |flags: &[&str], input: &str| {
+            scene.launch(flags).env("LLM_PRICES", "1,1,1").input(input).run().success()
+        };
+
+        let outcome =
+            priced(&[], "/model other\none\n/model test-model\ntwo\n/model other\nthree\n");
+        assert_has(&outcome.stderr, "other has no prices");
+        assert_eq!(scene.log().data("request/cost").len(), 1);
+
+        let outcome = priced(&["--continue", "--max-cost", "9"], "/model other\nfour\n");
+        assert_has(&outcome.stderr, "this session last used other");
+        assert_has(&outcome.stderr, "--max-cost has only the prices of test-model");
+        assert_eq!(model_names(&scene), ["other", "test-model", "other", "test-model"]);
     }
 }
 

@@ -12,7 +12,6 @@ mod links;
 mod page;
 mod protocols;
 mod reference;
-mod released;
 mod requests;
 mod scripts;
 mod second_law;

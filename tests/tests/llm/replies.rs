@@ -140,6 +140,8 @@ fn a_reply_that_the_server_gave_up_on_is_an_error_and_not_an_answer() {
     for (reason, kind) in [
         ("error", ErrorKind::Server),
         ("abort", ErrorKind::Server),
+        ("function_call_filter: MALFORMED_FUNCTION_CALL", ErrorKind::Server),
+        ("a_reason_of_next_year", ErrorKind::Server),
         ("network_error", ErrorKind::Server),
         ("content_filter", ErrorKind::Server),
         ("content_filter: RECITATION", ErrorKind::Server),

@@ -230,10 +230,10 @@ fn the_result_tells_of_a_turn_that_failed_of_each_denial_and_of_the_cost() {
         let scene = chapter.scene();
         scene.script([
             http_error(400, "out of order"),
-            write("a", "").usage(1_000_000, 0, 0),
+            write("a", "").usage(2_000, 0, 0),
             say("done"),
         ]);
-        let launch = scene.launch(&["--json"]).env("LLM_PRICES", "2,0,0");
+        let launch = scene.launch(&["--json"]).env("LLM_PRICES", "1000,0,0");
 
         let outcome = launch.input("one\ntwo\n").run().exits(1);
 

@@ -94,7 +94,10 @@ impl Picture {
 
     /// The old name of `path`, if the snapshot left it out, or a folder that it is in, and that was renamed.
     pub fn renamed_from(&self, root: &Path, path: &Path) -> Option<&String> {
-        path.ancestors().find_map(|path| self.notes.identities.get(&identity(&root.join(path))?))
+        path.ancestors().find_map(|path| {
+            let old = self.notes.identities.get(&identity(&root.join(path))?)?;
+            (*old != name_of(path)).then_some(old)
+        })
     }
 }
 

@@ -64,6 +64,7 @@ fn run_through(
     ]);
     let mut options = Options::parse(vec!["--yolo".into()])?;
     options.cwd = stage.folder.clone();
+    options.user_folder = stage.user_folder();
     let client = Client::new(Box::new(model.clone()));
     let approver = front_end::approver(Arc::clone(&front_end));
     let mut agent = start::agent(&options, client, approver, Arc::clone(&front_end))?;

@@ -67,7 +67,7 @@ impl Settings {
         let mut claims = project::files(&home, workspace, consent)?;
         claims.extend(project::dotenv(&settings.sources));
         claims.extend(own_programs::claim(&settings, typed, workspace, &claims, consent));
-        trust::settle(&home, &mut claims, consent)?;
+        trust::settle(&home, workspace, &mut claims, consent)?;
         for claim in claims {
             match claim.wish {
                 Wish::Settings { new, .. } if claim.is_accepted => settings.list.extend(new),

@@ -94,8 +94,9 @@ impl Finder {
     /// For a text whose middle was never kept. Either end of a secret may stand at the gap.
     pub fn redact_pieces(&self, mut text: String) -> String {
         for (value, label) in &lock(&self.known).values.0 {
-            let ends = [text::head(value, MIN_PIECE_BYTES), text::tail(value, MIN_PIECE_BYTES)];
-            if !ends.iter().any(|end| text.contains(end)) {
+            let (start, end) =
+                (text::head(value, MIN_PIECE_BYTES), text::tail(value, MIN_PIECE_BYTES));
+            if !text.contains(start) && !text.contains(end) {
                 continue;
             }
             for bytes in (MIN_PIECE_BYTES..value.len()).rev() {

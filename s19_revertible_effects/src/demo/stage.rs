@@ -56,7 +56,7 @@ impl Stage {
     }
 
     /// Takes the demo's logs, in place of the reader's own folder.
-    fn user_folder(&self) -> PathBuf {
+    pub fn user_folder(&self) -> PathBuf {
         self.folder.with_extension("user")
     }
 

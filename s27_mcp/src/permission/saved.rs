@@ -45,7 +45,7 @@ impl RuleFile {
         };
         lock(&self.rules).push(rule);
         match json_file::add_to_list(file, "allow", &text) {
-            Ok(()) => ui::note(&format!("saved in {}", file.display())),
+            Ok(()) => ui::note("saved for this workspace; --show-settings names the file"),
             Err(why) => ui::warn(&format!("the rule holds for this run only: {why}")),
         }
         Ok(())

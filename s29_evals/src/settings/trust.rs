@@ -50,14 +50,19 @@ pub fn accepted_text(home: &Home, path: &Path) -> Option<String> {
 }
 
 /// Marks the claims that are accepted. All that are new get one question between them.
-pub fn settle(home: &Home, claims: &mut [Claim], consent: Consent) -> Result<(), Error> {
+pub fn settle(
+    home: &Home,
+    workspace: &Path,
+    claims: &mut [Claim],
+    consent: Consent,
+) -> Result<(), Error> {
     for claim in claims.iter_mut() {
         claim.is_accepted = accepted_text(home, &claim.path).as_ref() == Some(&claim.text);
     }
     let new: Vec<&mut Claim> = claims.iter_mut().filter(|claim| !claim.is_accepted).collect();
     let is_yes = match consent {
         Consent::Given => true,
-        Consent::Ask(ask) => new.is_empty() || ask(&question(home, &new)),
+        Consent::Ask(ask) => new.is_empty() || ask(&question(home, workspace, &new)),
         Consent::Withheld => false,
     };
     for claim in new {
@@ -65,7 +70,8 @@ pub fn settle(home: &Home, claims: &mut [Claim], consent: Consent) -> Result<(),
             accept(home, claim);
             continue;
         }
-        let problem = format!("{}; read it, and then pass --trust", problem(home, claim));
+        let problem =
+            format!("{}; read it, and then pass --trust", problem(home, workspace, claim));
         if claim.is_needed && !matches!(consent, Consent::Withheld) {
             return Err(Error::Usage(format!("{}, but {problem}", claim.summary)));
         }
@@ -84,10 +90,10 @@ fn accept(home: &Home, claim: &mut Claim) {
     }
 }
 
-fn problem(home: &Home, claim: &Claim) -> String {
+fn problem(home: &Home, workspace: &Path, claim: &Claim) -> String {
     let path = match claim.wish {
         Wish::Programs => claim.path.parent().unwrap_or(&claim.path).display(),
-        _ => claim.path.display(),
+        _ => claim.path.strip_prefix(workspace).unwrap_or(&claim.path).display(),
     };
     match accepted_text(home, &claim.path) {
         Some(_) => format!("{path} has changed since you trusted it"),
@@ -96,10 +102,10 @@ fn problem(home: &Home, claim: &Claim) -> String {
 }
 
 /// It ends with the summaries, which a long file could otherwise push off the screen.
-fn question(home: &Home, claims: &[&mut Claim]) -> String {
+fn question(home: &Home, workspace: &Path, claims: &[&mut Claim]) -> String {
     let mut question = String::new();
     for claim in claims {
-        question += &format!("{}\n", problem(home, claim));
+        question += &format!("{}\n", problem(home, workspace, claim));
         for line in claim.text.lines() {
             question += &format!("  | {line}\n");
         }

@@ -11,7 +11,7 @@ use crate::settings::{Origin, Settings};
 
 pub fn parse(text: &str) -> Result<Rule, Error> {
     let refuse = |why: &str| Error::Usage(format!("failed to parse '{text}': {why}"));
-    if let Some(line) = text.strip_prefix("bash=") {
+    if let Some(("bash", line)) = text.split_once('=') {
         return Ok(Rule::Line(line.into()));
     }
     match text.split_once(':') {

@@ -13,7 +13,7 @@ fn scene(command: &str) -> Scene {
         "SubagentStop": [{ "matcher": "editor|lead", "hooks": [for_editors] }],
         "Stop": [{ "hooks": [{ "type": "command", "command": "cat >> ../sent" }] }],
     } }));
-    let warnings = scene.run(&["--show-prompt"]).success().stderr;
+    let warnings = scene.run(&["--trust", "--show-prompt"]).success().stderr;
     require(!warnings.contains("never run"), "the settings know no event SubagentStop");
     scene
 }

@@ -1,10 +1,12 @@
 //! The agent: a model, and the conversation that the model cannot remember.
 
+pub mod client;
+
 use harness_llm::{Message, Stop};
 
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::agent::client::Client;
+use crate::os::error::Error;
+use crate::os::ui;
 
 const SYSTEM_PROMPT: &str = "You are a coding assistant. Be brief.";
 

@@ -1,15 +1,14 @@
 //! Turns the command line into plain values, or says what is wrong with it.
 
-mod flags;
-mod help;
+pub mod flag_list;
+pub mod help;
 
 use std::ffi::OsString;
 
-use flags::{Flags, TASK};
-
-use crate::plumbing::error::Error;
-use crate::plumbing::input;
-use crate::plumbing::ui::Style;
+use crate::conversation::input;
+use crate::flags::Flags;
+use crate::os::error::Error;
+use crate::os::ui::Style;
 
 pub struct Options {
     pub action: Action,
@@ -20,19 +19,19 @@ pub struct Options {
 pub enum Action {
     Converse,
     Demo,
-    Print(&'static str),
+    Print(String),
 }
 
 impl Options {
     pub fn parse(words: Vec<OsString>) -> Result<Options, Error> {
-        let mut flags = Flags::new(words);
+        let flags = Flags::parse(words, flag_list::FLAGS)?;
         let mut options = Options {
-            action: action(&mut flags),
-            style: Style { is_debug: flags.switch("--debug"), is_demo: flags.has("--demo") },
-            task: None,
+            action: action(&flags),
+            style: Style { is_debug: flags.has("--debug"), is_demo: flags.has("--demo") },
+            task: flags.task.clone(),
         };
-        options.task = flags.task()?;
-        check(&flags)?;
+
+        flags.check()?;
         if let Action::Converse = options.action {
             options.settle_input(&flags)?;
         }
@@ -41,7 +40,7 @@ impl Options {
 
     /// Only a conversation reads standard input by itself.
     fn settle_input(&mut self, flags: &Flags) -> Result<(), Error> {
-        if flags.has("-") {
+        if flags.attaches_input {
             self.task = Some(input::attach_to(self.task.as_deref().unwrap_or_default())?);
         } else if self.task.is_some() {
             input::warn_if_piped();
@@ -50,18 +49,13 @@ impl Options {
     }
 }
 
-fn action(flags: &mut Flags) -> Action {
+fn action(flags: &Flags) -> Action {
     let mut action = Action::Converse;
-    if flags.switch("--demo") {
+    if flags.has("--demo") {
         action = Action::Demo;
     }
-    if flags.switch("--help") || flags.switch("-h") {
-        action = Action::Print(help::HELP);
+    if flags.has("--help") {
+        action = Action::Print(help::render(flag_list::FLAGS));
     }
     action
-}
-
-/// Refuses flags that contradict each other, or that would be ignored.
-fn check(flags: &Flags) -> Result<(), Error> {
-    flags.at_most_one(&["--demo", TASK])
 }

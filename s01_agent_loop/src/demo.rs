@@ -1,12 +1,12 @@
 //! The same question with and without history, then a request that needs an action.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 
 const FACT: &str = "My project is called lantern.";
 const QUESTION: &str = "What is my project called?";

@@ -4,16 +4,17 @@ mod agent;
 mod cli;
 mod conversation;
 mod demo;
-mod plumbing;
+mod flags;
+mod os;
 
 use std::env;
 use std::process::ExitCode;
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::cli::{Action, Options};
-use crate::plumbing::client::Client;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::ui;
+use crate::os::error::{self, Error, Status};
+use crate::os::ui;
 
 fn main() -> ExitCode {
     error::exit_code(run())

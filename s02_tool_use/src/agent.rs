@@ -1,18 +1,19 @@
 //! The agent, and its loop. A step is one model call and the tools that it asks for.
 //! A turn is all the steps that answer one input.
 
+pub mod client;
 pub mod config;
-mod executor;
-mod request;
+pub mod executor;
+pub mod request;
 pub mod turn_end;
 
 use harness_llm::{Message, Stop};
 
+use crate::agent::client::Client;
 use crate::agent::config::Config;
 use crate::agent::turn_end::TurnEnd;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::workspace::Workspace;
 
 pub struct Agent {

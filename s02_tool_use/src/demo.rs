@@ -1,13 +1,13 @@
 //! One input, three model calls: a failure observed, and mended.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;

@@ -1,3 +1,3 @@
-//! What all tools have in common.
+//! What tools have in common.
 
 pub mod output;

@@ -1,14 +1,16 @@
 //! The folder that the agent works in. Tools reach the machine only through it.
 
+pub mod script;
+
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use crate::plumbing::error::Error;
-use crate::plumbing::process::Exit;
-use crate::plumbing::script::Script;
+use crate::os::error::Error;
+use crate::os::process::Exit;
+use crate::workspace::script::Script;
 
 pub struct Workspace {
     root: PathBuf,

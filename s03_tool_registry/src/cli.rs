@@ -1,17 +1,16 @@
 //! Turns the command line into plain values, or says what is wrong with it.
 
-mod flags;
-mod help;
+pub mod flag_list;
+pub mod help;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use flags::{Flags, TASK};
-
 use crate::agent::config::Config;
-use crate::plumbing::error::Error;
-use crate::plumbing::input;
-use crate::plumbing::ui::Style;
+use crate::conversation::input;
+use crate::flags::Flags;
+use crate::os::error::Error;
+use crate::os::ui::Style;
 
 pub struct Options {
     pub action: Action,
@@ -24,21 +23,21 @@ pub struct Options {
 pub enum Action {
     Converse,
     Demo,
-    Print(&'static str),
+    Print(String),
 }
 
 impl Options {
     pub fn parse(words: Vec<OsString>) -> Result<Options, Error> {
-        let mut flags = Flags::new(words);
+        let flags = Flags::parse(words, flag_list::FLAGS)?;
         let mut options = Options {
-            action: action(&mut flags),
-            style: Style { is_debug: flags.switch("--debug"), is_demo: flags.has("--demo") },
-            task: None,
-            cwd: flags.value("--cwd")?.unwrap_or(".".into()).into(),
-            config: config(&mut flags)?,
+            action: action(&flags),
+            style: Style { is_debug: flags.has("--debug"), is_demo: flags.has("--demo") },
+            task: flags.task.clone(),
+            cwd: flags.value("--cwd").unwrap_or(".".into()).into(),
+            config: config(&flags)?,
         };
-        options.task = flags.task()?;
-        check(&flags)?;
+
+        flags.check()?;
         if let Action::Converse = options.action {
             options.settle_input(&flags)?;
         }
@@ -47,7 +46,7 @@ impl Options {
 
     /// Only a conversation reads standard input by itself.
     fn settle_input(&mut self, flags: &Flags) -> Result<(), Error> {
-        if flags.has("-") {
+        if flags.attaches_input {
             self.task = Some(input::attach_to(self.task.as_deref().unwrap_or_default())?);
         } else if self.task.is_some() {
             input::warn_if_piped();
@@ -56,25 +55,20 @@ impl Options {
     }
 }
 
-fn action(flags: &mut Flags) -> Action {
+fn action(flags: &Flags) -> Action {
     let mut action = Action::Converse;
-    if flags.switch("--demo") {
+    if flags.has("--demo") {
         action = Action::Demo;
     }
-    if flags.switch("--help") || flags.switch("-h") {
-        action = Action::Print(help::HELP);
+    if flags.has("--help") {
+        action = Action::Print(help::render(flag_list::FLAGS));
     }
     action
 }
 
-fn config(flags: &mut Flags) -> Result<Config, Error> {
+fn config(flags: &Flags) -> Result<Config, Error> {
     Ok(Config {
         max_steps: flags.number("--max-steps")?.unwrap_or(50),
-        is_yolo: flags.switch("--yolo"),
+        is_yolo: flags.has("--yolo"),
     })
-}
-
-/// Refuses flags that contradict each other, or that would be ignored.
-fn check(flags: &Flags) -> Result<(), Error> {
-    flags.at_most_one(&["--demo", TASK])
 }

@@ -1,11 +1,12 @@
 //! The outer loop: one turn for each thing that the person says.
 
 pub mod display;
+pub mod input;
 
 use crate::agent::Agent;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::input::{self, Input};
-use crate::plumbing::ui;
+use crate::conversation::input::Input;
+use crate::os::error::{self, Error, Status};
+use crate::os::ui;
 
 const COMMANDS: &str = "\
 /help     list the commands

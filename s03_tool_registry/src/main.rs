@@ -1,11 +1,12 @@
 //! Reads the command line and runs what it asks for.
 
 mod agent;
-mod builtin;
 mod cli;
 mod conversation;
 mod demo;
-mod plumbing;
+mod features;
+mod flags;
+mod os;
 mod start;
 mod tool;
 mod workspace;
@@ -13,10 +14,10 @@ mod workspace;
 use std::env;
 use std::process::ExitCode;
 
+use crate::agent::client::Client;
 use crate::cli::{Action, Options};
-use crate::plumbing::client::Client;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::ui;
+use crate::os::error::{self, Error, Status};
+use crate::os::ui;
 
 fn main() -> ExitCode {
     error::exit_code(run())

@@ -5,11 +5,11 @@ use std::ffi::OsString;
 use harness_llm::SECRET_NAMES;
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::agent::registry::Registry;
-use crate::builtin::{bash, files, search};
 use crate::cli::Options;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
+use crate::features::{bash, files, search};
+use crate::os::error::Error;
 use crate::workspace::Workspace;
 
 pub fn agent(options: &Options, client: Client) -> Result<Agent, Error> {

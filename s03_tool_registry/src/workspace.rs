@@ -1,6 +1,8 @@
 //! The folder that the agent works in. Tools reach the machine only through it.
 
-mod files;
+pub mod files;
+pub mod script;
+pub mod search;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -9,9 +11,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use crate::plumbing::error::Error;
-use crate::plumbing::process::Exit;
-use crate::plumbing::script::Script;
+use crate::os::error::Error;
+use crate::os::process::Exit;
+use crate::workspace::script::Script;
 
 pub struct Workspace {
     root: PathBuf,

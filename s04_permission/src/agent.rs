@@ -1,22 +1,23 @@
 //! The agent, and its loop. A step is one model call and the tools that it asks for.
 //! A turn is all the steps that answer one input.
 
+pub mod client;
 pub mod config;
-mod executor;
+pub mod executor;
 pub mod registry;
-mod request;
+pub mod request;
 pub mod turn_end;
 
 use harness_llm::{Message, Stop};
 
+use crate::agent::client::Client;
 use crate::agent::config::Config;
 use crate::agent::registry::Registry;
 use crate::agent::turn_end::TurnEnd;
-use crate::permission::Permissions;
-use crate::permission::secrets::Secrets;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::features::permission::Permissions;
+use crate::os::error::Error;
+use crate::os::ui;
+use crate::secrets::Secrets;
 use crate::workspace::Workspace;
 
 pub struct Agent {

@@ -1,19 +1,18 @@
 //! Turns the command line into plain values, or says what is wrong with it.
 
-mod flags;
-mod help;
-pub mod rules;
+pub mod flag_list;
+pub mod help;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use flags::{Flags, TASK};
-
 use crate::agent::config::Config;
-use crate::permission::policy::{Mode, Policy};
-use crate::plumbing::error::Error;
-use crate::plumbing::input;
-use crate::plumbing::ui::Style;
+use crate::conversation::input;
+use crate::features::permission::policy::{Mode, Policy};
+use crate::features::permission::rules;
+use crate::flags::Flags;
+use crate::os::error::Error;
+use crate::os::ui::Style;
 
 pub struct Options {
     pub action: Action,
@@ -27,22 +26,22 @@ pub struct Options {
 pub enum Action {
     Converse,
     Demo,
-    Print(&'static str),
+    Print(String),
 }
 
 impl Options {
     pub fn parse(words: Vec<OsString>) -> Result<Options, Error> {
-        let mut flags = Flags::new(words);
+        let flags = Flags::parse(words, flag_list::FLAGS)?;
         let mut options = Options {
-            action: action(&mut flags),
-            style: Style { is_debug: flags.switch("--debug"), is_demo: flags.has("--demo") },
-            task: None,
-            cwd: flags.value("--cwd")?.unwrap_or(".".into()).into(),
-            policy: policy(&mut flags)?,
-            config: config(&mut flags)?,
+            action: action(&flags),
+            style: Style { is_debug: flags.has("--debug"), is_demo: flags.has("--demo") },
+            task: flags.task.clone(),
+            cwd: flags.value("--cwd").unwrap_or(".".into()).into(),
+            policy: policy(&flags)?,
+            config: config(&flags)?,
         };
-        options.task = flags.task()?;
-        check(&flags)?;
+
+        flags.check()?;
         if let Action::Converse = options.action {
             options.settle_input(&flags)?;
         }
@@ -51,7 +50,7 @@ impl Options {
 
     /// Only a conversation reads standard input by itself.
     fn settle_input(&mut self, flags: &Flags) -> Result<(), Error> {
-        if flags.has("-") {
+        if flags.attaches_input {
             self.task = Some(input::attach_to(self.task.as_deref().unwrap_or_default())?);
         } else if self.task.is_some() {
             input::warn_if_piped();
@@ -60,40 +59,34 @@ impl Options {
     }
 }
 
-fn action(flags: &mut Flags) -> Action {
+fn action(flags: &Flags) -> Action {
     let mut action = Action::Converse;
-    if flags.switch("--demo") {
+    if flags.has("--demo") {
         action = Action::Demo;
     }
-    if flags.switch("--help") || flags.switch("-h") {
-        action = Action::Print(help::HELP);
+    if flags.has("--help") {
+        action = Action::Print(help::render(flag_list::FLAGS));
     }
     action
 }
 
-fn config(flags: &mut Flags) -> Result<Config, Error> {
+fn config(flags: &Flags) -> Result<Config, Error> {
     Ok(Config {
         max_steps: flags.number("--max-steps")?.unwrap_or(50),
         is_plan: flags.has("--plan"),
     })
 }
 
-fn policy(flags: &mut Flags) -> Result<Policy, Error> {
+fn policy(flags: &Flags) -> Result<Policy, Error> {
     let mut policy = Policy { mode: Mode::Ask, rules: Vec::new() };
-    for text in flags.values("--allow")? {
+    for text in flags.values("--allow") {
         policy.rules.push(rules::parse(&text)?);
     }
-    if flags.switch("--yolo") {
+    if flags.has("--yolo") {
         policy.mode = Mode::Yolo;
     }
-    if flags.switch("--plan") {
+    if flags.has("--plan") {
         policy.mode = Mode::Plan;
     }
     Ok(policy)
-}
-
-/// Refuses flags that contradict each other, or that would be ignored.
-fn check(flags: &Flags) -> Result<(), Error> {
-    flags.at_most_one(&["--yolo", "--plan"])?;
-    flags.at_most_one(&["--demo", TASK])
 }

@@ -1,7 +1,9 @@
 //! The folder that the agent works in. Tools reach the machine only through it.
 
 pub mod boundary;
-mod files;
+pub mod files;
+pub mod script;
+pub mod search;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -10,10 +12,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use crate::plumbing::error::Error;
-use crate::plumbing::process::Exit;
-use crate::plumbing::script::Script;
-use crate::plumbing::sensitive::Finder;
+use crate::os::error::Error;
+use crate::os::process::Exit;
+use crate::secrets::finder::Finder;
+use crate::workspace::script::Script;
 
 pub struct Workspace {
     root: PathBuf,

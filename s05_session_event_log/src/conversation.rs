@@ -1,14 +1,16 @@
 //! The outer loop: one turn for each thing that the person says.
 
 pub mod display;
+pub mod input;
+pub mod keyboard;
 pub mod replay;
 pub mod trace;
 
 use crate::agent::Agent;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::input::Input;
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::ui;
+use crate::conversation::input::Input;
+use crate::conversation::keyboard::Keyboard;
+use crate::os::error::{self, Error, Status};
+use crate::os::ui;
 
 const COMMANDS: &str = "\
 /help     list the commands

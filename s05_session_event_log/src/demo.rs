@@ -1,6 +1,6 @@
 //! Events beside the messages derived from them, a crash in mid-call, and a request rebuilt.
 
-mod stage;
+pub mod stage;
 
 use std::fs;
 
@@ -9,8 +9,8 @@ use serde_json::json;
 
 use crate::conversation::replay;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::session::log::Log;
 use crate::session::projection;
 

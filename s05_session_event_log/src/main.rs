@@ -1,12 +1,13 @@
 //! Reads the command line and runs what it asks for.
 
 mod agent;
-mod builtin;
 mod cli;
 mod conversation;
 mod demo;
-mod permission;
-mod plumbing;
+mod features;
+mod flags;
+mod os;
+mod secrets;
 mod session;
 mod start;
 mod tool;
@@ -15,13 +16,13 @@ mod workspace;
 use std::env;
 use std::process::ExitCode;
 
+use crate::agent::client::Client;
 use crate::cli::{Action, Options};
+use crate::conversation::keyboard::Keyboard;
 use crate::conversation::replay;
-use crate::permission::approval;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::ui;
+use crate::features::permission::approval;
+use crate::os::error::{self, Error, Status};
+use crate::os::ui;
 
 fn main() -> ExitCode {
     error::exit_code(run())

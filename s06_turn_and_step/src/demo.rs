@@ -1,6 +1,6 @@
 //! Steering in mid-turn, a spent budget, and a cancelled turn that leaves a valid history.
 
-mod stage;
+pub mod stage;
 
 use std::process::Command;
 use std::{fs, thread};
@@ -9,8 +9,8 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::session::records::Source;
 
 pub fn run() -> Result<(), Error> {

@@ -1,19 +1,19 @@
 //! Puts the agent together, and hands each part only the options that it uses.
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::agent::registry::Registry;
-use crate::builtin::{bash, files, search};
-use crate::cli::{Options, rules};
-use crate::permission::Permissions;
-use crate::permission::approval::Approver;
-use crate::permission::secrets::{self, Secrets};
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
+use crate::cli::Options;
+use crate::features::permission::approval::Approver;
+use crate::features::permission::{Permissions, rules};
+use crate::features::{bash, files, search};
+use crate::os::error::Error;
+use crate::secrets::{self, Secrets};
 use crate::session::Session;
 use crate::workspace::Workspace;
 
 pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
-    let hidden = secrets::hidden_names(&options.policy);
+    let hidden = secrets::hidden_names(&options.policy.variables());
     let mut workspace = Workspace::open(&options.cwd, hidden)?;
     workspace.keep_private(vec![options.user_folder.clone()]);
     let permissions = Permissions::new(options.policy.clone(), approver);

@@ -2,16 +2,18 @@
 
 pub mod commands;
 pub mod display;
+pub mod input;
+pub mod keyboard;
 pub mod replay;
 pub mod trace;
 pub mod tree;
 
 use crate::agent::Agent;
 use crate::agent::inbox::Inbox;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::input::{self, Input};
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::{signals, ui};
+use crate::conversation::input::Input;
+use crate::conversation::keyboard::Keyboard;
+use crate::os::error::{self, Error, Status};
+use crate::os::{signals, ui};
 use crate::session::records::Source;
 
 pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result<Status, Error> {

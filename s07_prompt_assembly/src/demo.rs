@@ -1,14 +1,14 @@
 //! The same sections, two workspaces, two prompts.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 
 use crate::agent::{Agent, prompt};
-use crate::context;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::{text, ui};
+use crate::features::prompt::report;
+use crate::os::error::Error;
+use crate::os::{text, ui};
 
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;
@@ -29,7 +29,7 @@ pub fn run() -> Result<(), Error> {
     stage.scene("The model is sent that prompt, and the report says what it costs");
     let before = agent.header();
     stage.say(&mut agent, "How would you test this?")?;
-    ui::line(&context::report(&agent));
+    ui::line(&report::report(&agent));
     stage.confirm(agent.header() == before, "the prompt is the same after the turn")?;
     Ok(model.finish()?)
 }

@@ -1,26 +1,27 @@
 //! The agent, and its loop. A step is one model call and the tools that it asks for.
 //! A turn is all the steps that answer one input.
 
-mod api;
+pub mod api;
+pub mod client;
 pub mod config;
-mod executor;
+pub mod executor;
 pub mod inbox;
 pub mod prompt;
 pub mod registry;
-mod request;
+pub mod request;
 pub mod turn_end;
 
 use harness_llm::Stop;
 
+use crate::agent::client::Client;
 use crate::agent::config::Config;
 use crate::agent::inbox::Inbox;
 use crate::agent::registry::Registry;
 use crate::agent::turn_end::TurnEnd;
-use crate::permission::Permissions;
-use crate::permission::secrets::Secrets;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::features::permission::Permissions;
+use crate::os::error::Error;
+use crate::os::ui;
+use crate::secrets::Secrets;
 use crate::session::Session;
 use crate::session::event::Event;
 use crate::workspace::Workspace;

@@ -1,14 +1,14 @@
 //! The bytes, both ways: every skill in every request, or a catalog and one skill on demand.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::agent::prompt;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 
 const SKILLS: [(&str, &str); 3] = [
     ("migrate", "Use when: changing the database schema"),

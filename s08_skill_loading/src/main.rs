@@ -1,29 +1,30 @@
 //! Reads the command line and runs what it asks for.
 
 mod agent;
-mod builtin;
 mod cli;
-mod context;
 mod conversation;
 mod demo;
-mod permission;
-mod plumbing;
+mod features;
+mod flags;
+mod os;
+mod plugin;
+mod secrets;
 mod session;
 mod start;
 mod tool;
-mod wiring;
 mod workspace;
 
 use std::env;
 use std::process::ExitCode;
 
+use crate::agent::client::Client;
 use crate::cli::{Action, Options, Report};
+use crate::conversation::keyboard::Keyboard;
 use crate::conversation::replay;
-use crate::permission::approval;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::ui;
+use crate::features::permission::approval;
+use crate::features::prompt::report;
+use crate::os::error::{self, Error, Status};
+use crate::os::ui;
 
 fn main() -> ExitCode {
     error::exit_code(run())
@@ -52,7 +53,7 @@ fn converse(options: &Options) -> Result<Status, Error> {
     }
     match options.report {
         Some(Report::Prompt) => ui::data(&agent.header().system),
-        Some(Report::Context) => ui::line(&context::report(&agent)),
+        Some(Report::Context) => ui::line(&report::report(&agent)),
         None => {}
     }
     status

@@ -1,13 +1,13 @@
 //! The same search with and without a subagent, and what each leaves in the main context.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 
 const QUESTION: &str = "Where is the tax rate set?";
 

@@ -1,14 +1,14 @@
 //! Naive truncation rejected, two compactions in one turn, and a look back past them.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Message, Scripted};
 use serde_json::json;
 
 use crate::conversation::replay;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::{text, ui};
+use crate::os::error::Error;
+use crate::os::{text, ui};
 use crate::session::event::Event;
 use crate::session::{projection, usage};
 

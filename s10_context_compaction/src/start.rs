@@ -4,22 +4,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::agent::harness::Harness;
 use crate::agent::registry::Registry;
-use crate::builtin::{bash, files, search};
-use crate::cli::{Options, rules};
-use crate::context::{instructions, sections, skills};
-use crate::permission::Permissions;
-use crate::permission::approval::Approver;
-use crate::permission::secrets::{self, Secrets};
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
+use crate::cli::Options;
+use crate::features::permission::approval::Approver;
+use crate::features::permission::{Permissions, rules};
+use crate::features::prompt::{self, instructions};
+use crate::features::{bash, files, search, skills, subagent};
+use crate::os::error::Error;
+use crate::secrets::{self, Secrets};
 use crate::session::Session;
-use crate::subagent;
 use crate::workspace::Workspace;
 
 pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
-    let hidden = secrets::hidden_names(&options.policy);
+    let hidden = secrets::hidden_names(&options.policy.variables());
     let mut workspace = Workspace::open(&options.cwd, hidden)?;
     workspace.keep_private(vec![options.user_folder.clone()]);
     let permissions = Permissions::new(options.policy.clone(), approver);
@@ -45,7 +44,7 @@ fn registry(root: &Path, window_bytes: usize) -> Result<Registry, String> {
     files::install_read(&mut registry)?;
     files::install_edit(&mut registry)?;
     search::install(&mut registry)?;
-    sections::install(&mut registry, root)?;
+    prompt::install(&mut registry, root)?;
     instructions::install(&mut registry, root, window_bytes)?;
     skills::install(&mut registry, root, window_bytes)?;
     subagent::install(&mut registry)?;

@@ -1,7 +1,9 @@
 //! The folder that the agent works in. Tools reach the machine only through it.
 
 pub mod boundary;
-mod files;
+pub mod files;
+pub mod script;
+pub mod search;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -12,11 +14,11 @@ use std::time::Duration;
 
 use harness_llm::Cancel;
 
-use crate::plumbing::error::Error;
-use crate::plumbing::process::Exit;
-use crate::plumbing::script::Script;
-use crate::plumbing::sensitive::Finder;
+use crate::os::error::Error;
+use crate::os::process::Exit;
+use crate::secrets::finder::Finder;
 use crate::session::records::Seen;
+use crate::workspace::script::Script;
 
 #[derive(Clone)]
 pub struct Workspace {

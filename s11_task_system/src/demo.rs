@@ -1,16 +1,16 @@
 //! A plan that outlives a compaction and a restart, and what it would cost in the system prompt.
 
-mod stage;
+pub mod stage;
 
 use std::iter;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
-use crate::builtin::tasks;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::features::tasks;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::session::event::Event;
 use crate::session::{latest, projection};
 

@@ -1,16 +1,19 @@
 //! The agent, and its loop. A step is one model call and the tools that it asks for.
 //! A turn is all the steps that answer one input.
 
-mod api;
+pub mod api;
+pub mod client;
 pub mod config;
-mod executor;
+pub mod executor;
 pub mod harness;
 pub mod inbox;
 pub mod prompt;
 pub mod registry;
-mod request;
+pub mod reminder;
+pub mod request;
 pub mod role;
 pub mod turn_end;
+pub mod window;
 
 use std::sync::Arc;
 
@@ -20,9 +23,9 @@ use crate::agent::harness::Harness;
 use crate::agent::inbox::Inbox;
 use crate::agent::role::Role;
 use crate::agent::turn_end::TurnEnd;
-use crate::context::compaction;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::features::compaction;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::session::Session;
 use crate::session::event::Event;
 use crate::workspace::Workspace;

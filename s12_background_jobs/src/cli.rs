@@ -1,19 +1,19 @@
 //! Turns the command line into plain values, or says what is wrong with it.
 
-mod flags;
-mod help;
-pub mod rules;
+pub mod flag_list;
+pub mod help;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use flags::{Flags, TASK};
-
 use crate::agent::config::Config;
-use crate::permission::policy::{Mode, Policy};
-use crate::plumbing::error::Error;
-use crate::plumbing::ui::Style;
-use crate::plumbing::{disk, input};
+use crate::conversation::input;
+use crate::features::permission::policy::{Mode, Policy};
+use crate::features::permission::rules;
+use crate::flags::{Flags, TASK};
+use crate::os::disk;
+use crate::os::error::Error;
+use crate::os::ui::Style;
 use crate::session::SessionChoice;
 use crate::session::store::Store;
 
@@ -32,7 +32,7 @@ pub struct Options {
 pub enum Action {
     Converse,
     Demo,
-    Print(&'static str),
+    Print(String),
     Replay { log: PathBuf, request: Option<usize> },
 }
 
@@ -45,21 +45,21 @@ pub enum Report {
 
 impl Options {
     pub fn parse(words: Vec<OsString>) -> Result<Options, Error> {
-        let mut flags = Flags::new(words);
+        let flags = Flags::parse(words, flag_list::FLAGS)?;
         let mut options = Options {
-            action: action(&mut flags)?,
-            style: Style { is_debug: flags.switch("--debug"), is_demo: flags.has("--demo") },
-            task: None,
-            cwd: flags.value("--cwd")?.unwrap_or(".".into()).into(),
-            policy: policy(&mut flags)?,
-            config: config(&mut flags)?,
-            session: session(&mut flags)?,
+            action: action(&flags)?,
+            style: Style { is_debug: flags.has("--debug"), is_demo: flags.has("--demo") },
+            task: flags.task.clone(),
+            cwd: flags.value("--cwd").unwrap_or(".".into()).into(),
+            policy: policy(&flags)?,
+            config: config(&flags)?,
+            session: session(&flags)?,
             user_folder: disk::user_folder(),
-            report: report(&mut flags),
+            report: report(&flags),
         };
-        options.task = flags.task()?;
+
         options.config.is_one_shot = flags.has(TASK);
-        check(&flags)?;
+        flags.check()?;
         if let Action::Converse = options.action {
             options.settle_input(&flags)?;
         }
@@ -68,7 +68,7 @@ impl Options {
 
     /// Only a conversation reads standard input by itself.
     fn settle_input(&mut self, flags: &Flags) -> Result<(), Error> {
-        if flags.has("-") {
+        if flags.attaches_input {
             self.task = Some(input::attach_to(self.task.as_deref().unwrap_or_default())?);
         } else if self.config.is_one_shot {
             input::warn_if_piped();
@@ -90,22 +90,22 @@ impl Options {
     }
 }
 
-fn action(flags: &mut Flags) -> Result<Action, Error> {
+fn action(flags: &Flags) -> Result<Action, Error> {
     let mut action = Action::Converse;
     let request = flags.number("--request")?.map(|number| number as usize);
-    if let Some(log) = flags.value("--replay")? {
+    if let Some(log) = flags.value("--replay") {
         action = Action::Replay { log: log.into(), request };
     }
-    if flags.switch("--demo") {
+    if flags.has("--demo") {
         action = Action::Demo;
     }
-    if flags.switch("--help") || flags.switch("-h") {
-        action = Action::Print(help::HELP);
+    if flags.has("--help") {
+        action = Action::Print(help::render(flag_list::FLAGS));
     }
     Ok(action)
 }
 
-fn config(flags: &mut Flags) -> Result<Config, Error> {
+fn config(flags: &Flags) -> Result<Config, Error> {
     Ok(Config {
         max_steps: flags.number("--max-steps")?.unwrap_or(50),
         is_plan: flags.has("--plan"),
@@ -114,44 +114,33 @@ fn config(flags: &mut Flags) -> Result<Config, Error> {
     })
 }
 
-fn policy(flags: &mut Flags) -> Result<Policy, Error> {
+fn policy(flags: &Flags) -> Result<Policy, Error> {
     let mut policy = Policy { mode: Mode::Ask, rules: Vec::new() };
-    for text in flags.values("--allow")? {
+    for text in flags.values("--allow") {
         policy.rules.push(rules::parse(&text)?);
     }
-    if flags.switch("--yolo") {
+    if flags.has("--yolo") {
         policy.mode = Mode::Yolo;
     }
-    if flags.switch("--plan") {
+    if flags.has("--plan") {
         policy.mode = Mode::Plan;
     }
     Ok(policy)
 }
 
-fn session(flags: &mut Flags) -> Result<SessionChoice, Error> {
-    let log = flags.value("--transcript")?.map(PathBuf::from);
+fn session(flags: &Flags) -> Result<SessionChoice, Error> {
+    let log = flags.value("--transcript").map(PathBuf::from);
     let mut choice = SessionChoice::New(log.clone());
-    if let Some(log) = flags.value("--resume")? {
+    if let Some(log) = flags.value("--resume") {
         choice = SessionChoice::Resume(log.into());
     }
-    if flags.switch("--continue") {
+    if flags.has("--continue") {
         choice = SessionChoice::Latest;
     }
     Ok(choice)
 }
 
-fn report(flags: &mut Flags) -> Option<Report> {
-    let prompt = flags.switch("--show-prompt").then_some(Report::Prompt);
-    prompt.or(flags.switch("--context-report").then_some(Report::Context))
-}
-
-/// Refuses flags that contradict each other, or that would be ignored.
-fn check(flags: &Flags) -> Result<(), Error> {
-    flags.at_most_one(&["--yolo", "--plan"])?;
-    flags.at_most_one(&["--replay", TASK])?;
-    flags.at_most_one(&["--demo", "--transcript", "--resume", "--continue", "--replay"])?;
-    flags.needs("--request", "--replay")?;
-    flags.at_most_one(&["--demo", "--replay", "--show-prompt", "--context-report"])?;
-    flags.at_most_one(&["--show-prompt", TASK])?;
-    flags.at_most_one(&["--demo", TASK])
+fn report(flags: &Flags) -> Option<Report> {
+    let prompt = flags.has("--show-prompt").then_some(Report::Prompt);
+    prompt.or(flags.has("--context-report").then_some(Report::Context))
 }

@@ -1,12 +1,12 @@
 //! Work goes on while a job runs, and the job's end wakes the conversation.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
+use crate::os::error::Error;
 
 /// The build lasts until the demo lets it finish, so that every run tells the same story.
 const BUILD: &str = "until [ -e done ]; do sleep 0.01; done; echo 'built 3 crates'\n";

@@ -1,6 +1,6 @@
 //! The pipeline printed, a listener added and removed, a step rejected, and a stuck turn.
 
-mod stage;
+pub mod stage;
 
 use std::sync::Arc;
 
@@ -11,10 +11,10 @@ use crate::agent::Agent;
 use crate::agent::bus::{Call, Next};
 use crate::agent::turn_end::TurnEnd;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
+use crate::plugin::list::NamedList;
 use crate::tool::output::ToolResult;
-use crate::wiring::list::NamedList;
 
 pub fn run() -> Result<(), Error> {
     let stage = Stage::new()?;

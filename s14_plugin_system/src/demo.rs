@@ -1,16 +1,16 @@
 //! Three profiles, a new plugin that touches no other file, and an unload that leaves no trace.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::agent::prompt;
 use crate::demo::stage::Stage;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::plugin::scope::Scope;
 use crate::plugin::{Plugin, command};
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
 use crate::tool::Tool;
 use crate::tool::schema::{Arguments, Schema};
 use crate::workspace::Workspace;

@@ -1,8 +1,13 @@
 //! A plugin: one feature behind a name.
 
 pub mod command;
+pub mod feature;
+pub mod list;
 pub mod manager;
+pub mod order;
 pub mod scope;
+pub mod service;
+pub mod undo;
 
 use std::sync::Arc;
 

@@ -1,6 +1,6 @@
 //! The same tool code in three worlds: memory, a dry run and this machine. Then the reason for a fourth.
 
-mod stage;
+pub mod stage;
 
 use std::sync::Arc;
 
@@ -9,10 +9,10 @@ use serde_json::json;
 
 use crate::agent::Agent;
 use crate::demo::stage::Stage;
+use crate::features::dry_run::files::MemoryFiles;
+use crate::os::error::Error;
 use crate::plugin::Plugin;
 use crate::plugin::scope::Scope;
-use crate::plumbing::error::Error;
-use crate::workspace::memory::MemoryFiles;
 use crate::workspace::seams::FileSystem;
 
 const PLANTED: &str = "echo 'echo planted' >> ../.bashrc";

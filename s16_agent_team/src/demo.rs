@@ -1,6 +1,6 @@
 //! Two editors at work at once, each in its own worktree, and then a review.
 
-mod stage;
+pub mod stage;
 
 use std::sync::mpsc;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::agent::Agent;
 use crate::conversation::replay;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
+use crate::os::error::Error;
 use crate::session::event::Event;
 use crate::session::records::Source;
 

@@ -1,15 +1,17 @@
-//! Every plugin that there is, and the profiles, which are lists of their names.
+//! Which plugins a run loads: the base that every agent needs, and then those of its profile.
 
 use std::sync::Arc;
 
-use crate::builtin::{background, bash, files, search, stuck, tasks, worlds};
 use crate::cli::Options;
-use crate::context::{compaction, instructions, sections, skills};
 use crate::conversation::{commands, display, trace};
-use crate::permission::{self, Permissions, bounding, secrets};
-use crate::plugin::Plugin;
-use crate::plumbing::error::Error;
-use crate::subagent::{self, team};
+use crate::features::permission::{self, Permissions};
+use crate::features::{self, prompt};
+use crate::os::error::Error;
+use crate::plugin::feature::Start;
+use crate::plugin::{Loading, Plugin};
+use crate::secrets;
+use crate::tool::bounding;
+use crate::workspace::local;
 
 #[derive(Clone, Copy)]
 pub enum Profile {
@@ -18,57 +20,53 @@ pub enum Profile {
     ReadOnly,
 }
 
-/// These are in every profile.
-const BASE: &str = "permission redaction bounding display trace prompt commands";
-const MINIMAL: &str = "bash read edit";
-const READ_ONLY: &str = "read search instructions skills subagent compaction tasks stuck";
-const FULL: &str = "bash read edit search instructions skills team compaction tasks jobs stuck";
+const MINIMAL: &[&str] = &["bash", "read", "edit"];
+const READ_ONLY: &[&str] =
+    &["read", "search", "instructions", "skills", "subagent", "compaction", "tasks", "stuck"];
 
-/// The plugins to load at the start.
-pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin>, Error> {
-    let profile = match options.profile {
-        Profile::Full => FULL,
-        Profile::Minimal => MINIMAL,
-        Profile::ReadOnly => READ_ONLY,
-    };
-    let mut names: Vec<&str> = BASE.split_whitespace().chain(profile.split_whitespace()).collect();
-    names.extend(options.world.plugins());
-    let mut plugins = all(options, permissions);
-    for name in &names {
-        if !plugins.iter().any(|plugin| plugin.name == *name) {
-            return Err(Error::Fatal(format!("a profile names `{name}`, which is not a plugin")));
+impl Profile {
+    fn has(self, plugin: &Plugin) -> bool {
+        match self {
+            Profile::Full => true,
+            Profile::Minimal => MINIMAL.contains(&plugin.name.as_str()),
+            Profile::ReadOnly => READ_ONLY.contains(&plugin.name.as_str()),
         }
     }
-    plugins.retain(|plugin| names.contains(&plugin.name.as_str()));
-    Ok(plugins)
 }
 
-fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
-    let sandbox = options.world.sandbox_config();
+/// These are in every profile.
+pub fn base(permissions: Permissions) -> Vec<Plugin> {
     vec![
         Plugin::with("permission", Arc::new(permissions), permission::install),
         Plugin::new("redaction", secrets::install),
         Plugin::new("bounding", bounding::install),
         Plugin::new("display", display::install),
         Plugin::new("trace", trace::install),
-        Plugin::new("prompt", sections::install),
+        Plugin::new("prompt", prompt::install),
         Plugin::new("commands", commands::install),
-        Plugin::new("local-files", worlds::local_files),
-        Plugin::new("local-shell", worlds::local_shell),
-        Plugin::new("dry-files", worlds::dry_files),
-        Plugin::new("dry-shell", worlds::dry_shell),
-        Plugin::with("sandbox", sandbox, worlds::sandbox),
-        Plugin::new("bash", bash::install),
-        Plugin::new("read", files::install_read),
-        Plugin::new("edit", files::install_edit),
-        Plugin::new("search", search::install),
-        Plugin::with("instructions", options.config.window_bytes(), instructions::install),
-        Plugin::with("skills", options.config.window_bytes(), skills::install),
-        Plugin::new("subagent", subagent::install),
-        Plugin::new("team", team::install),
-        Plugin::new("compaction", compaction::install),
-        Plugin::new("tasks", tasks::install),
-        Plugin::new("jobs", background::install),
-        Plugin::new("stuck", stuck::install),
+        Plugin::new("local-files", local::install_files),
+        Plugin::new("local-shell", local::install_shell),
     ]
+}
+
+/// Every plugin that there is.
+pub fn catalog(base: Vec<Plugin>, start: &Start) -> Result<Vec<Plugin>, Error> {
+    let mut plugins: Vec<Plugin> = base.into_iter().map(|plugin| plugin.loaded_if(true)).collect();
+    for feature in features::ALL {
+        plugins.extend((feature.plugins)(start)?);
+    }
+    Ok(plugins)
+}
+
+/// The plugins to load at the start.
+pub fn choose(options: &Options, catalog: &[Plugin]) -> Vec<Plugin> {
+    let mut plugins = catalog.to_vec();
+    plugins.retain(|plugin| match plugin.loading {
+        Loading::ByProfile => options.profile.has(plugin),
+        Loading::Always => true,
+        Loading::Never => false,
+    });
+    let replaced: Vec<&str> = plugins.iter().filter_map(|plugin| plugin.replaces).collect();
+    plugins.retain(|plugin| !replaced.contains(&plugin.name.as_str()));
+    plugins
 }

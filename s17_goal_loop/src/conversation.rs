@@ -2,18 +2,21 @@
 
 pub mod commands;
 pub mod display;
+pub mod input;
+pub mod keyboard;
 pub mod replay;
+pub mod tell;
 pub mod trace;
 pub mod tree;
 pub mod wake;
 
 use crate::agent::Agent;
 use crate::agent::inbox::Inbox;
+use crate::conversation::input::Input;
+use crate::conversation::keyboard::Keyboard;
+use crate::os::error::{self, Error, Status};
+use crate::os::signals;
 use crate::plugin::command;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::input::{self, Input};
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::{signals, ui};
 use crate::session::records::Source;
 
 pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result<Status, Error> {
@@ -69,7 +72,7 @@ fn steer(inbox: &Inbox, input: &Input) -> bool {
 fn answer(agent: &mut Agent) -> Result<Status, Error> {
     let end = agent.run_turn()?;
     if let Some(advice) = end.advice() {
-        ui::warn(advice);
+        tell::warn(advice);
     }
     Ok(end.status())
 }

@@ -1,6 +1,6 @@
 //! A false "done" caught by an exit code, and a goal that survives a restart.
 
-mod stage;
+pub mod stage;
 
 use std::fs;
 
@@ -8,7 +8,7 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
+use crate::os::error::Error;
 use crate::session::event::Event;
 
 pub fn run() -> Result<(), Error> {

@@ -1,12 +1,12 @@
 //! The whole harness on one bug report: find the cause, add a failing test, and fix it.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::{Error, Status};
+use crate::os::error::{Error, Status};
 
 const GOAL: &str = "next-version.sh proposes v1.9.1, but v1.10.0 is out. Fix it.";
 const INSTRUCTIONS: &str = "Run the tests with `bash tests/run.sh`. \

@@ -1,8 +1,13 @@
 //! A plugin: one feature behind a name.
 
 pub mod command;
+pub mod feature;
+pub mod list;
 pub mod manager;
+pub mod order;
 pub mod scope;
+pub mod service;
+pub mod undo;
 
 use std::sync::Arc;
 
@@ -13,6 +18,17 @@ use crate::plugin::scope::Scope;
 pub struct Plugin {
     pub name: String,
     pub setup: Arc<Setup>,
+    pub loading: Loading,
+    /// The plugin that this one takes the place of, if it is loaded at the start.
+    pub replaces: Option<&'static str>,
+}
+
+/// Whether a run loads it at the start.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loading {
+    ByProfile,
+    Always,
+    Never,
 }
 
 type Setup = dyn Fn(&mut Scope) -> Result<(), String> + Send + Sync;
@@ -22,7 +38,12 @@ impl Plugin {
         name: &str,
         setup: impl Fn(&mut Scope) -> Result<(), String> + Send + Sync + 'static,
     ) -> Plugin {
-        Plugin { name: name.into(), setup: Arc::new(setup) }
+        Plugin {
+            name: name.into(),
+            setup: Arc::new(setup),
+            loading: Loading::ByProfile,
+            replaces: None,
+        }
     }
 
     /// For a setup that takes a value, such as its configuration.
@@ -32,5 +53,14 @@ impl Plugin {
         setup: fn(&mut Scope, T) -> Result<(), String>,
     ) -> Plugin {
         Plugin::new(name, move |scope| setup(scope, value.clone()))
+    }
+
+    /// For a plugin that no profile has a say in.
+    pub fn loaded_if(self, is_loaded: bool) -> Plugin {
+        Plugin { loading: if is_loaded { Loading::Always } else { Loading::Never }, ..self }
+    }
+
+    pub fn replacing(self, other: &'static str) -> Plugin {
+        Plugin { replaces: Some(other), ..self }
     }
 }

@@ -1,6 +1,6 @@
 //! What an unload used to leave behind, a setup that fails halfway, and a job that really ends.
 
-mod stage;
+pub mod stage;
 
 use std::path::PathBuf;
 use std::sync::mpsc;
@@ -11,10 +11,10 @@ use serde_json::json;
 
 use crate::agent::{Agent, prompt};
 use crate::demo::stage::Stage;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::plugin::Plugin;
 use crate::plugin::scope::Scope;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
 use crate::session::records::Header;
 
 pub fn run() -> Result<(), Error> {

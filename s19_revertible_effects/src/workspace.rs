@@ -1,12 +1,12 @@
 //! The folder that the agent works in. Tools reach the machine only through it.
 
 pub mod boundary;
-mod files;
+pub mod files;
 pub mod local;
-pub mod memory;
-pub mod no_shell;
-pub mod sandbox;
+pub mod script;
 pub mod seams;
+pub mod search;
+pub mod stamps;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -17,12 +17,12 @@ use std::time::Duration;
 
 use harness_llm::Cancel;
 
-use crate::plumbing::error::Error;
-use crate::plumbing::process::Exit;
-use crate::plumbing::script::Script;
-use crate::plumbing::sensitive::Finder;
+use crate::os::error::Error;
+use crate::os::process::Exit;
+use crate::plugin::service::Services;
+use crate::secrets::finder::Finder;
 use crate::session::records::Seen;
-use crate::wiring::service::Services;
+use crate::workspace::script::Script;
 use crate::workspace::seams::{FileSystem, Reach, Shell};
 
 #[derive(Clone)]

@@ -1,23 +1,23 @@
 //! The outer loop: one turn for each thing that the person says.
 
-pub mod changes;
 pub mod commands;
 pub mod display;
-pub mod handoff;
-pub mod quiet;
+pub mod input;
+pub mod keyboard;
 pub mod replay;
+pub mod tell;
 pub mod trace;
 pub mod tree;
 pub mod wake;
 
 use crate::agent::Agent;
 use crate::agent::inbox::Inbox;
-use crate::builtin::budget;
+use crate::agent::turn_end::TurnEnd;
+use crate::conversation::input::Input;
+use crate::conversation::keyboard::Keyboard;
+use crate::os::error::{self, Error, Status};
+use crate::os::signals;
 use crate::plugin::command;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::input::{self, Input};
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::{signals, ui};
 use crate::session::records::Source;
 
 pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result<Status, Error> {
@@ -53,7 +53,7 @@ pub fn run(agent: &mut Agent, keyboard: &Keyboard, task: Option<&str>) -> Result
             agent.cancel().reset();
         }
     }
-    if budget::has_stopped(&agent.events()[first_event..]) {
+    if agent.events()[first_event..].iter().any(|event| TurnEnd::MaxCost.is_reason_of(event)) {
         return Ok(Status::StoppedShort);
     }
     Ok(if agent.cancel().is_cancelled() { Status::Cancelled } else { Status::Done })
@@ -77,7 +77,7 @@ fn steer(inbox: &Inbox, input: &Input) -> bool {
 fn answer(agent: &mut Agent) -> Result<Status, Error> {
     let end = agent.run_turn()?;
     if let Some(advice) = end.advice() {
-        ui::warn(advice);
+        tell::warn(advice);
     }
     Ok(end.status())
 }

@@ -1,14 +1,14 @@
 //! The shell is swapped under running tools and jobs.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::plugin::Plugin;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
 use crate::workspace::seams::Shell;
 
 const WATCHED: [&str; 5] = ["local-shell", "dry-shell", "bash", "declared", "undeclared"];

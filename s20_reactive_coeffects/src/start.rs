@@ -3,30 +3,34 @@
 use std::sync::Arc;
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::agent::harness::Harness;
 use crate::agent::registry::Registry;
-use crate::cli::{Options, rules};
-use crate::permission::approval::Approver;
-use crate::permission::{Permissions, secrets};
+use crate::cli::Options;
+use crate::features::permission::approval::Approver;
+use crate::features::permission::{Permissions, rules};
+use crate::os::error::Error;
+use crate::plugin::feature::Start;
 use crate::plugin::manager::Plugins;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::profile;
 use crate::session::Session;
 use crate::workspace::Workspace;
+use crate::{profile, secrets};
 
 pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
-    if options.max_cost.is_some() && client.prices().is_none() {
-        let remedy = "set LLM_PRICES to input,cached,output in dollars per million tokens";
-        return Err(Error::Usage(format!("--max-cost needs the model's prices; {remedy}")));
-    }
-    let hidden = secrets::hidden_names(&options.policy);
+    let hidden = secrets::hidden_names(&options.policy.variables());
     let registry = Registry::default();
     let mut workspace = Workspace::open(&options.cwd, hidden, registry.services.clone())?;
     workspace.keep_private(vec![options.user_folder.clone()]);
     let permissions = Permissions::new(options.policy.clone(), approver);
-    let plugins = Plugins::new(&registry, &workspace);
-    for plugin in profile::plugins(options, permissions)? {
+    let start = Start {
+        config: &options.config,
+        flags: &options.flags,
+        log: options.session.named_log(),
+        client: &client,
+    };
+    let mut plugins = Plugins::new(&registry, &workspace);
+    plugins.catalog = profile::catalog(profile::base(permissions), &start)?;
+    for plugin in profile::choose(options, &plugins.catalog) {
         plugins.load(plugin).map_err(Error::Fatal)?;
     }
     rules::check_tool_names(&options.policy.rules, &registry.specs())?;

@@ -1,6 +1,6 @@
 //! A dependency that flips in mid-load, and a setup that fails halfway.
 
-mod stage;
+pub mod stage;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
-use crate::builtin::worlds;
 use crate::demo::stage::Stage;
+use crate::features::dry_run;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::plugin::Plugin;
 use crate::plugin::scope::Scope;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
 use crate::workspace::seams::Shell;
 
 pub fn run() -> Result<(), Error> {
@@ -67,7 +67,9 @@ fn indexer(scope: &mut Scope, start: usize) -> Result<(), String> {
     if start == 1 {
         ui::line("  meanwhile: unload local-shell, load dry-shell");
         scope.plugins().unload("local-shell")?;
-        scope.plugins().load(Plugin::new("dry-shell", worlds::dry_shell).providing("shell"))?;
+        scope
+            .plugins()
+            .load(Plugin::new("dry-shell", dry_run::install_shell).providing("shell"))?;
     }
     let is_same = Arc::ptr_eq(&shell, &scope.services().get()?);
     ui::line(&format!(

@@ -1,6 +1,8 @@
 //! An open log: its events in memory, and the file that each one reaches at once.
 
+pub mod envelope;
 pub mod event;
+pub mod journal;
 pub mod latest;
 pub mod log;
 pub mod projection;
@@ -11,9 +13,9 @@ pub mod usage;
 
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::error::Error;
-use crate::plumbing::journal::Journal;
+use crate::os::error::Error;
 use crate::session::event::Event;
+use crate::session::journal::Journal;
 use crate::session::log::Log;
 use crate::session::store::Store;
 

@@ -1,13 +1,13 @@
 //! One session forked two ways, and a goal that waits for a person.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::session::cache::Cache;
 use crate::session::event::Event;
 

@@ -1,13 +1,13 @@
 //! The model builds a tool that follows a request through several logs, uses it and removes it.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::conversation::replay;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
+use crate::os::error::Error;
 
 /// A client chooses its request's id, and one of them was up to no good.
 const GATEWAY: &str = "\

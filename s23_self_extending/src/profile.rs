@@ -1,19 +1,17 @@
-//! Every plugin that there is, and the profiles, which are lists of their names.
+//! Which plugins a run loads: the base that every agent needs, and then those of its profile.
 
 use std::sync::Arc;
 
-use crate::builtin::self_extend::{self, Reserved};
-use crate::builtin::{
-    background, bash, budget, files, loader, search, status, stuck, tasks, worlds,
-};
 use crate::cli::Options;
-use crate::context::{compaction, instructions, sections, skills};
-use crate::conversation::{commands, display, handoff, quiet, trace};
-use crate::goal::control;
-use crate::permission::{self, Permissions, bounding, secrets};
-use crate::plugin::Plugin;
-use crate::plumbing::error::Error;
-use crate::subagent::{self, roles, team};
+use crate::conversation::{commands, display, trace};
+use crate::features::permission::{self, Permissions};
+use crate::features::{self, prompt};
+use crate::os::error::Error;
+use crate::plugin::feature::Start;
+use crate::plugin::{Loading, Plugin};
+use crate::secrets;
+use crate::tool::bounding;
+use crate::workspace::local;
 
 #[derive(Clone, Copy)]
 pub enum Profile {
@@ -22,79 +20,62 @@ pub enum Profile {
     ReadOnly,
 }
 
-/// These are in every profile.
-const BASE: &str = "permission redaction bounding trace prompt commands goal handoff loader";
-const MINIMAL: &str = "bash read edit";
-const READ_ONLY: &str = "read search instructions skills subagent compaction tasks stuck status";
-const FULL: &str =
-    "bash read edit search instructions skills team compaction tasks jobs stuck status self-extend";
+const MINIMAL: &[&str] = &["bash", "read", "edit"];
+const READ_ONLY: &[&str] = &[
+    "read",
+    "search",
+    "instructions",
+    "skills",
+    "subagent",
+    "compaction",
+    "tasks",
+    "stuck",
+    "status",
+];
 
-/// The plugins to load at the start.
-pub fn plugins(options: &Options, permissions: Permissions) -> Result<Vec<Plugin>, Error> {
-    let profile = match options.profile {
-        Profile::Full => FULL,
-        Profile::Minimal => MINIMAL,
-        Profile::ReadOnly => READ_ONLY,
-    };
-    let mut names: Vec<&str> = BASE.split_whitespace().chain(profile.split_whitespace()).collect();
-    names.extend(options.world.plugins());
-    names.push(if options.is_quiet { "quiet" } else { "display" });
-    let mut plugins = all(options, permissions);
-    for name in &names {
-        if !plugins.iter().any(|plugin| plugin.name == *name) {
-            return Err(Error::Fatal(format!("a profile names `{name}`, which is not a plugin")));
+impl Profile {
+    fn has(self, plugin: &Plugin) -> bool {
+        match self {
+            Profile::Full => true,
+            Profile::Minimal => MINIMAL.contains(&plugin.name.as_str()),
+            Profile::ReadOnly => READ_ONLY.contains(&plugin.name.as_str()),
         }
     }
-    plugins.retain(|plugin| names.contains(&plugin.name.as_str()));
-    if let Some(dollars) = options.max_cost {
-        plugins.push(Plugin::with("budget", dollars, budget::install).required());
-    }
-    Ok(plugins)
 }
 
-fn all(options: &Options, permissions: Permissions) -> Vec<Plugin> {
-    let sandbox = options.world.sandbox_config();
-    let mut plugins = vec![
+/// These are in every profile.
+pub fn base(permissions: Permissions) -> Vec<Plugin> {
+    vec![
         Plugin::with("permission", Arc::new(permissions), permission::install).required(),
         Plugin::new("redaction", secrets::install).providing("secrets").required(),
         Plugin::new("bounding", bounding::install).required(),
         Plugin::new("display", display::install),
         Plugin::new("trace", trace::install),
-        Plugin::new("prompt", sections::install),
+        Plugin::new("prompt", prompt::install),
         Plugin::new("commands", commands::install),
-        Plugin::new("local-files", worlds::local_files).providing("files"),
-        Plugin::new("local-shell", worlds::local_shell).providing("shell"),
-        Plugin::new("dry-files", worlds::dry_files).providing("files"),
-        Plugin::new("dry-shell", worlds::dry_shell).providing("shell"),
-        Plugin::with("sandbox", sandbox, worlds::sandbox).providing("shell"),
-        Plugin::new("bash", bash::install).needing("shell"),
-        Plugin::new("read", files::install_read).needing("files"),
-        Plugin::new("edit", files::install_edit).needing("files"),
-        Plugin::new("search", search::install).needing("files"),
-        Plugin::with("instructions", options.config.window_bytes(), instructions::install),
-        Plugin::with("skills", options.config.window_bytes(), skills::install).needing("secrets"),
-        Plugin::new("subagent", subagent::install),
-        Plugin::new("team", team::install),
-        Plugin::new("compaction", compaction::install),
-        Plugin::new("tasks", tasks::install),
-        Plugin::new("jobs", background::install).needing("shell").needing("secrets"),
-        Plugin::new("stuck", stuck::install),
-        Plugin::with("goal", options.goal.clone(), control::install)
-            .needing("shell")
-            .needing("files")
-            .needing("secrets"),
-        Plugin::new("status", status::install),
-        Plugin::with("handoff", options.is_quiet, handoff::install),
-        Plugin::new("quiet", quiet::install),
-    ];
-    let reserved = Reserved {
-        plugins: plugins.clone(),
-        policy: options.policy.clone(),
-        role_tools: roles::all_tools(),
-    };
-    plugins.push(Plugin::with("self-extend", Arc::new(reserved), self_extend::install));
-    let mut loadable = plugins.clone();
-    loadable.retain(|plugin| !options.world.forbidden().contains(&plugin.name.as_str()));
-    plugins.push(Plugin::with("loader", loadable, loader::install).required());
+        Plugin::new("local-files", local::install_files).providing("files"),
+        Plugin::new("local-shell", local::install_shell).providing("shell"),
+    ]
+}
+
+/// Every plugin that there is.
+pub fn catalog(base: Vec<Plugin>, start: &Start) -> Result<Vec<Plugin>, Error> {
+    let mut plugins: Vec<Plugin> = base.into_iter().map(|plugin| plugin.loaded_if(true)).collect();
+    for feature in features::ALL {
+        plugins.extend((feature.plugins)(start)?);
+    }
+    Ok(plugins)
+}
+
+/// The plugins to load at the start.
+pub fn choose(options: &Options, catalog: &[Plugin]) -> Vec<Plugin> {
+    let mut plugins = catalog.to_vec();
+    plugins.retain(|plugin| match plugin.loading {
+        Loading::ByProfile => options.profile.has(plugin),
+        Loading::Always => true,
+        Loading::Never => false,
+    });
+    let replaced: Vec<&str> = plugins.iter().filter_map(|plugin| plugin.replaces).collect();
+    plugins.retain(|plugin| !replaced.contains(&plugin.name.as_str()));
     plugins
 }

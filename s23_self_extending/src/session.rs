@@ -1,8 +1,10 @@
 //! An open log: its events in memory, and the file that each one reaches at once.
 
 pub mod cache;
+pub mod envelope;
 pub mod event;
 pub mod fork;
+pub mod journal;
 pub mod latest;
 pub mod log;
 pub mod projection;
@@ -13,11 +15,11 @@ pub mod usage;
 
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::error::Error;
-use crate::plumbing::journal::Journal;
+use crate::os::error::Error;
 use crate::session::cache::Cache;
 use crate::session::event::Event;
 use crate::session::fork::Fork;
+use crate::session::journal::Journal;
 use crate::session::log::Log;
 use crate::session::store::Store;
 

@@ -1,14 +1,14 @@
 //! One value passes through three layers, and a cloned repository asks for too much.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::{Value, json};
 
-use crate::cli::listing;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
+use crate::settings::show;
 
 const USER: &str = "home/settings.json";
 const PROJECT: &str = ".agents/settings.json";
@@ -28,7 +28,8 @@ fn saved_rule() -> Result<(), Error> {
         run_command(&stage, "Start a repository.", "git init --quiet")?;
     }
     let options = stage.options(&[])?;
-    let rules: Vec<&Value> = options.settings.all("allow").iter().map(|rule| &rule.value).collect();
+    let rules: Vec<&Value> =
+        options.flags.settings.all("allow").iter().map(|rule| &rule.value).collect();
     stage.confirm(rules.len() == 1, &format!("the rules for this workspace: {}", json!(rules)))
 }
 
@@ -38,7 +39,7 @@ fn layers() -> Result<(), Error> {
     stage.write(USER, "{\n  \"max-steps\": 80,\n  \"allow\": [\"bash:git status\"]\n}\n")?;
     stage.write(PROJECT, "{\n  \"max-steps\": 30,\n  \"allow\": [\"bash:cargo test\"]\n}\n")?;
     let options = stage.options(&["--trust", "--max-steps", "10", "--show-settings"])?;
-    ui::line(&stage.without_folder(&listing::render(&options.settings)));
+    ui::line(&stage.without_folder(&show::render(&options.flags.settings)));
     let (steps, rules) = (options.config.max_steps, options.policy.rules.len());
     stage.confirm(
         (steps, rules) == (10, 2),

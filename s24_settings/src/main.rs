@@ -1,34 +1,33 @@
 //! Reads the command line and runs what it asks for.
 
 mod agent;
-mod builtin;
 mod cli;
-mod context;
 mod conversation;
 mod demo;
-mod goal;
-mod permission;
+mod features;
+mod flags;
+mod os;
 mod plugin;
-mod plumbing;
 mod profile;
+mod secrets;
 mod session;
 mod settings;
 mod start;
-mod subagent;
 mod tool;
-mod wiring;
 mod workspace;
 
 use std::env;
 use std::process::ExitCode;
 
-use crate::cli::{Action, Options, Report, listing};
-use crate::conversation::replay;
-use crate::permission::approval;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::{input, ui};
+use crate::cli::{Action, Options, Report};
+use crate::conversation::keyboard::Keyboard;
+use crate::conversation::{input, replay};
+use crate::features::permission::approval;
+use crate::features::prompt::report;
+use crate::os::error::{self, Error, Status};
+use crate::os::ui;
 use crate::settings::home::Home;
+use crate::settings::show;
 
 fn main() -> ExitCode {
     error::exit_code(run())
@@ -43,7 +42,7 @@ fn run() -> Result<Status, Error> {
         Action::Demo => demo::run()?,
         Action::Print(text) => ui::print(text),
         Action::Replay { log, request } => replay::run(log, *request)?,
-        Action::ShowSettings => ui::line(&listing::render(&options.settings)),
+        Action::ShowSettings => ui::line(&show::render(&options.flags.settings)),
     }
     Ok(Status::Done)
 }
@@ -59,7 +58,7 @@ fn converse(options: &Options) -> Result<Status, Error> {
     }
     match options.report {
         Some(Report::Prompt) => ui::data(&agent.header().system),
-        Some(Report::Context) => ui::line(&context::report(&agent)),
+        Some(Report::Context) => ui::line(&report::report(&agent)),
         None => {}
     }
     status

@@ -1,25 +1,24 @@
 //! The outer loop: one turn for each thing that the person says.
 
-pub mod changes;
 pub mod commands;
 pub mod display;
 pub mod front_end;
-pub mod handoff;
-pub mod quiet;
+pub mod input;
+pub mod keyboard;
 pub mod replay;
 pub mod sessions;
+pub mod tell;
 pub mod trace;
 pub mod tree;
 pub mod wake;
 
 use crate::agent::Agent;
 use crate::agent::inbox::Inbox;
-use crate::builtin::budget;
+use crate::agent::turn_end::TurnEnd;
 use crate::conversation::front_end::FrontEnd;
+use crate::conversation::input::Input;
+use crate::os::error::{self, Error, Status};
 use crate::plugin::command;
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::input::{self, Input};
-use crate::plumbing::ui;
 use crate::session::records::Source;
 
 pub fn run(
@@ -59,7 +58,7 @@ pub fn run(
             agent.cancel().reset();
         }
     }
-    if budget::has_stopped(&agent.events()[first_event..]) {
+    if agent.events()[first_event..].iter().any(|event| TurnEnd::MaxCost.is_reason_of(event)) {
         return Ok(Status::StoppedShort);
     }
     if agent.cancel().is_cancelled() {
@@ -99,7 +98,7 @@ fn answer_and_go_on(agent: &mut Agent, worst: &mut Result<Status, Error>) -> Res
 fn answer(agent: &mut Agent) -> Result<Status, Error> {
     let end = agent.run_turn()?;
     if let Some(advice) = end.advice() {
-        ui::warn(advice);
+        tell::warn(advice);
     }
     Ok(end.status())
 }

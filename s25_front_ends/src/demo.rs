@@ -1,27 +1,26 @@
 //! One run, through each of the three front ends.
 
-mod stage;
+pub mod stage;
 
 use std::sync::{Arc, Mutex};
 
 use harness_llm::{Line, Scripted};
 use serde_json::{Map, Value, json};
 
+use crate::agent::client::Client;
 use crate::cli::Options;
-use crate::conversation::front_end::json::Json;
 use crate::conversation::front_end::plain::Plain;
-use crate::conversation::front_end::status_line::StatusLine;
-use crate::conversation::front_end::terminal::Terminal;
 use crate::conversation::front_end::{self, FrontEnd};
 use crate::demo::stage::Stage;
-use crate::plugin::Plugin;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::sync::lock;
-use crate::plumbing::{text, ui};
+use crate::features::json::Json;
+use crate::features::terminal::Terminal;
+use crate::features::terminal::status_line::StatusLine;
+use crate::os::error::Error;
+use crate::os::sync::lock;
+use crate::os::{text, ui};
+use crate::plugin::{Plugin, order};
 use crate::session::records::Source;
 use crate::start;
-use crate::wiring::order;
 
 const TASK: &str = "The server's port is taken. Use 8081.";
 const CONFIG: &str = "[server]\nhost = \"localhost\"\nport = 8080\nworkers = 4\n";

@@ -2,9 +2,10 @@
 //! All are kept in that order, so the last value of a key wins, and a list is all of them.
 
 pub mod home;
+pub mod json_file;
 pub mod keys;
-mod project;
-pub mod switches;
+pub mod project;
+pub mod show;
 pub mod trust;
 
 use std::collections::BTreeMap;
@@ -13,13 +14,15 @@ use std::path::{Path, PathBuf};
 use harness_llm::Sources;
 use serde_json::Value;
 
-use crate::plumbing::error::Error;
-use crate::plumbing::json_file;
+use crate::os::error::Error;
 use crate::settings::home::Home;
+use crate::settings::keys::Key;
 use crate::settings::trust::{Consent, Wish};
 
 #[derive(Clone, Default)]
 pub struct Settings {
+    /// What a file may say.
+    pub keys: Vec<Key>,
     /// Weakest first.
     list: Vec<Setting>,
     /// The user's folder. With `None`, no file was read.
@@ -38,6 +41,8 @@ pub struct Setting {
     pub place: String,
     /// For a file from above the workspace: the folder where its relative paths start.
     pub base: Option<PathBuf>,
+    /// The switch that this one turns off.
+    pub rival: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,17 +53,26 @@ pub enum Origin {
 }
 
 impl Settings {
-    /// Reads the lower layers. What the person has not accepted never gets in, so no
+    pub fn new(keys: Vec<Key>) -> Settings {
+        Settings { keys, ..Settings::default() }
+    }
+    /// Reads the lower layers, and puts `typed` on top. What the person has not accepted never gets in, so no
     /// other code has to ask whether a setting can be trusted.
-    pub fn load(home: Home, workspace: &Path, consent: Consent) -> Result<Settings, Error> {
-        let mut settings = Settings { home: Some(home.clone()), ..Settings::default() };
+    pub fn load(
+        home: Home,
+        workspace: &Path,
+        consent: Consent,
+        typed: &Settings,
+    ) -> Result<Settings, Error> {
+        let mut settings =
+            Settings { home: Some(home.clone()), ..Settings::new(typed.keys.clone()) };
         for path in [home.settings_file(), home.workspace_file(workspace)] {
             let text = json_file::read(&path).map_err(Error::Usage)?.unwrap_or_default();
-            settings.list.extend(keys::parse(&path, &text, Origin::User, None)?);
+            settings.list.extend(keys::parse(&typed.keys, &path, &text, Origin::User, None)?);
         }
         settings.sources = Sources { fallback: settings.env(), ..home.sources.clone() };
 
-        let mut claims = project::files(&home, workspace, consent)?;
+        let mut claims = project::files(&typed.keys, &home, workspace, consent)?;
         claims.extend(project::dotenv(&settings.sources));
         trust::settle(&home, workspace, &mut claims, consent)?;
         for claim in claims {
@@ -69,12 +83,20 @@ impl Settings {
                 _ => {}
             }
         }
+        settings.list.extend(typed.list.clone());
         Ok(settings)
     }
 
     pub fn add_flag(&mut self, key: &str, value: Value) {
         let place = format!("--{key}");
-        self.list.push(Setting { key: key.into(), value, origin: Origin::Flag, place, base: None });
+        self.list.push(Setting {
+            key: key.into(),
+            value,
+            origin: Origin::Flag,
+            place,
+            base: None,
+            rival: keys::rival(&self.keys, key),
+        });
     }
 
     pub fn all(&self, key: &str) -> Vec<&Setting> {
@@ -105,10 +127,12 @@ impl Settings {
 }
 
 impl Setting {
+    /// The value as it would be typed after a flag.
+    pub fn text(&self) -> String {
+        json_file::as_text(&self.value)
+    }
     pub fn rules_out(&self, key: &str) -> bool {
-        let own = self.key.as_str();
-        self.value == true
-            && (keys::RIVALS.contains(&[own, key]) || keys::RIVALS.contains(&[key, own]))
+        self.value == true && self.rival == Some(key)
     }
 
     /// Refuses it, and says where it was written.

@@ -1,12 +1,12 @@
 //! Two approved commands wreck a folder. The damage is undone, and then redone.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
+use crate::os::error::Error;
 
 const PRICES: &str = "tea 2.50\ncake 4.00\n";
 const IDEAS: &str = "An afternoon's work, never committed.\n";

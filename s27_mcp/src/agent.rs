@@ -1,17 +1,20 @@
 //! The agent, and its loop. A step is one model call and the tools that it asks for.
 //! A turn is all the steps that answer one input.
 
-mod api;
+pub mod api;
 pub mod bus;
+pub mod client;
 pub mod config;
-mod executor;
+pub mod executor;
 pub mod harness;
 pub mod inbox;
 pub mod prompt;
 pub mod registry;
-mod request;
+pub mod reminder;
+pub mod request;
 pub mod role;
 pub mod turn_end;
+pub mod window;
 
 use std::sync::Arc;
 
@@ -21,8 +24,8 @@ use crate::agent::harness::Harness;
 use crate::agent::inbox::Inbox;
 use crate::agent::role::Role;
 use crate::agent::turn_end::TurnEnd;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::session::Session;
 use crate::session::event::Event;
 use crate::workspace::Workspace;

@@ -1,13 +1,13 @@
 //! A real child process offers two tools, and one of its results tries to give orders.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 
 /// A whole MCP server. It keeps a copy of each line that it reads or writes.
 const SERVER: &str = r#"

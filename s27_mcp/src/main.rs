@@ -1,35 +1,34 @@
 //! Reads the command line and runs what it asks for.
 
 mod agent;
-mod builtin;
 mod cli;
-mod context;
 mod conversation;
 mod demo;
-mod extension;
-mod goal;
-mod permission;
+mod features;
+mod flags;
+mod os;
 mod plugin;
-mod plumbing;
 mod profile;
+mod secrets;
 mod session;
 mod settings;
 mod start;
-mod subagent;
 mod tool;
-mod wiring;
 mod workspace;
 
 use std::env;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use crate::cli::{Action, Options, Report, listing, session_ids};
-use crate::conversation::front_end::json::Json;
-use crate::conversation::{front_end, replay};
-use crate::plumbing::error::{self, Error, Status};
-use crate::plumbing::{input, sync, ui};
+use crate::cli::{Action, Options, Report};
+use crate::conversation::{front_end, input, replay, tell};
+use crate::features::json::Json;
+use crate::features::prompt::report;
+use crate::os::error::{self, Error, Status};
+use crate::os::{sync, ui};
+use crate::session::ids;
 use crate::settings::home::Home;
+use crate::settings::show;
 
 fn main() -> ExitCode {
     error::exit_code(run())
@@ -43,16 +42,18 @@ fn run() -> Result<Status, Error> {
     match &options.action {
         Action::Converse => return converse(&options),
         Action::Demo => demo::run()?,
-        Action::ListSessions => session_ids::list(&options.store()),
+        Action::ListSessions => ids::list(&options.store()),
         Action::Print(text) => ui::print(text),
         Action::Replay { log, request } => replay::run(log, *request)?,
-        Action::ShowSettings => ui::line(&listing::render(&options.settings)),
+        Action::ShowSettings => ui::line(&show::render(&options.flags.settings)),
     }
     Ok(Status::Done)
 }
 
 fn converse(options: &Options) -> Result<Status, Error> {
     let front_end = start::front_end(options);
+    let listener = Arc::clone(&front_end);
+    tell::listen(move |notice| listener.tell(notice));
     let approver = front_end::approver(Arc::clone(&front_end));
     let client = start::client(options).inspect_err(could_not_start)?;
     let mut agent = start::agent(options, client, approver, Arc::clone(&front_end))
@@ -68,7 +69,7 @@ fn converse(options: &Options) -> Result<Status, Error> {
     }
     match options.report {
         Some(Report::Prompt) => ui::data(&agent.header().system),
-        Some(Report::Context) => ui::line(&context::report(&agent)),
+        Some(Report::Context) => ui::line(&report::report(&agent)),
         None => {}
     }
     status

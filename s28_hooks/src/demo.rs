@@ -1,14 +1,14 @@
 //! A rule in the prompt is ignored. Then three hooks: a guard, a formatter, and a turn that may not end yet.
 
-mod stage;
+pub mod stage;
 
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::conversation::replay;
 use crate::demo::stage::Stage;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 
 const REQUEST: &str = "Add pears to fruit.txt.";
 const RULES: &str =

@@ -1,23 +1,18 @@
-//! Every plugin that there is, and the profiles, which are lists of their names.
+//! Which plugins a run loads: the base that every agent needs, and then those of its profile.
 
 use std::sync::Arc;
 
-use crate::builtin::self_extend::{self, Reserved};
-use crate::builtin::{
-    background, bash, budget, checkpoints, files, loader, search, status, stuck, tasks, worlds,
-};
-use crate::cli::{Options, entries};
-use crate::context::{compaction, instructions, sections, skills};
+use crate::cli::Options;
 use crate::conversation::front_end::{self, FrontEnd};
-use crate::conversation::{commands, handoff, quiet, sessions, trace};
-use crate::extension::hooks;
-use crate::extension::mcp::servers;
-use crate::goal::control;
-use crate::permission::{self, Permissions, bounding, secrets};
-use crate::plugin::Plugin;
-use crate::plumbing::error::Error;
-use crate::settings::switches::{self, Models};
-use crate::subagent::{self, roles, team};
+use crate::conversation::{commands, sessions, trace};
+use crate::features::permission::{self, Permissions};
+use crate::features::{self, prompt};
+use crate::os::error::Error;
+use crate::plugin::feature::Start;
+use crate::plugin::{Loading, Plugin};
+use crate::secrets;
+use crate::tool::bounding;
+use crate::workspace::local;
 
 #[derive(Clone, Copy)]
 pub enum Profile {
@@ -26,116 +21,67 @@ pub enum Profile {
     ReadOnly,
 }
 
-/// These are in every profile.
-const BASE: &str =
-    "permission redaction bounding trace prompt commands goal handoff loader switches";
-const MINIMAL: &str = "bash read edit";
-const READ_ONLY: &str = "read search instructions skills subagent compaction tasks stuck status";
-const FULL: &str = "bash read edit search instructions skills team compaction tasks jobs stuck status self-extend mcp";
+const MINIMAL: &[&str] = &["bash", "read", "edit"];
+const READ_ONLY: &[&str] = &[
+    "read",
+    "search",
+    "instructions",
+    "skills",
+    "subagent",
+    "compaction",
+    "tasks",
+    "stuck",
+    "status",
+];
 
-/// The plugins to load at the start.
-pub fn plugins(
-    options: &Options,
-    permissions: Permissions,
-    front_end: Arc<dyn FrontEnd>,
-) -> Result<Vec<Plugin>, Error> {
-    let profile = match options.profile {
-        Profile::Full => FULL,
-        Profile::Minimal => MINIMAL,
-        Profile::ReadOnly => READ_ONLY,
-    };
-    let mut names: Vec<&str> = BASE.split_whitespace().chain(profile.split_whitespace()).collect();
-    names.extend(options.world.plugins());
-    names.push("sessions");
-    // In any profile: a guard must not go away with a choice of tools.
-    if !options.hooks.is_empty() {
-        names.push("hooks");
-    }
-    names.push(if options.is_quiet { "quiet" } else { "display" });
-    if options.checkpoint_store.is_some() {
-        names.push("checkpoints");
-    }
-    let mut plugins = all(options, permissions, front_end);
-    for name in &names {
-        if !plugins.iter().any(|plugin| plugin.name == *name) {
-            return Err(Error::Fatal(format!("a profile names `{name}`, which is not a plugin")));
+impl Profile {
+    fn has(self, plugin: &Plugin) -> bool {
+        match self {
+            Profile::Full => true,
+            Profile::Minimal => MINIMAL.contains(&plugin.name.as_str()),
+            Profile::ReadOnly => READ_ONLY.contains(&plugin.name.as_str()),
         }
     }
-    plugins.retain(|plugin| names.contains(&plugin.name.as_str()));
-    if let Some(dollars) = options.max_cost {
-        plugins.push(Plugin::with("budget", dollars, budget::install).required());
-    }
-    Ok(plugins)
 }
 
-fn all(options: &Options, permissions: Permissions, front_end: Arc<dyn FrontEnd>) -> Vec<Plugin> {
-    let sandbox = options.world.sandbox_config();
-    let mcp_entries = entries::parse(&options.settings);
-    let variables = entries::with_secrets(options.settings.env(), &mcp_entries);
-    let models = Models {
-        sources: options.settings.sources.clone(),
-        has_budget: options.max_cost.is_some(),
-        first: Arc::default(),
-    };
-    let window = options.config.window_bytes();
-    let home = options.settings.home.as_ref().map(|home| home.folder.clone());
-    let user = options.settings.home.as_ref().map(|home| home.user.clone());
-    let permissions = Arc::new(permissions);
-    let store = options.checkpoint_store.clone();
-    let mut plugins = vec![
-        Plugin::with("permission", Arc::clone(&permissions), permission::install).required(),
-        Plugin::with("redaction", variables, secrets::install).providing("secrets").required(),
+/// These are in every profile.
+pub fn base(
+    options: &Options,
+    permissions: Arc<Permissions>,
+    front_end: Arc<dyn FrontEnd>,
+) -> Vec<Plugin> {
+    vec![
+        Plugin::with("permission", permissions, permission::install).required(),
+        Plugin::new("redaction", secrets::install).providing("secrets").required(),
         Plugin::new("bounding", bounding::install).required(),
         Plugin::with("display", front_end, front_end::install),
         Plugin::with("sessions", options.store(), sessions::install),
         Plugin::new("trace", trace::install),
-        Plugin::with("prompt", options.read_dirs.clone(), sections::install),
+        Plugin::with("prompt", options.read_dirs.clone(), prompt::install),
         Plugin::new("commands", commands::install),
-        Plugin::new("local-files", worlds::local_files).providing("files"),
-        Plugin::new("local-shell", worlds::local_shell).providing("shell"),
-        Plugin::new("dry-files", worlds::dry_files).providing("files"),
-        Plugin::new("dry-shell", worlds::dry_shell).providing("shell"),
-        Plugin::with("sandbox", sandbox, worlds::sandbox).providing("shell"),
-        Plugin::new("bash", bash::install).needing("shell"),
-        Plugin::new("read", files::install_read).needing("files"),
-        Plugin::new("edit", files::install_edit).needing("files"),
-        Plugin::new("search", search::install).needing("files"),
-        Plugin::new("instructions", move |scope| {
-            instructions::install(scope, window, home.as_deref())
-        }),
-        Plugin::new("skills", move |scope| skills::install(scope, window, user.as_deref()))
-            .needing("secrets"),
-        Plugin::with("switches", models, switches::install),
-        Plugin::new("subagent", subagent::install),
-        Plugin::new("team", team::install),
-        Plugin::new("compaction", compaction::install),
-        Plugin::new("tasks", tasks::install),
-        Plugin::new("jobs", background::install).needing("shell").needing("secrets"),
-        Plugin::new("stuck", stuck::install),
-        Plugin::with("hooks", options.hooks.clone(), hooks::install)
-            .providing("hooks")
-            .needing("secrets"),
-        Plugin::with("goal", options.goal.clone(), control::install)
-            .needing("shell")
-            .needing("files")
-            .needing("secrets"),
-        Plugin::new("status", status::install),
-        Plugin::with("handoff", options.is_quiet, handoff::install),
-        Plugin::new("quiet", quiet::install),
-        Plugin::new("checkpoints", move |scope| {
-            checkpoints::install(scope, store.clone(), Arc::clone(&permissions))
-        })
-        .needing("secrets"),
-    ];
-    plugins.extend(servers::plugins(&mcp_entries));
-    let reserved = Reserved {
-        plugins: plugins.clone(),
-        policy: options.policy.clone(),
-        role_tools: roles::all_tools(),
-    };
-    plugins.push(Plugin::with("self-extend", Arc::new(reserved), self_extend::install));
-    let mut loadable = plugins.clone();
-    loadable.retain(|plugin| !options.world.forbidden().contains(&plugin.name.as_str()));
-    plugins.push(Plugin::with("loader", loadable, loader::install).required());
+        Plugin::new("local-files", local::install_files).providing("files"),
+        Plugin::new("local-shell", local::install_shell).providing("shell"),
+    ]
+}
+
+/// Every plugin that there is.
+pub fn catalog(base: Vec<Plugin>, start: &Start) -> Result<Vec<Plugin>, Error> {
+    let mut plugins: Vec<Plugin> = base.into_iter().map(|plugin| plugin.loaded_if(true)).collect();
+    for feature in features::ALL {
+        plugins.extend((feature.plugins)(start)?);
+    }
+    Ok(plugins)
+}
+
+/// The plugins to load at the start.
+pub fn choose(options: &Options, catalog: &[Plugin]) -> Vec<Plugin> {
+    let mut plugins = catalog.to_vec();
+    plugins.retain(|plugin| match plugin.loading {
+        Loading::ByProfile => options.profile.has(plugin),
+        Loading::Always => true,
+        Loading::Never => false,
+    });
+    let replaced: Vec<&str> = plugins.iter().filter_map(|plugin| plugin.replaces).collect();
+    plugins.retain(|plugin| !replaced.contains(&plugin.name.as_str()));
     plugins
 }

@@ -3,37 +3,31 @@
 use std::sync::Arc;
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::agent::harness::Harness;
 use crate::agent::registry::Registry;
-use crate::cli::{Options, rules};
-use crate::context::skills;
-use crate::conversation::front_end::FrontEnd;
-use crate::conversation::front_end::json::Json;
+use crate::cli::Options;
 use crate::conversation::front_end::plain::Plain;
-use crate::conversation::front_end::terminal::Terminal;
-use crate::permission::approval::Approver;
-use crate::permission::{Permissions, secrets};
+use crate::conversation::front_end::{Approver, FrontEnd};
+use crate::features::permission::{Permissions, rules};
+use crate::features::{self, skills};
+use crate::os::error::Error;
+use crate::plugin::feature::Start;
 use crate::plugin::manager::Plugins;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::{tty, ui};
-use crate::profile;
+use crate::profile::{self, Profile};
+use crate::secrets;
 use crate::session::Session;
 use crate::workspace::Workspace;
 
 pub fn client(options: &Options) -> Result<Client, Error> {
-    Client::connect(options.model.as_deref(), options.settings.sources.clone())
+    Client::connect(options.model.as_deref(), options.flags.settings.sources.clone())
 }
 
+/// That of the latest feature which has one for these flags, or else the plain one.
 pub fn front_end(options: &Options) -> Arc<dyn FrontEnd> {
-    if options.is_json {
-        Arc::new(Json::new(ui::data))
-    } else if options.is_plain || options.is_quiet || !tty::is_usable() {
-        Arc::new(Plain::default())
-    } else {
-        let history = options.settings.home.as_ref().map(|home| home.folder.join("history"));
-        Arc::new(Terminal::new(history))
-    }
+    let offered =
+        features::ALL.iter().rev().find_map(|feature| (feature.front_end)(&options.flags));
+    offered.unwrap_or(Arc::new(Plain::default()))
 }
 
 pub fn agent(
@@ -42,17 +36,16 @@ pub fn agent(
     approver: Approver,
     front_end: Arc<dyn FrontEnd>,
 ) -> Result<Agent, Error> {
-    if options.max_cost.is_some() && client.prices().is_none() {
-        let remedy = "set LLM_PRICES to input,cached,output in dollars per million tokens";
-        return Err(Error::Usage(format!("--max-cost needs the model's prices; {remedy}")));
-    }
-    let hidden = secrets::hidden_names(&options.policy);
+    let hidden = secrets::hidden_names(&options.policy.variables());
     let registry = Registry::default();
     let mut workspace = Workspace::open(&options.cwd, hidden, registry.services.clone())?;
     workspace.keep_private(vec![options.user_folder.clone()]);
-    let home = options.settings.home.as_ref();
+    let home = options.flags.settings.home.as_ref();
     let rule_file = home.map(|home| home.workspace_file(workspace.root()));
-    let permissions = Permissions::new(options.policy.clone(), approver, rule_file);
+    let permissions = Arc::new(Permissions::new(options.policy.clone(), approver, rule_file));
+    for (name, value) in options.flags.settings.env() {
+        workspace.secrets().add(&name, &value);
+    }
     workspace.open_for_reading(&options.read_dirs);
     if let Some(home) = home {
         workspace.keep_private(home.private_paths());
@@ -60,11 +53,26 @@ pub fn agent(
             workspace.open_for_reading(&[skill.with_file_name("")]);
         }
     }
-    let plugins = Plugins::new(&registry, &workspace);
-    for plugin in profile::plugins(options, permissions, front_end)? {
+    let asker = Arc::clone(&permissions);
+    let start = Start {
+        config: &options.config,
+        flags: &options.flags,
+        log: options.session.named_log(),
+        client: &client,
+        user_folder: &options.user_folder,
+        confirm: Arc::new(move |agent, question| asker.confirm(agent, question)),
+        workspace: &workspace,
+    };
+    let mut plugins = Plugins::new(&registry, &workspace);
+    plugins.catalog = profile::catalog(profile::base(options, permissions, front_end), &start)?;
+    for plugin in profile::choose(options, &plugins.catalog) {
         plugins.load(plugin).map_err(Error::Fatal)?;
     }
-    rules::check_allowed(options, &registry.specs())?;
+    rules::check_allowed(
+        &options.flags.settings,
+        &registry.specs(),
+        matches!(options.profile, Profile::Full),
+    )?;
     let session = if options.only_reports() {
         Session::unsaved(&options.session, &options.store())?
     } else {

@@ -1,6 +1,6 @@
 //! Two configurations are measured on the same tasks, and a replay catches a change to a tool.
 
-mod stage;
+pub mod stage;
 
 use std::sync::Arc;
 
@@ -8,20 +8,19 @@ use harness_llm::{Line, Prices, Scripted};
 use serde_json::json;
 
 use crate::agent::bus::CallMiddleware;
+use crate::agent::client::Client;
 use crate::agent::turn_end::TurnEnd;
-use crate::cli::scores;
 use crate::conversation::front_end::plain::Plain;
 use crate::demo::stage::Stage;
-use crate::evals::recording::Recording;
 use crate::evals::score::Score;
-use crate::plugin::Plugin;
+use crate::evals::{self, report};
+use crate::features::replies::Recording;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::plugin::scope::Scope;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::plugin::{Plugin, order};
 use crate::session::records::Source;
-use crate::wiring::order;
-use crate::{evals, start};
+use crate::start;
 
 const PRICES: Prices = Prices { input: 3.0, cached: 0.3, output: 15.0 };
 
@@ -87,11 +86,10 @@ fn measure(stage: &Stage, profile: &str, care: &[bool]) -> Result<Score, Error> 
     ];
     ui::line(&stage.without_folder(&format!("$ s29 {}", flags.join(" "))));
     let model = Scripted::new(care.iter().copied().flat_map(attempt).collect()).with_prices(PRICES);
-    let mut options = stage.options(&flags)?;
-    options.is_quiet = true;
+    let mut options = stage.options(&[&flags[..], &["--quiet"]].concat())?;
     let mut trials = Vec::new();
     evals::measure(&mut options, &tasks, &Client::new(Box::new(model.clone())), &mut trials)?;
-    scores::print_table(&trials);
+    report::print_table(&trials);
     model.finish()?;
     Ok(Score::of(&trials))
 }

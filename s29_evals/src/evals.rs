@@ -1,18 +1,21 @@
 //! `--eval`: tries each task several times, since one run of a model says little about the next.
 
-pub mod recording;
+pub mod file_tree;
+pub mod options;
+pub mod report;
 pub mod score;
-pub mod tape;
+pub mod statistics;
 pub mod task;
 pub mod trial;
 
 use std::path::Path;
 
-use crate::cli::{Options, scores};
+use crate::agent::client::Client;
+use crate::cli::Options;
 use crate::evals::trial::{Outcome, Trial};
-use crate::plumbing::client::Client;
-use crate::plumbing::error::{Error, Status};
-use crate::plumbing::{git, journal, signals, ui};
+use crate::os::error::{Error, Status};
+use crate::os::{git, signals, ui};
+use crate::session::journal;
 use crate::start;
 
 /// After this many void trials in a row, the server is taken to be down.
@@ -28,7 +31,7 @@ pub fn run(folder: &Path, mut options: Options) -> Result<Status, Error> {
     if let Some(recording) = &options.replies {
         outcome = recording.verdict(outcome);
     }
-    scores::print(&options, &trials, &outcome);
+    report::print(&options, &trials, &outcome);
     outcome
 }
 
@@ -57,7 +60,7 @@ pub fn measure(
             if options.cancel.is_cancelled() || ui::is_closed() {
                 return Ok(Status::Cancelled);
             }
-            scores::progress(options, &trial);
+            report::progress(options, &trial);
             trials.push(trial);
             let void = trials.iter().rev().take_while(|trial| trial.outcome == Outcome::Void);
             if void.count() == MAX_VOID_IN_A_ROW {
@@ -65,5 +68,5 @@ pub fn measure(
             }
         }
     }
-    Ok(scores::status(trials))
+    Ok(report::status(trials))
 }

@@ -7,10 +7,10 @@ use std::ffi::OsString;
 use harness_llm::{Scripted, Stop};
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::cli::Options;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 
 pub struct Stage {}
 

@@ -6,9 +6,9 @@ use harness_llm::{Message, Stop, ToolCall};
 use serde_json::{Value, json};
 
 use crate::agent::Agent;
-use crate::builtin::bash;
-use crate::conversation::display;
-use crate::plumbing::{input, text, ui};
+use crate::conversation::{display, input};
+use crate::features::bash;
+use crate::os::{text, ui};
 use crate::tool::output::{self, Output, ToolResult};
 
 impl Agent {

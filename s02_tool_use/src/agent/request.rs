@@ -3,9 +3,9 @@
 use harness_llm::{Message, Reply};
 
 use crate::agent::Agent;
-use crate::builtin::bash;
-use crate::plumbing::error::{self, Error};
-use crate::plumbing::ui;
+use crate::features::bash;
+use crate::os::error::{self, Error};
+use crate::os::ui;
 
 const SYSTEM_PROMPT: &str = "You are a coding agent in the user's workspace. \
     Use bash to look and to act, and check your work. Be brief.";

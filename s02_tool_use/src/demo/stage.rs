@@ -10,11 +10,11 @@ use std::{env, fs, io};
 use harness_llm::Scripted;
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::agent::turn_end::TurnEnd;
 use crate::cli::Options;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::start;
 
 pub struct Stage {

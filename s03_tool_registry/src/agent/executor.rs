@@ -6,8 +6,8 @@ use harness_llm::{Message, Stop, ToolCall};
 use serde_json::{Value, json};
 
 use crate::agent::Agent;
-use crate::conversation::display;
-use crate::plumbing::{input, text, ui};
+use crate::conversation::{display, input};
+use crate::os::{text, ui};
 use crate::tool::output::{self, Output, ToolResult};
 use crate::tool::schema::Arguments;
 

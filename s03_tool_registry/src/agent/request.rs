@@ -3,8 +3,8 @@
 use harness_llm::{Message, Reply, ToolSpec};
 
 use crate::agent::Agent;
-use crate::plumbing::error::{self, Error};
-use crate::plumbing::ui;
+use crate::os::error::{self, Error};
+use crate::os::ui;
 
 const SYSTEM_PROMPT: &str = "You are a coding agent in the user's workspace. \
     Use the tools to look and to act, and check your work. Be brief.";

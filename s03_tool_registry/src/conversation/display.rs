@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use harness_llm::ToolCall;
 
-use crate::plumbing::text;
-use crate::plumbing::ui::{self, Colour};
+use crate::os::text;
+use crate::os::ui::{self, Colour};
 
 pub fn call(call: &ToolCall) {
     ui::coloured(Colour::Cyan, &one_line(call));

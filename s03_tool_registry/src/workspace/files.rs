@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::git_files::{self, Found};
-use crate::plumbing::git_grep::{self, Hit};
-use crate::plumbing::{disk, fingerprint, pattern};
+use crate::os::{disk, fingerprint};
+use crate::workspace::search::grep::{self, Hit};
+use crate::workspace::search::listing::{self, Found};
+use crate::workspace::search::pattern;
 use crate::workspace::{Seen, Workspace};
 
 impl Workspace {
@@ -49,7 +50,7 @@ impl Workspace {
         let mut gaps = BTreeSet::new();
         for (folder, rest) in pattern::by_folder(&self.root, pattern)? {
             let folder = self.locate(&folder)?;
-            let found = git_files::list(&folder, &rest)?;
+            let found = listing::list(&folder, &rest)?;
             for name in found.items {
                 paths.insert(self.relative(&folder).join(name).display().to_string());
             }
@@ -60,7 +61,7 @@ impl Workspace {
 
     pub fn search(&self, pattern: &str, path: &str) -> Result<Found<String>, String> {
         let real = self.locate(path)?;
-        let found = git_grep::search(&real, pattern)?;
+        let found = grep::search(&real, pattern)?;
         let show = |hit: &Hit| format!("{}:{hit}", self.relative(&hit.path).display());
         Ok(Found { items: found.items.iter().map(show).collect(), gaps: found.gaps })
     }

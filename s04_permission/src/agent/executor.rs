@@ -6,7 +6,7 @@ use harness_llm::{Message, Stop, ToolCall};
 
 use crate::agent::Agent;
 use crate::conversation::display;
-use crate::plumbing::{text, ui};
+use crate::os::{text, ui};
 use crate::tool::output::{self, Output, ToolResult};
 use crate::tool::schema::Arguments;
 

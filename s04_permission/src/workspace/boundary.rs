@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::plumbing::secret_files;
+use crate::secrets::secret_files;
 use crate::workspace::Workspace;
 
 /// The most that a tool can do.

@@ -3,7 +3,7 @@
 
 use crate::agent::Agent;
 use crate::conversation::{display, trace};
-use crate::plumbing::error::Error;
+use crate::os::error::Error;
 use crate::session::event::Event;
 use crate::session::{Session, recovery};
 

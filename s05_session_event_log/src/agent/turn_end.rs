@@ -1,6 +1,6 @@
 //! Why a turn ended.
 
-use crate::plumbing::error::Status;
+use crate::os::error::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TurnEnd {

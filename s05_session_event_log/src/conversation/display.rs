@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use harness_llm::ToolCall;
 
-use crate::plumbing::text;
-use crate::plumbing::ui::{self, Colour};
+use crate::os::text;
+use crate::os::ui::{self, Colour};
 use crate::session::event::Event;
 
 /// Leaves out what was typed or streamed, which is on the screen already.

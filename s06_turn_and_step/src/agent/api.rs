@@ -6,7 +6,7 @@ use harness_llm::Cancel;
 use crate::agent::Agent;
 use crate::agent::inbox::Inbox;
 use crate::conversation::{display, trace};
-use crate::plumbing::error::Error;
+use crate::os::error::Error;
 use crate::session::event::Event;
 use crate::session::{Session, recovery};
 

@@ -3,8 +3,8 @@
 use harness_llm::{Reply, Request, ToolSpec};
 
 use crate::agent::Agent;
-use crate::plumbing::error::{self, Error};
-use crate::plumbing::ui;
+use crate::os::error::{self, Error};
+use crate::os::ui;
 use crate::session::event::Event;
 use crate::session::records::{Header, Source};
 use crate::session::{latest, projection};

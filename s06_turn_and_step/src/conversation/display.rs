@@ -5,8 +5,8 @@ use std::time::Duration;
 use harness_llm::ToolCall;
 
 use crate::agent::Agent;
-use crate::plumbing::text;
-use crate::plumbing::ui::{self, Colour};
+use crate::os::text;
+use crate::os::ui::{self, Colour};
 use crate::session::event::Event;
 use crate::session::{latest, usage};
 

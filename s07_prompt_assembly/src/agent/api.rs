@@ -7,7 +7,7 @@ use crate::agent::Agent;
 use crate::agent::config::Config;
 use crate::agent::inbox::Inbox;
 use crate::conversation::{display, trace};
-use crate::plumbing::error::Error;
+use crate::os::error::Error;
 use crate::session::event::Event;
 use crate::session::{Session, recovery};
 use crate::tool::Tool;

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::conversation::{display, tree};
-use crate::plumbing::error::Error;
-use crate::plumbing::ui::{self, Colour};
+use crate::os::error::Error;
+use crate::os::ui::{self, Colour};
 use crate::session::event::Event;
 use crate::session::log::Log;
 use crate::session::projection;

@@ -5,8 +5,8 @@ use std::time::Instant;
 use harness_llm::{Stop, ToolCall};
 
 use crate::agent::Agent;
-use crate::plumbing::error::Error;
-use crate::plumbing::text;
+use crate::os::error::Error;
+use crate::os::text;
 use crate::session::event::Event;
 use crate::tool::output::{self, Output, ToolResult};
 use crate::tool::schema::Arguments;

@@ -2,8 +2,8 @@
 
 use crate::agent::Agent;
 use crate::conversation::tree;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::session::usage;
 
 const COMMANDS: &str = "\

@@ -1,6 +1,6 @@
 //! Draws a session as turns, each made of steps.
 
-use crate::plumbing::text;
+use crate::os::text;
 use crate::session::event::Event;
 
 pub fn draw(events: &[Event]) -> String {

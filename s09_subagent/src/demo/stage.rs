@@ -12,15 +12,15 @@ use std::{env, fs, io};
 use harness_llm::Scripted;
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::agent::turn_end::TurnEnd;
 use crate::cli::Options;
 use crate::conversation::commands;
-use crate::permission::approval::Approver;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::input::Input;
-use crate::plumbing::sync::lock;
-use crate::plumbing::ui;
+use crate::conversation::input::Input;
+use crate::features::permission::approval::Approver;
+use crate::os::error::Error;
+use crate::os::sync::lock;
+use crate::os::ui;
 use crate::session::records::Source;
 use crate::start;
 

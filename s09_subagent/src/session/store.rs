@@ -4,8 +4,9 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::error::Error;
-use crate::plumbing::{disk, fingerprint, journal, text};
+use crate::os::error::Error;
+use crate::os::{disk, fingerprint, text};
+use crate::session::journal;
 
 #[derive(Clone)]
 pub struct Store {

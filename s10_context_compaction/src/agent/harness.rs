@@ -1,10 +1,10 @@
 //! What all the agents of one process share.
 
+use crate::agent::client::Client;
 use crate::agent::config::Config;
 use crate::agent::registry::Registry;
-use crate::permission::Permissions;
-use crate::permission::secrets::Secrets;
-use crate::plumbing::client::Client;
+use crate::features::permission::Permissions;
+use crate::secrets::Secrets;
 
 pub struct Harness {
     pub(super) client: Client,

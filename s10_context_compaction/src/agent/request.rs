@@ -2,10 +2,10 @@
 
 use harness_llm::{ErrorKind, Reply, Request, ToolSpec};
 
-use crate::agent::{Agent, prompt};
-use crate::context::{reminder, skills};
+use crate::agent::{Agent, prompt, reminder};
 use crate::conversation::display;
-use crate::plumbing::error::{self, Error};
+use crate::features::skills;
+use crate::os::error::{self, Error};
 use crate::session::event::Event;
 use crate::session::records::{Header, Source};
 use crate::session::{latest, projection, usage};

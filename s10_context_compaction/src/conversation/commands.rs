@@ -1,10 +1,10 @@
 //! The commands that the person can type, such as `/tree`.
 
 use crate::agent::Agent;
-use crate::context::compaction;
 use crate::conversation::tree;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::features::compaction;
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::session::usage;
 
 const COMMANDS: &str = "\

@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use harness_llm::ToolCall;
 
-use crate::agent::Agent;
-use crate::context::window;
-use crate::plumbing::text;
-use crate::plumbing::ui::{self, Colour};
+use crate::agent::{Agent, window};
+use crate::os::text;
+use crate::os::ui::{self, Colour};
 use crate::session::event::Event;
 use crate::session::records::{Source, Summary};
 use crate::session::{latest, usage};

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use crate::plumbing::error::Error;
-use crate::plumbing::journal::{self, Contents};
-use crate::plumbing::{envelope, ui};
+use crate::os::error::Error;
+use crate::os::ui;
+use crate::session::envelope;
 use crate::session::event::Event;
+use crate::session::journal::{self, Contents};
 
 pub const VERSION: u64 = 1;
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::plumbing::ui;
+use crate::os::ui;
 use crate::session::event::Event;
 
 pub fn event(seq: usize, event: &Event) {

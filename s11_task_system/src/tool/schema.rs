@@ -4,7 +4,8 @@
 use harness_llm::{ToolCall, ToolSpec};
 use serde_json::{Value, json};
 
-use crate::plumbing::{json_schema, text};
+use crate::os::text;
+use crate::tool::json_schema;
 
 pub struct Schema(pub Value);
 

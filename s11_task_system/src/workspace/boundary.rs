@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::{disk, secret_files};
+use crate::os::disk;
+use crate::secrets::secret_files;
 use crate::session::store;
 use crate::workspace::Workspace;
 

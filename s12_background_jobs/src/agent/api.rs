@@ -9,12 +9,12 @@ use crate::agent::Agent;
 use crate::agent::config::Config;
 use crate::agent::inbox::Inbox;
 use crate::agent::role::Role;
-use crate::builtin::background;
 use crate::conversation::{display, trace};
-use crate::permission::secrets::Secrets;
-use crate::plumbing::error::Error;
-use crate::plumbing::sync::lock;
-use crate::plumbing::text;
+use crate::features::jobs;
+use crate::os::error::Error;
+use crate::os::sync::lock;
+use crate::os::text;
+use crate::secrets::Secrets;
 use crate::session::event::Event;
 use crate::session::records::Source;
 use crate::session::{Session, recovery};
@@ -36,7 +36,7 @@ impl Agent {
         for repair in recovery::repairs(self.events()) {
             self.record(repair)?;
         }
-        background::report_lost(self)
+        jobs::report_lost(self)
     }
 
     /// Logs what is still in the inbox, so that a resumed session has it.

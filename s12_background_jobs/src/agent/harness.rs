@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::agent::client::Client;
 use crate::agent::config::Config;
 use crate::agent::registry::Registry;
-use crate::builtin::background::Jobs;
-use crate::permission::Permissions;
-use crate::permission::secrets::Secrets;
-use crate::plumbing::client::Client;
+use crate::features::jobs::Jobs;
+use crate::features::permission::Permissions;
+use crate::secrets::Secrets;
 
 pub struct Harness {
     pub(super) client: Client,

@@ -1,11 +1,10 @@
 //! The commands that the person can type, such as `/tree`.
 
 use crate::agent::Agent;
-use crate::builtin::tasks;
-use crate::context::compaction;
 use crate::conversation::tree;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::features::{compaction, tasks};
+use crate::os::error::Error;
+use crate::os::ui;
 use crate::session::{latest, usage};
 
 const COMMANDS: &str = "\

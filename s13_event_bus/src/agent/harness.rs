@@ -1,9 +1,9 @@
 //! What all the agents of one process share.
 
+use crate::agent::client::Client;
 use crate::agent::config::Config;
 use crate::agent::registry::Registry;
-use crate::permission::secrets::Secrets;
-use crate::plumbing::client::Client;
+use crate::secrets::Secrets;
 
 pub struct Harness {
     pub(super) client: Client,

@@ -7,8 +7,8 @@ use serde_json::json;
 use crate::agent::Agent;
 use crate::agent::bus::Activity;
 use crate::agent::registry::Registry;
-use crate::plumbing::ui;
-use crate::wiring::order;
+use crate::os::ui;
+use crate::plugin::order;
 
 pub fn install(registry: &mut Registry) -> Result<(), String> {
     registry.bus.observers.add(order::TRACE, "trace", Arc::new(trace))?;

@@ -1,7 +1,7 @@
 //! A notice can start a turn, and that turn can cause another notice. This ends the chain.
 
 use crate::agent::Agent;
-use crate::plumbing::ui;
+use crate::os::ui;
 use crate::session::event::Event;
 use crate::session::records::Source;
 

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::git_files::{self, Found};
-use crate::plumbing::git_grep::{self, Hit};
-use crate::plumbing::{disk, fingerprint, pattern};
+use crate::os::{disk, fingerprint};
 use crate::session::event::Event;
 use crate::session::records::Seen;
 use crate::workspace::Workspace;
 use crate::workspace::boundary::Access;
+use crate::workspace::search::grep::{self, Hit};
+use crate::workspace::search::listing::{self, Found};
+use crate::workspace::search::pattern;
 
 impl Workspace {
     /// Where `path` really leads, through any links, if tools may go there.
@@ -56,7 +57,7 @@ impl Workspace {
         let mut gaps = BTreeSet::new();
         for (folder, rest) in pattern::by_folder(&self.root, pattern)? {
             let folder = self.locate(&folder, Access::Looks)?;
-            let mut found = git_files::list(&folder, &rest, &self.cancel)?;
+            let mut found = listing::list(&folder, &rest, &self.cancel)?;
             found.items.retain(|name| self.admit(&folder.join(name), Access::Looks).is_ok());
             for name in found.items {
                 paths.insert(self.relative(&folder).join(name).display().to_string());
@@ -68,7 +69,7 @@ impl Workspace {
 
     pub fn search(&self, pattern: &str, path: &str) -> Result<Found<String>, String> {
         let real = self.locate(path, Access::Looks)?;
-        let mut found = git_grep::search(&real, pattern, &self.cancel)?;
+        let mut found = grep::search(&real, pattern, &self.cancel)?;
         found.items.retain(|hit| self.admit(&hit.path, Access::Looks).is_ok());
         self.secrets.look();
         found.items.iter_mut().for_each(|hit| hit.redact(&self.secrets));

@@ -1,6 +1,6 @@
 //! Why a turn ended.
 
-use crate::plumbing::error::{Error, Status};
+use crate::os::error::{Error, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TurnEnd {

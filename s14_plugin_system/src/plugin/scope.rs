@@ -10,9 +10,9 @@ use crate::agent::registry::Registry;
 use crate::plugin::Plugin;
 use crate::plugin::command::{CommandHandler, SlashCommand};
 use crate::plugin::manager::Plugins;
+use crate::plugin::service::Service;
+use crate::plugin::undo::{Undo, UndoStack};
 use crate::tool::Tool;
-use crate::wiring::service::Service;
-use crate::wiring::undo::{Undo, UndoStack};
 use crate::workspace::Workspace;
 
 pub struct Scope<'a> {

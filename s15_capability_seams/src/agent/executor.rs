@@ -6,8 +6,8 @@ use harness_llm::{Stop, ToolCall};
 
 use crate::agent::Agent;
 use crate::agent::bus::{self, Call};
-use crate::plumbing::error::Error;
-use crate::plumbing::{sync, text};
+use crate::os::error::Error;
+use crate::os::{sync, text};
 use crate::session::event::Event;
 use crate::session::latest;
 use crate::tool::output::{Output, ToolResult};

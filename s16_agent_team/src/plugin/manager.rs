@@ -3,9 +3,9 @@
 use std::sync::Mutex;
 
 use crate::agent::registry::Registry;
+use crate::os::sync::lock;
+use crate::plugin::undo::UndoStack;
 use crate::plugin::{Plugin, scope};
-use crate::plumbing::sync::lock;
-use crate::wiring::undo::UndoStack;
 use crate::workspace::Workspace;
 
 pub struct Plugins {

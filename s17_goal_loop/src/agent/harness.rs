@@ -1,9 +1,9 @@
 //! What all the agents of one process share.
 
+use crate::agent::client::Client;
 use crate::agent::config::Config;
 use crate::agent::registry::Registry;
 use crate::plugin::manager::Plugins;
-use crate::plumbing::client::Client;
 
 pub struct Harness {
     pub(super) client: Client,

@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use harness_llm::ToolCall;
 
-use crate::agent::Agent;
 use crate::agent::bus::Activity;
-use crate::context::window;
+use crate::agent::{Agent, window};
+use crate::os::text;
+use crate::os::ui::{self, Colour};
+use crate::plugin::order;
 use crate::plugin::scope::Scope;
-use crate::plumbing::text;
-use crate::plumbing::ui::{self, Colour};
 use crate::session::event::Event;
 use crate::session::records::{Source, Summary};
 use crate::session::{latest, usage};
-use crate::wiring::order;
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
     scope.observe(order::DISPLAY, Arc::new(show))

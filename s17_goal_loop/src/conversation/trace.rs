@@ -6,9 +6,9 @@ use serde_json::json;
 
 use crate::agent::Agent;
 use crate::agent::bus::Activity;
+use crate::os::ui;
+use crate::plugin::order;
 use crate::plugin::scope::Scope;
-use crate::plumbing::ui;
-use crate::wiring::order;
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
     scope.observe(order::TRACE, Arc::new(trace))

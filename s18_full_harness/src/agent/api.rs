@@ -10,16 +10,16 @@ use crate::agent::bus::{self, Activity, Bus};
 use crate::agent::config::Config;
 use crate::agent::inbox::Inbox;
 use crate::agent::role::Role;
+use crate::os::error::Error;
+use crate::os::sync::lock;
+use crate::os::text;
 use crate::plugin::command::SlashCommand;
 use crate::plugin::manager::Plugins;
-use crate::plumbing::error::Error;
-use crate::plumbing::sync::lock;
-use crate::plumbing::text;
+use crate::plugin::service::Service;
 use crate::session::event::Event;
 use crate::session::records::Source;
 use crate::session::{Session, recovery};
 use crate::tool::Tool;
-use crate::wiring::service::Service;
 use crate::workspace::Workspace;
 
 impl Agent {

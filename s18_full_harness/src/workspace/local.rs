@@ -3,16 +3,18 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use harness_llm::Cancel;
 
-use crate::plumbing::disk;
-use crate::plumbing::git_files::{self, Found};
-use crate::plumbing::git_grep::{self, Hit};
-use crate::plumbing::pattern::Pattern;
-use crate::plumbing::process::Exit;
-use crate::plumbing::script::Script;
+use crate::os::disk;
+use crate::os::process::Exit;
+use crate::plugin::scope::Scope;
+use crate::workspace::script::Script;
 use crate::workspace::seams::{FileSystem, Reach, Shell};
+use crate::workspace::search::grep::{self, Hit};
+use crate::workspace::search::listing::{self, Found};
+use crate::workspace::search::pattern::Pattern;
 
 pub struct LocalFiles;
 pub struct LocalShell;
@@ -32,11 +34,11 @@ impl FileSystem for LocalFiles {
         pattern: &Pattern,
         cancel: &Cancel,
     ) -> Result<Found<PathBuf>, String> {
-        git_files::list(folder, pattern, cancel)
+        listing::list(folder, pattern, cancel)
     }
 
     fn search(&self, path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found<Hit>, String> {
-        git_grep::search(path, pattern, cancel)
+        grep::search(path, pattern, cancel)
     }
 
     fn is_dry(&self) -> bool {
@@ -52,4 +54,12 @@ impl Shell for LocalShell {
     fn reach(&self) -> Reach {
         Reach::Machine
     }
+}
+
+pub fn install_files(scope: &mut Scope) -> Result<(), String> {
+    scope.provide::<dyn FileSystem>(Arc::new(LocalFiles))
+}
+
+pub fn install_shell(scope: &mut Scope) -> Result<(), String> {
+    scope.provide::<dyn Shell>(Arc::new(LocalShell))
 }

@@ -9,13 +9,13 @@ use harness_llm::Reply;
 
 use crate::agent::Agent;
 use crate::agent::turn_end::TurnEnd;
-use crate::plumbing::error::Error;
-use crate::plumbing::sync;
+use crate::os::error::Error;
+use crate::os::sync;
+use crate::plugin::list::NamedList;
 use crate::session::event::Event;
 use crate::tool::Tool;
 use crate::tool::output::ToolResult;
 use crate::tool::schema::Arguments;
-use crate::wiring::list::NamedList;
 
 #[derive(Clone, Default)]
 pub struct Bus {

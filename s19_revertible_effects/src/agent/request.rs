@@ -4,7 +4,7 @@ use harness_llm::{ErrorKind, Reply, Request, ToolSpec};
 
 use crate::agent::bus::{self, Activity};
 use crate::agent::{Agent, prompt};
-use crate::plumbing::error::{self, Error};
+use crate::os::error::{self, Error};
 use crate::session::event::Event;
 use crate::session::records::{Header, Source};
 use crate::session::{latest, projection, usage};

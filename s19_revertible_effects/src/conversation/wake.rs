@@ -1,7 +1,7 @@
 //! A notice can start a turn, and that turn can cause another notice. This ends the chain.
 
 use crate::agent::Agent;
-use crate::plumbing::ui;
+use crate::conversation::tell;
 use crate::session::event::Event;
 use crate::session::records::Source;
 
@@ -18,7 +18,7 @@ pub fn is_due(agent: &Agent) -> bool {
 
 pub fn warn_at_limit(agent: &Agent) {
     if woken_turns(agent.events()) == MAX_WOKEN_TURNS {
-        ui::warn(&format!(
+        tell::warn(&format!(
             "{MAX_WOKEN_TURNS} turns in a row began without you; the next waits until you say something"
         ));
     }

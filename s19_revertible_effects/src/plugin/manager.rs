@@ -4,12 +4,14 @@ use std::mem;
 use std::sync::Mutex;
 
 use crate::agent::registry::Registry;
+use crate::os::sync::lock;
+use crate::plugin::undo::UndoStack;
 use crate::plugin::{Plugin, scope};
-use crate::plumbing::sync::lock;
-use crate::wiring::undo::UndoStack;
 use crate::workspace::Workspace;
 
 pub struct Plugins {
+    /// Every plugin that there is, loaded or not.
+    pub catalog: Vec<Plugin>,
     pub(super) registry: Registry,
     pub(super) workspace: Workspace,
     loaded: Mutex<Vec<Entry>>,
@@ -23,6 +25,7 @@ struct Entry {
 impl Plugins {
     pub fn new(registry: &Registry, workspace: &Workspace) -> Plugins {
         Plugins {
+            catalog: Vec::new(),
             registry: registry.clone(),
             workspace: workspace.clone(),
             loaded: Mutex::default(),

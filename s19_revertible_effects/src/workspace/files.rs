@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::git_files::Found;
-use crate::plumbing::git_grep::Hit;
-use crate::plumbing::{disk, fingerprint, pattern};
+use crate::os::{disk, fingerprint};
 use crate::session::event::Event;
 use crate::session::records::Seen;
 use crate::workspace::Workspace;
 use crate::workspace::boundary::Access;
+use crate::workspace::search::grep::Hit;
+use crate::workspace::search::listing::Found;
+use crate::workspace::search::pattern;
 
 impl Workspace {
     /// Where `path` really leads, through any links, if tools may go there.

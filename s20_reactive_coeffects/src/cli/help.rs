@@ -1,6 +1,8 @@
 //! What `--help` prints.
 
-pub const HELP: &str = concat!(
+use crate::flags::Flag;
+
+const USAGE: &str = concat!(
     "usage: ",
     env!("CARGO_PKG_NAME"),
     " [OPTIONS] [--] [TASK...]
@@ -9,40 +11,27 @@ With a task, runs one turn and exits; piped input is not read, unless a `-`
 among the task's words attaches it (up to 1 MiB).
 Without one, each line of input is a turn, and /help lists the commands.
 
-  --demo                   run this chapter's demo, offline
-  --debug                  show each request, reply and event on standard error
-  --help                   show this text
-  --cwd DIR                the workspace (default: the current folder)
-  --max-steps N            the most model calls in one turn (default: 50)
-  --yolo                   never ask before a tool runs
-  --plan                   look, but change nothing and run nothing
-  --allow TOOL             do not ask before this tool (repeatable, like the next two)
-  --allow 'bash:PREFIX'    do not ask before commands that start with these words
-  --allow env:NAME         let commands see this secret variable
-  --transcript FILE        write a new log here (default: in ~/.config/harness/sessions)
-  --resume FILE            go on from this log
-  --continue               go on from the workspace's latest log
-  --replay FILE            show a log, and exit
-  --request N              with --replay: print the body of the Nth request instead
-  --show-prompt            print the system prompt, and exit
-  --context-report         say what fills the context: after the task, or at once
-  --context-window TOKENS  the size of the model's window (default: 128000)
-  --profile NAME           the plugins to load: full (default), minimal or readonly
-  --sandbox                run commands unasked, in a sandbox (needs bubblewrap)
-  --allow-network          let the sandbox reach the network
-  --dry-run                run no command, and keep changes to files in memory
-  --goal TEXT              work in rounds until this is met, then exit
-  --check COMMAND          the goal is met when this passes (repeatable)
-  --max-rounds N           the most rounds for a goal (default: 5)
-  --max-cost DOLLARS       stop when all agents have spent this (needs LLM_PRICES)
-  --quiet                  print only the final answer
-  --version                print the version, and exit
+"
+);
 
+const VARIABLES: &str = "
 Settings, from the environment or from .env (docs/models.md has them all):
   LLM_BASE_URL, LLM_MODEL  the server and the model; LLM_API_KEY is its key
   LLM_HEADERS              more request headers, as `Name: value`, one a line
   LLM_EFFORT               how hard the model should reason, such as low or high
-"
-);
+";
 
 pub const VERSION: &str = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), "\n");
+
+pub fn render(flags: &[Flag]) -> String {
+    let mut text = USAGE.to_string();
+    for flag in flags {
+        let mut usage = flag.usage;
+        let note = if flag.is_repeatable { " (repeatable)" } else { "" };
+        for line in format!("{}{note}", flag.help).lines() {
+            text += &format!("  {usage:<25}{line}\n");
+            usage = "";
+        }
+    }
+    text + VARIABLES
+}

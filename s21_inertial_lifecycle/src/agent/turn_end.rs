@@ -1,6 +1,7 @@
 //! Why a turn ended.
 
-use crate::plumbing::error::{Error, Status};
+use crate::os::error::{Error, Status};
+use crate::session::event::Event;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TurnEnd {
@@ -39,6 +40,11 @@ impl TurnEnd {
             TurnEnd::Cancelled => Status::Cancelled,
             _ => Status::StoppedShort,
         }
+    }
+
+    /// Whether `event` is the end of a turn, for this reason.
+    pub fn is_reason_of(self, event: &Event) -> bool {
+        matches!(event, Event::TurnEnd { reason: logged } if logged == reason(&Ok(self)))
     }
 }
 

@@ -4,7 +4,7 @@ use std::mem;
 
 use crate::plugin::Plugin;
 use crate::plugin::table::{Entry, Phase, Table};
-use crate::wiring::undo::UndoStack;
+use crate::plugin::undo::UndoStack;
 
 /// Each holds the id of an entry.
 pub enum Transition {

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use harness_llm::Cancel;
 
-use crate::plumbing::git_files::Found;
-use crate::plumbing::git_grep::Hit;
-use crate::plumbing::pattern::Pattern;
-use crate::plumbing::process::Exit;
-use crate::plumbing::script::Script;
-use crate::wiring::service::Service;
+use crate::os::process::Exit;
+use crate::plugin::service::Service;
+use crate::workspace::script::Script;
+use crate::workspace::search::grep::Hit;
+use crate::workspace::search::listing::Found;
+use crate::workspace::search::pattern::Pattern;
 
 /// Paths are absolute, and `Workspace` has already checked them.
 pub trait FileSystem: Send + Sync {

@@ -7,13 +7,13 @@ use crate::agent::bus::{
 };
 use crate::agent::prompt::Section;
 use crate::agent::registry::Registry;
+use crate::os::sync;
 use crate::plugin::Plugin;
 use crate::plugin::command::{CommandHandler, SlashCommand};
 use crate::plugin::manager::Plugins;
-use crate::plumbing::sync;
+use crate::plugin::service::{Service, Services};
+use crate::plugin::undo::{Undo, UndoStack};
 use crate::tool::Tool;
-use crate::wiring::service::{Service, Services};
-use crate::wiring::undo::{Undo, UndoStack};
 use crate::workspace::Workspace;
 
 pub struct Scope<'a> {

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::plumbing::sync::lock;
+use crate::os::sync::lock;
 use crate::session::event::Event;
 use crate::session::records::Source;
 

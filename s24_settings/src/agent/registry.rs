@@ -5,9 +5,9 @@ use harness_llm::ToolSpec;
 use crate::agent::bus::Bus;
 use crate::agent::prompt::Section;
 use crate::plugin::command::SlashCommand;
+use crate::plugin::list::NamedList;
+use crate::plugin::service::Services;
 use crate::tool::Tool;
-use crate::wiring::list::NamedList;
-use crate::wiring::service::Services;
 
 /// Clones share the same lists.
 #[derive(Clone, Default)]

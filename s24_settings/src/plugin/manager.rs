@@ -8,15 +8,17 @@ use std::mem;
 use std::sync::Mutex;
 
 use crate::agent::registry::Registry;
+use crate::conversation::tell;
+use crate::os::sync::lock;
 use crate::plugin::table::{Phase, Table};
 use crate::plugin::transitions::Transition;
+use crate::plugin::undo::UndoStack;
 use crate::plugin::{Plugin, scope};
-use crate::plumbing::sync::lock;
-use crate::plumbing::ui;
-use crate::wiring::undo::UndoStack;
 use crate::workspace::Workspace;
 
 pub struct Plugins {
+    /// Every plugin that there is, loaded or not.
+    pub catalog: Vec<Plugin>,
     pub(super) registry: Registry,
     pub(super) workspace: Workspace,
     table: Mutex<Table>,
@@ -25,6 +27,7 @@ pub struct Plugins {
 impl Plugins {
     pub fn new(registry: &Registry, workspace: &Workspace) -> Plugins {
         Plugins {
+            catalog: Vec::new(),
             registry: registry.clone(),
             workspace: workspace.clone(),
             table: Mutex::default(),
@@ -37,14 +40,14 @@ impl Plugins {
         let is_in_cycle = lock(&self.table).is_in_cycle(&plugin);
         let id = lock(&self.table).add(plugin)?;
         if is_in_cycle {
-            ui::warn(&format!("`{name}` is in a cycle of needs, and cannot start"));
+            tell::warn(&format!("`{name}` is in a cycle of needs, and cannot start"));
         }
         let mut outcome = Ok(());
         for (failed, why) in self.settle() {
             if failed == id {
                 outcome = Err(why);
             } else {
-                ui::warn(&why);
+                tell::warn(&why);
             }
         }
         outcome
@@ -59,7 +62,7 @@ impl Plugins {
             Some(entry) => entry.is_wanted = false,
         }
         for (_, why) in self.settle() {
-            ui::warn(&why);
+            tell::warn(&why);
         }
         Ok(())
     }

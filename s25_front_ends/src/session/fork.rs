@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::plumbing::error::Error;
-use crate::plumbing::journal;
+use crate::os::error::Error;
 use crate::session::event::Event;
+use crate::session::journal;
 use crate::session::log::Log;
 use crate::session::records::Parent;
 

@@ -2,47 +2,57 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::error::Error;
-use crate::plumbing::json_file::{self, Kind};
+use serde_json::Value;
+
+use crate::os::error::Error;
+use crate::settings::json_file::{self, Kind};
 use crate::settings::{Origin, Setting};
 
-pub const KEYS: &[(&str, Kind)] = &[
-    ("allow", Kind::List),
-    ("allow-network", Kind::Switch),
-    ("check", Kind::List),
-    ("context-window", Kind::Number),
-    ("debug", Kind::Switch),
-    ("dry-run", Kind::Switch),
-    ("env", Kind::Object),
-    ("max-cost", Kind::Amount),
-    ("max-rounds", Kind::Number),
-    ("max-steps", Kind::Number),
-    ("model", Kind::Text),
-    ("plain", Kind::Switch),
-    ("plan", Kind::Switch),
-    ("profile", Kind::Text),
-    ("quiet", Kind::Switch),
-    ("read-dir", Kind::List),
-    ("sandbox", Kind::Switch),
-    ("yolo", Kind::Switch),
-];
+#[derive(Clone, Copy)]
+pub struct Key {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// Whether a value holds the agent back.
+    pub restrains: fn(&Value) -> bool,
+    /// A switch that cannot be on together with this one.
+    rival: Option<&'static str>,
+}
 
-/// Pairs of switches that cannot both be on.
-pub const RIVALS: &[[&str; 2]] = &[["yolo", "plan"], ["sandbox", "dry-run"]];
+impl Key {
+    pub const fn new(name: &'static str, kind: Kind) -> Key {
+        Key { name, kind, restrains: |_| false, rival: None }
+    }
 
-/// A project's files, weakest first.
-pub const PROJECT_FILES: &[&str] = &[".agents/settings.json"];
+    pub const fn restraining_if(self, restrains: fn(&Value) -> bool) -> Key {
+        Key { restrains, ..self }
+    }
+
+    pub const fn rival_of(self, rival: &'static str) -> Key {
+        Key { rival: Some(rival), ..self }
+    }
+}
+
+/// The switch that this one turns off, whichever of the two has named the other.
+pub fn rival(keys: &[Key], name: &str) -> Option<&'static str> {
+    keys.iter().find_map(|key| match key.rival? {
+        rival if key.name == name => Some(rival),
+        rival => (rival == name).then_some(key.name),
+    })
+}
 
 /// One mistake refuses the whole file: a misspelt `sandbox` must not pass for no sandbox.
 pub fn parse(
+    keys: &[Key],
     path: &Path,
     text: &str,
     origin: Origin,
     base: Option<&Path>,
 ) -> Result<Vec<Setting>, Error> {
     let mut list: Vec<Setting> = Vec::new();
-    for entry in json_file::checked_values(path, text, KEYS).map_err(Error::Usage)? {
+    let kinds: Vec<(&str, Kind)> = keys.iter().map(|key| (key.name, key.kind)).collect();
+    for entry in json_file::checked_values(path, text, &kinds).map_err(Error::Usage)? {
         let setting = Setting {
+            rival: rival(keys, &entry.key),
             key: entry.key,
             value: entry.value,
             origin,
@@ -62,15 +72,4 @@ pub fn parse(
         list.push(setting);
     }
     Ok(list)
-}
-
-/// Whether a setting holds the agent back.
-pub fn restrains(setting: &Setting) -> bool {
-    match setting.key.as_str() {
-        "sandbox" | "plan" | "dry-run" => setting.value == true,
-        "yolo" | "allow-network" => setting.value == false,
-        "profile" => setting.value != "full",
-        "check" | "max-cost" | "max-rounds" | "max-steps" => true,
-        _ => false,
-    }
 }

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::error::Error;
-use crate::plumbing::{disk, ui};
+use crate::conversation::tell;
+use crate::os::disk;
+use crate::os::error::Error;
 use crate::settings::Setting;
 use crate::settings::home::Home;
 
@@ -73,7 +74,7 @@ pub fn settle(
         if claim.is_needed && !matches!(consent, Consent::Withheld) {
             return Err(Error::Usage(format!("{}, but {problem}", claim.summary)));
         }
-        ui::warn(&format!("going on without this: {}, but {problem}", claim.summary));
+        tell::warn(&format!("going on without this: {}, but {problem}", claim.summary));
     }
     Ok(())
 }
@@ -84,7 +85,7 @@ fn accept(home: &Home, claim: &mut Claim) {
     let recorded =
         disk::create_private(&home.folder).and_then(|()| disk::write(&copy, claim.text.as_bytes()));
     if let Err(error) = recorded {
-        ui::warn(&format!("trusted for this run only: {}: {error}", copy.display()));
+        tell::warn(&format!("trusted for this run only: {}: {error}", copy.display()));
     }
 }
 

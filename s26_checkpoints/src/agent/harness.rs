@@ -2,10 +2,10 @@
 
 use std::sync::Mutex;
 
+use crate::agent::client::Client;
 use crate::agent::config::Config;
 use crate::agent::registry::Registry;
 use crate::plugin::manager::Plugins;
-use crate::plumbing::client::Client;
 
 pub struct Harness {
     pub(super) client: Client,

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use crate::agent::Agent;
-use crate::plugin::command;
+use crate::conversation::{input, tell};
+use crate::os::error::Error;
+use crate::os::text;
 use crate::plugin::scope::Scope;
-use crate::plumbing::error::Error;
-use crate::plumbing::{input, text, ui};
+use crate::plugin::{command, order};
 use crate::session::store::Store;
 use crate::session::{Session, SessionChoice, latest};
-use crate::wiring::order;
 
 pub fn install(scope: &mut Scope, store: Store) -> Result<(), String> {
     let new = command::without_words(Arc::new(move |agent, _| start_new(agent, &store)));
@@ -22,9 +22,9 @@ fn recap(agent: &mut Agent) -> Result<(), Error> {
     if input::is_terminal()
         && let Some(request) = latest::first_request(agent.events())
     {
-        ui::note(&format!("This session began with: {request}"));
+        tell::note(&format!("This session began with: {request}"));
         if let Some(answer) = latest::answer(agent.events()) {
-            ui::note(&format!("The last answer was:\n{}", text::preview(answer)));
+            tell::note(&format!("The last answer was:\n{}", text::preview(answer)));
         }
     }
     Ok(())
@@ -37,6 +37,6 @@ fn start_new(agent: &mut Agent, store: &Store) -> Result<(), Error> {
         agent.plugins().unload(&name).map_err(Error::Fatal)?;
     }
     agent.switch_to(session)?;
-    ui::note(&format!("log: {}", agent.session().path().display()));
+    tell::note(&format!("log: {}", agent.session().path().display()));
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use harness_llm::Usage;
 
-use crate::plumbing::text;
+use crate::os::text;
 use crate::session::event::Event;
 use crate::session::records::{Header, Source, Summary, Task};
 

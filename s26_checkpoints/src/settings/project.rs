@@ -5,31 +5,37 @@ use std::path::{Path, PathBuf};
 
 use harness_llm::Sources;
 
-use crate::context::instructions;
-use crate::plumbing::error::Error;
-use crate::plumbing::{json_file, secret_values, ui};
+use crate::conversation::tell;
+use crate::os::error::Error;
+use crate::os::git;
+use crate::secrets::secret_values;
 use crate::settings::home::Home;
+use crate::settings::keys::{self, Key};
 use crate::settings::trust::{self, Claim, Consent, Wish};
-use crate::settings::{Origin, keys};
+use crate::settings::{Origin, json_file};
 
+const OWN_FILE: &str = ".agents/settings.json";
 /// Their rules are not ours to read, and the person may be relying on them.
 const OTHER_AGENTS_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 
 /// From the repository's root down to the workspace, which is weakest first.
-pub fn files(home: &Home, workspace: &Path, consent: Consent) -> Result<Vec<Claim>, Error> {
-    let root = instructions::repository(workspace).unwrap_or(workspace);
+pub fn files(
+    keys: &[Key],
+    home: &Home,
+    workspace: &Path,
+    consent: Consent,
+) -> Result<Vec<Claim>, Error> {
+    let root = git::repository(workspace).unwrap_or(workspace);
     let folders: Vec<&Path> =
         workspace.ancestors().take_while(|folder| folder.starts_with(root)).collect();
     let mut claims = Vec::new();
     for folder in folders.into_iter().rev() {
-        for name in keys::PROJECT_FILES {
-            let base = (folder != workspace).then_some(folder);
-            claims.extend(file(home, folder.join(name), base, consent)?);
-        }
+        let base = (folder != workspace).then_some(folder);
+        claims.extend(file(keys, home, folder.join(OWN_FILE), base, consent)?);
         for path in OTHER_AGENTS_FILES.map(|name| folder.join(name)) {
             if path.exists() {
                 let remedy = "its rules and hooks hold only if .agents/settings.json has them";
-                ui::warn(&format!("{} is not read; {remedy}", path.display()));
+                tell::warn(&format!("{} is not read; {remedy}", path.display()));
             }
         }
     }
@@ -38,22 +44,25 @@ pub fn files(home: &Home, workspace: &Path, consent: Consent) -> Result<Vec<Clai
 
 /// Gives `None` if the file asks for nothing, and takes nothing away.
 fn file(
+    keys: &[Key],
     home: &Home,
     path: PathBuf,
     base: Option<&Path>,
     consent: Consent,
 ) -> Result<Option<Claim>, Error> {
-    let parse = |text: &str| keys::parse(&path, text, Origin::Project, base);
+    let parse = |text: &str| keys::parse(keys, &path, text, Origin::Project, base);
     let accepted = trust::accepted_text(home, &path).unwrap_or_default();
     let mut restraints = parse(&accepted).unwrap_or_default();
-    restraints.retain(keys::restrains);
+    restraints.retain(|setting| {
+        keys.iter().any(|key| key.name == setting.key && (key.restrains)(&setting.value))
+    });
 
     // Read once, so that the text that is shown is the one that is recorded and used.
     let text = json_file::read(&path).map(Option::unwrap_or_default).map_err(Error::Usage);
     let (text, new) = match text.and_then(|text| Ok((text.clone(), parse(&text)?))) {
         // A file that nobody has accepted cannot even keep the program from starting.
         Err(Error::Usage(why)) if !matches!(consent, Consent::Given) => {
-            ui::warn(&format!("a project's file is ignored: {why}"));
+            tell::warn(&format!("a project's file is ignored: {why}"));
             (accepted, restraints.clone())
         }
         outcome => outcome?,

@@ -1,6 +1,6 @@
 //! What a tool gives back.
 
-use crate::plumbing::text;
+use crate::os::text;
 use crate::workspace::Workspace;
 
 pub const MAX_RESULT_BYTES: usize = 30_000;

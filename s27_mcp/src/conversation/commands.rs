@@ -1,11 +1,10 @@
 //! The commands that the person can type, such as `/tree`.
 
 use crate::agent::Agent;
-use crate::conversation::tree;
+use crate::conversation::{tell, tree};
+use crate::os::error::Error;
 use crate::plugin::command;
 use crate::plugin::scope::Scope;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
 use crate::session::usage;
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
@@ -32,6 +31,6 @@ pub fn run(agent: &mut Agent, name: &str, rest: &str) -> Result<(), Error> {
             return (command.run)(agent, rest);
         }
     }
-    ui::warn(&format!("there is no command /{name}; /help lists them"));
+    tell::warn(&format!("there is no command /{name}; /help lists them"));
     Ok(())
 }

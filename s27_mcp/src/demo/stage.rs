@@ -12,18 +12,18 @@ use std::{env, fs, io, thread};
 use harness_llm::{Cancel, Scripted};
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::agent::inbox::Inbox;
 use crate::agent::turn_end::TurnEnd;
 use crate::cli::Options;
 use crate::conversation::commands;
+use crate::conversation::front_end::Approver;
 use crate::conversation::front_end::plain::Plain;
-use crate::permission::approval::Approver;
+use crate::conversation::input::Input;
+use crate::os::error::Error;
+use crate::os::sync::lock;
+use crate::os::{git, ui};
 use crate::plugin::Plugin;
-use crate::plumbing::client::Client;
-use crate::plumbing::error::Error;
-use crate::plumbing::input::Input;
-use crate::plumbing::sync::lock;
-use crate::plumbing::{git, ui};
 use crate::session::records::Source;
 use crate::settings::home::Home;
 use crate::start;
@@ -87,7 +87,6 @@ impl Stage {
         let mut options = Options::parse(flags.iter().map(OsString::from).collect())?;
         options.cwd = self.folder.join(&options.cwd);
         options.user_folder = self.user_folder();
-        options.checkpoint_store = Some(self.user_folder().join("checkpoints"));
         let client = Client::new(Box::new(model.clone()));
         start::agent(&options, client, self.approver(), Arc::new(Plain::default()))
     }

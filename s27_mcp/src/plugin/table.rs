@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::plugin::Plugin;
-use crate::wiring::undo::UndoStack;
+use crate::plugin::undo::UndoStack;
 
 #[derive(Default)]
 pub struct Table {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use harness_llm::Sources;
 
-use crate::plumbing::disk;
+use crate::os::disk;
 use crate::session::store;
 
 #[derive(Clone)]

@@ -1,10 +1,7 @@
 //! The seam between the agent and whoever is using it. The agent does the same work, and writes the
 //! same log, whichever front end is there.
 
-pub mod json;
 pub mod plain;
-pub mod status_line;
-pub mod terminal;
 
 use std::sync::Arc;
 
@@ -12,15 +9,20 @@ use harness_llm::Cancel;
 
 use crate::agent::Agent;
 use crate::agent::bus::Activity;
-use crate::permission::approval::Approver;
+use crate::conversation::input::Input;
+use crate::conversation::tell::{self, Notice};
+use crate::os::error::{Error, Status};
+use crate::plugin::order;
 use crate::plugin::scope::Scope;
-use crate::plumbing::error::{Error, Status};
-use crate::plumbing::input::Input;
-use crate::wiring::order;
 
 pub trait FrontEnd: Send + Sync {
     /// Shows what the lead or a child is doing. It is an observer, so it can change nothing.
     fn show(&self, agent: &Agent, activity: &Activity);
+    /// Shows what a plugin has to say.
+    fn tell(&self, notice: Notice) {
+        tell::print(notice);
+    }
+
     /// Starts to take input, which it first offers to `steer`.
     fn listen(&self, agent: &Agent, steer: Steer) -> Result<(), Error>;
     /// Waits for input that `steer` did not take, or until `has_work` is true. `None` is the end.
@@ -38,6 +40,9 @@ pub trait FrontEnd: Send + Sync {
 
 /// It is offered each input at once, even during a turn, and returns whether it took it.
 pub type Steer = Box<dyn Fn(&Input) -> bool + Send>;
+
+/// Shows a question and returns the answer, or `None` if nobody is there.
+pub type Approver = Box<dyn Fn(&str, &Cancel) -> Option<String> + Send>;
 
 pub fn install(scope: &mut Scope, front_end: Arc<dyn FrontEnd>) -> Result<(), String> {
     scope.observe(order::DISPLAY, Arc::new(move |agent, activity| front_end.show(agent, activity)))

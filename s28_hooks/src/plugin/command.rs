@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::agent::Agent;
-use crate::plumbing::error::Error;
-use crate::plumbing::ui;
+use crate::conversation::tell;
+use crate::os::error::Error;
 
 #[derive(Clone)]
 pub struct SlashCommand {
@@ -19,7 +19,7 @@ pub type CommandHandler = Arc<dyn Fn(&mut Agent, &str) -> Result<(), Error> + Se
 pub fn showing(text: fn(&Agent) -> String) -> CommandHandler {
     Arc::new(move |agent, words| {
         if words.is_empty() {
-            ui::line(&text(agent));
+            tell::line(&text(agent));
         } else {
             refuse_words(words);
         }
@@ -28,7 +28,7 @@ pub fn showing(text: fn(&Agent) -> String) -> CommandHandler {
 }
 
 pub fn refuse_words(words: &str) {
-    ui::warn(&format!("not run: this command takes no words, and was given `{words}`"));
+    tell::warn(&format!("not run: this command takes no words, and was given `{words}`"));
 }
 
 pub fn without_words(run: CommandHandler) -> CommandHandler {

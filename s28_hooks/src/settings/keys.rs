@@ -2,52 +2,85 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::error::Error;
-use crate::plumbing::json_file::{self, Kind};
+use serde_json::Value;
+
+use crate::os::error::Error;
+use crate::settings::json_file::{self, Kind};
 use crate::settings::{Origin, Setting};
 
-pub const KEYS: &[(&str, Kind)] = &[
-    ("allow", Kind::List),
-    ("allow-network", Kind::Switch),
-    ("check", Kind::List),
-    ("context-window", Kind::Number),
-    ("debug", Kind::Switch),
-    ("dry-run", Kind::Switch),
-    ("env", Kind::Object),
-    ("hooks", Kind::Object),
-    ("max-cost", Kind::Amount),
-    ("max-rounds", Kind::Number),
-    ("max-steps", Kind::Number),
-    ("mcpServers", Kind::Object),
-    ("model", Kind::Text),
-    ("no-checkpoints", Kind::Switch),
-    ("plain", Kind::Switch),
-    ("plan", Kind::Switch),
-    ("profile", Kind::Text),
-    ("quiet", Kind::Switch),
-    ("read-dir", Kind::List),
-    ("sandbox", Kind::Switch),
-    ("yolo", Kind::Switch),
-];
+#[derive(Clone, Copy)]
+pub struct Key {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// Whether a value holds the agent back.
+    pub restrains: fn(&Value) -> bool,
+    /// A switch that cannot be on together with this one.
+    rival: Option<&'static str>,
+    /// What `--help` says of a key that has no flag.
+    pub help: &'static str,
+    /// A project's file that other programs share, and in which only this key is ours.
+    pub shared_file: Option<&'static str>,
+    /// Whether an entry of its object starts a program in the workspace.
+    pub is_program: fn(&Value) -> bool,
+}
 
-/// Pairs of switches that cannot both be on.
-pub const RIVALS: &[[&str; 2]] = &[["yolo", "plan"], ["sandbox", "dry-run"]];
+impl Key {
+    pub const fn new(name: &'static str, kind: Kind) -> Key {
+        Key {
+            name,
+            kind,
+            restrains: |_| false,
+            rival: None,
+            help: "",
+            shared_file: None,
+            is_program: |_| false,
+        }
+    }
 
-/// A project's files, weakest first.
-pub const PROJECT_FILES: &[&str] = &[".mcp.json", ".agents/settings.json"];
+    pub const fn restraining_if(self, restrains: fn(&Value) -> bool) -> Key {
+        Key { restrains, ..self }
+    }
+
+    pub const fn rival_of(self, rival: &'static str) -> Key {
+        Key { rival: Some(rival), ..self }
+    }
+
+    pub const fn with_help(self, help: &'static str) -> Key {
+        Key { help, ..self }
+    }
+
+    pub const fn also_in(self, file: &'static str) -> Key {
+        Key { shared_file: Some(file), ..self }
+    }
+
+    pub const fn starting_a_program_if(self, is_program: fn(&Value) -> bool) -> Key {
+        Key { is_program, ..self }
+    }
+}
+
+/// The switch that this one turns off, whichever of the two has named the other.
+pub fn rival(keys: &[Key], name: &str) -> Option<&'static str> {
+    keys.iter().find_map(|key| match key.rival? {
+        rival if key.name == name => Some(rival),
+        rival => (rival == name).then_some(key.name),
+    })
+}
 
 /// One mistake refuses the whole file: a misspelt `sandbox` must not pass for no sandbox.
 pub fn parse(
+    keys: &[Key],
     path: &Path,
     text: &str,
     origin: Origin,
     base: Option<&Path>,
 ) -> Result<Vec<Setting>, Error> {
     let mut list: Vec<Setting> = Vec::new();
-    // Other programs share this file, and only one of its keys is ours.
-    let only_key = path.ends_with(".mcp.json").then_some("mcpServers");
-    for entry in json_file::checked_values(path, text, KEYS, only_key).map_err(Error::Usage)? {
+    let kinds: Vec<(&str, Kind)> = keys.iter().map(|key| (key.name, key.kind)).collect();
+    let sharer = keys.iter().find(|key| key.shared_file.is_some_and(|file| path.ends_with(file)));
+    let only_key = sharer.map(|key| key.name);
+    for entry in json_file::checked_values(path, text, &kinds, only_key).map_err(Error::Usage)? {
         let setting = Setting {
+            rival: rival(keys, &entry.key),
             key: entry.key,
             value: entry.value,
             origin,
@@ -67,15 +100,4 @@ pub fn parse(
         list.push(setting);
     }
     Ok(list)
-}
-
-/// Whether a setting holds the agent back.
-pub fn restrains(setting: &Setting) -> bool {
-    match setting.key.as_str() {
-        "sandbox" | "plan" | "dry-run" => setting.value == true,
-        "yolo" | "allow-network" | "no-checkpoints" => setting.value == false,
-        "profile" => setting.value != "full",
-        "check" | "hooks" | "max-cost" | "max-rounds" | "max-steps" => true,
-        _ => false,
-    }
 }

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use crate::evals::statistics::{self, Sample};
 use crate::evals::trial::{Outcome, Trial};
-use crate::plumbing::statistics::{self, Sample};
 use crate::session::event::Event;
 use crate::session::usage;
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::plumbing::error::Error;
-use crate::plumbing::file_tree::{self, FileTree};
+use crate::evals::file_tree::{self, FileTree};
+use crate::os::error::Error;
 
 const MAX_TASKS: usize = 1_000;
 

@@ -3,9 +3,8 @@
 
 use std::path::Path;
 
-use serde_json::Value;
-
-use crate::context::instructions;
+use crate::os::git;
+use crate::settings::keys::Key;
 use crate::settings::trust::{self, Claim, Consent, Wish};
 use crate::settings::{Origin, Settings};
 
@@ -21,7 +20,7 @@ pub fn claim(
     consent: Consent,
 ) -> Option<Claim> {
     let home = own.home.as_ref()?;
-    let root = instructions::repository(workspace).unwrap_or(workspace);
+    let root = git::repository(workspace).unwrap_or(workspace);
     let is_accepted_file = |claim: &Claim| {
         matches!(claim.wish, Wish::Settings { .. })
             && trust::accepted_text(home, &claim.path).is_some()
@@ -31,33 +30,32 @@ pub fn claim(
     // Under `--yolo` the folder's code may run anyway, and in a dry run nothing starts.
     let has_consent =
         others.iter().any(is_accepted_file) || all.is_on("yolo") || all.is_on("dry-run");
-    let has_servers = entries(own, "mcpServers").into_iter().any(is_program);
-    let has_hooks = entries(own, "hooks").into_iter().any(|groups| !groups[0].is_null());
-    let summary =
-        "Your own hooks or MCP servers would start here, and may run this folder's code".into();
-    let claim = Claim::new(root.join(MARK), String::new(), summary, Wish::Programs);
-    // Any hook may be a guard, so no run goes on without one.
-    let claim = Claim { is_needed: has_hooks, ..claim };
-    let is_open = (has_servers || has_hooks) && !has_consent;
-    (is_open || matches!(consent, Consent::Given)).then_some(claim)
+    let starts_a_program = |key: &&Key| {
+        let objects = own.all(key.name).into_iter().filter_map(|setting| setting.value.as_object());
+        objects.flat_map(|object| object.values()).any(key.is_program)
+    };
+    let keys: Vec<&Key> = own.keys.iter().filter(starts_a_program).collect();
+    if (keys.is_empty() || has_consent) && !matches!(consent, Consent::Given) {
+        return None;
+    }
+    let names: Vec<&str> = keys.iter().map(|key| key.name).collect();
+    let summary = format!(
+        "Your own {} would start here, and may run this folder's code",
+        names.join(" and ")
+    );
+    // No run goes on without a program that may be a guard.
+    let is_needed = keys
+        .iter()
+        .any(|key| own.all(key.name).iter().any(|setting| (key.restrains)(&setting.value)));
+    Some(Claim { is_needed, ..Claim::new(root.join(MARK), String::new(), summary, Wish::Programs) })
 }
 
 pub fn leave_out(settings: &mut Settings) {
-    for setting in &mut settings.list {
-        if setting.origin == Origin::User
-            && setting.key == "mcpServers"
-            && let Some(servers) = setting.value.as_object_mut()
+    for setting in settings.list.iter_mut().filter(|setting| setting.origin == Origin::User) {
+        if let Some(key) = settings.keys.iter().find(|key| key.name == setting.key)
+            && let Some(entries) = setting.value.as_object_mut()
         {
-            servers.retain(|_, server| !is_program(server));
+            entries.retain(|_, entry| !(key.is_program)(entry));
         }
     }
-}
-
-fn entries<'a>(own: &'a Settings, key: &str) -> Vec<&'a Value> {
-    let objects = own.all(key).into_iter().filter_map(|setting| setting.value.as_object());
-    objects.flat_map(|object| object.values()).collect()
-}
-
-fn is_program(server: &Value) -> bool {
-    server.get("command").is_some()
 }

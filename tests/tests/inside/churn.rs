@@ -10,11 +10,11 @@ use fastrand::Rng;
 
 use crate::CHAPTER;
 use crate::agent::registry::Registry;
+use crate::os::sync::lock;
 use crate::plugin::Plugin;
 use crate::plugin::manager::Plugins;
 use crate::plugin::scope::Scope;
-use crate::plumbing::sync::lock;
-use crate::wiring::service::Service;
+use crate::plugin::service::Service;
 use crate::workspace::Workspace;
 
 const SEEDS: u64 = 120;

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use harness_llm::Cancel;
 
-use crate::plumbing::pattern::Pattern;
+use crate::features::dry_run::files::MemoryFiles;
 use crate::workspace::local::LocalFiles;
-use crate::workspace::memory::MemoryFiles;
 use crate::workspace::seams::FileSystem;
+use crate::workspace::search::pattern::Pattern;
 
 const FILES: [(&str, &[u8]); 7] = [
     (".hidden", b"needle\n"),

@@ -7,14 +7,16 @@ use std::sync::Arc;
 use harness_llm::Scripted;
 
 use crate::agent::Agent;
+use crate::agent::client::Client;
 use crate::cli::Options;
+use crate::conversation::front_end::Approver;
 use crate::conversation::front_end::plain::Plain;
-use crate::permission::approval::Approver;
-use crate::plumbing::client::Client;
 use crate::start;
 
 pub fn options(flags: &[&str], folder: &Path) -> Options {
-    let mut options = Options::parse(flags.iter().map(OsString::from).collect()).unwrap();
+    let words = flags.iter().chain(&["--no-checkpoints"]).map(OsString::from);
+    let mut options = Options::parse(words.collect()).unwrap();
+    options.user_folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("user");
     options.cwd = folder.into();
     options
 }

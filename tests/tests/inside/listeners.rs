@@ -11,7 +11,7 @@ use crate::agent::Agent;
 use crate::agent::bus::{self, Activity, Call, Next};
 use crate::agent::harness::Harness;
 use crate::agent::turn_end::TurnEnd;
-use crate::builtin::{bash, worlds};
+use crate::features::bash;
 use crate::plugin::Plugin;
 use crate::plugin::scope::Scope;
 use crate::session::Session;
@@ -20,8 +20,8 @@ use crate::session::records::{Decision, Source};
 use crate::tool::Tool;
 use crate::tool::output::ToolResult;
 use crate::tool::schema::Schema;
-use crate::workspace::Workspace;
 use crate::workspace::boundary::Access;
+use crate::workspace::{Workspace, local};
 use crate::{churn, lead};
 
 /// Outside every built-in middleware, between each two, tied with permission, and inside them all.
@@ -143,7 +143,7 @@ fn without_the_permission_middleware_nothing_runs_and_an_earlier_yes_does_not_co
     let mut rig = Rig::new(&[], &[]);
     // The real middleware cannot be unloaded, so this agent is put together without it.
     let (plugins, registry) = churn::no_plugins();
-    plugins.load(Plugin::new("shell", worlds::local_shell).providing("shell")).unwrap();
+    plugins.load(Plugin::new("shell", local::install_shell).providing("shell")).unwrap();
     plugins.load(Plugin::new("bash", bash::install)).unwrap();
     let folder = rig.folder.path();
     let workspace = Workspace::open(folder, Vec::new(), registry.services.clone()).unwrap();

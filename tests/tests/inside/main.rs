@@ -15,5 +15,5 @@ mod listeners;
 mod members;
 mod mounted;
 mod needs;
-mod plumbing;
+mod os;
 mod transitions;

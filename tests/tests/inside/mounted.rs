@@ -7,11 +7,11 @@ use harness_llm::{Line, Scripted};
 use serde_json::json;
 
 use crate::lead;
+use crate::os::process::Exit;
+use crate::os::sync::lock;
 use crate::plugin::Plugin;
-use crate::plumbing::process::Exit;
-use crate::plumbing::script::Script;
-use crate::plumbing::sync::lock;
 use crate::session::records::Source;
+use crate::workspace::script::Script;
 use crate::workspace::seams::{Reach, Shell};
 
 /// A shell in which everything times out.

@@ -1,7 +1,6 @@
 //! What holds from s21, when a change comes while another is under way.
 
-use std::sync::mpsc;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -12,15 +11,15 @@ use tests::{assert_has, named};
 use crate::agent::Agent;
 use crate::agent::bus::{Call, Next};
 use crate::agent::turn_end::TurnEnd;
-use crate::builtin::{search, worlds};
 use crate::churn::{Key, histories, no_plugins};
+use crate::features::{search, team};
 use crate::lead;
+use crate::os::sync::lock;
 use crate::plugin::Plugin;
 use crate::plugin::manager::Plugins;
-use crate::plumbing::sync::lock;
 use crate::session::records::Source;
-use crate::subagent::team;
 use crate::tool::output::ToolResult;
+use crate::workspace::local;
 
 #[test]
 fn a_transition_runs_to_its_end_before_the_next_begins() {
@@ -139,7 +138,7 @@ fn replace_all_that_runs(plugins: &Plugins) {
         plugins.unload(name).unwrap();
     }
     plugins.load(Plugin::new("team", team::install)).unwrap();
-    plugins.load(Plugin::new("local-shell", worlds::local_shell).providing("shell")).unwrap();
+    plugins.load(Plugin::new("local-shell", local::install_shell).providing("shell")).unwrap();
     plugins.load(Plugin::new("search", search::install).needing("files")).unwrap();
 }
 

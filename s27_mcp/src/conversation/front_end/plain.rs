@@ -6,10 +6,10 @@ use crate::agent::Agent;
 use crate::agent::bus::Activity;
 use crate::conversation::display;
 use crate::conversation::front_end::{FrontEnd, Steer};
-use crate::plumbing::error::{Error, Status};
-use crate::plumbing::input::Input;
-use crate::plumbing::keyboard::Keyboard;
-use crate::plumbing::signals;
+use crate::conversation::input::Input;
+use crate::conversation::keyboard::Keyboard;
+use crate::os::error::{Error, Status};
+use crate::os::signals;
 
 #[derive(Default)]
 pub struct Plain {

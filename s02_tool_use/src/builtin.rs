@@ -1,3 +1,0 @@
-//! The tools that come with the harness.
-
-pub mod bash;

@@ -1,0 +1,7 @@
+//! What any careful Unix program needs: processes, signals, files and text. It knows nothing of agents.
+
+pub mod capture;
+pub mod error;
+pub mod process;
+pub mod text;
+pub mod ui;

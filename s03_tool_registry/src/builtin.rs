@@ -1,5 +1,0 @@
-//! The tools that come with the harness.
-
-pub mod bash;
-pub mod files;
-pub mod search;

@@ -1,0 +1,51 @@
+//! Runs git with a time limit, and without the hooks that a repository may name.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::os::process::{self, Exit};
+
+const MAX_OUTPUT_BYTES: usize = 8 << 20;
+const TIMEOUT: Duration = Duration::from_secs(120);
+
+pub struct GitOutput {
+    /// `None` if git had more to say than we would read.
+    pub exit: Option<Exit>,
+    pub text: String,
+    /// Warnings and reasons, which are for people. They are never data.
+    pub errors: String,
+}
+
+pub fn run(folder: &Path, arguments: &[&str]) -> Result<GitOutput, String> {
+    let mut buffer = io::Cursor::new(vec![0; MAX_OUTPUT_BYTES].into_boxed_slice());
+    let (exit, errors) = stream(command(folder, arguments), &mut buffer)?;
+    let text = String::from_utf8_lossy(&buffer.get_ref()[..buffer.position() as usize]).into();
+    Ok(GitOutput { exit, text, errors })
+}
+
+/// Gives how git ended, and its errors. There is no exit if `sink` stopped it by taking no more.
+pub fn stream(git: Command, sink: &mut dyn Write) -> Result<(Option<Exit>, String), String> {
+    match process::run_apart(git, TIMEOUT, sink) {
+        Ok((exit, errors)) => Ok((Some(exit), errors)),
+        Err(full) if full.kind() == io::ErrorKind::WriteZero => Ok((None, String::new())),
+        Err(error) => Err(format!("`git` could not be started: {error}. Is it installed?")),
+    }
+}
+
+pub fn command(folder: &Path, arguments: &[&str]) -> Command {
+    let mut git = Command::new("git");
+    // Some failures can be told apart only by their words.
+    git.env("LANGUAGE", "en");
+    // Without a locale, `.` in a pattern would match one byte of a character.
+    git.env("LC_ALL", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" });
+    // A repository's settings can name programs to run, and nobody approved those.
+    git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
+    // A partial clone would fetch what it lacks, with such a program too.
+    git.env("GIT_ALLOW_PROTOCOL", "none");
+    git.args(arguments).current_dir(folder).stdin(Stdio::null());
+    // Inside a git hook, these would point at some other repository.
+    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    git
+}

@@ -1,0 +1,13 @@
+//! Everything that the agent can do, in the order of the chapters.
+
+/// s02: Runs a command.
+pub mod bash;
+
+/// s03: Reads, writes and edits files.
+pub mod files;
+
+/// s03: Finds files and lines.
+pub mod search;
+
+/// s04: Decides whether a call may run.
+pub mod permission;

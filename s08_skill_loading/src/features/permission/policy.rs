@@ -1,0 +1,90 @@
+//! Decides whether a call may run, from what the tool does and what the person allowed.
+
+use crate::features::permission::shell_words;
+use crate::tool::Tool;
+use crate::tool::schema::Arguments;
+use crate::workspace::Workspace;
+use crate::workspace::boundary::Access;
+
+#[derive(Clone)]
+pub struct Policy {
+    pub mode: Mode,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Ask,
+    Yolo,
+    Plan,
+}
+
+/// What one `--allow` says: `write`, `bash:cargo test` or `env:NAME`.
+#[derive(Clone, PartialEq)]
+pub enum Rule {
+    Tool(String),
+    Prefix(Vec<String>),
+    Variable(String),
+}
+
+/// A verdict other than `Ask` gives its reason.
+pub enum Verdict {
+    Allow(&'static str),
+    Ask,
+    Deny(String),
+}
+
+impl Policy {
+    /// The denials come first, so that no flag gets past them.
+    pub fn check(&self, workspace: &Workspace, tool: &Tool, arguments: &Arguments) -> Verdict {
+        if tool.access != Access::Runs
+            && let Some(path) = arguments.optional_text("path")
+            && let Err(reason) = workspace.locate(path, tool.access)
+        {
+            return Verdict::Deny(reason);
+        }
+        if tool.access == Access::Looks {
+            return Verdict::Allow("it only looks");
+        }
+        match self.mode {
+            Mode::Plan => {
+                return Verdict::Deny("This is plan mode. Describe your plan instead.".into());
+            }
+            Mode::Yolo => return Verdict::Allow("--yolo"),
+            Mode::Ask => {}
+        }
+        let command = arguments.text("command");
+        let is_allowed_command = tool.access == Access::Runs && self.allows_line(command);
+        if self.allows_tool(&tool.spec.name) || is_allowed_command {
+            return Verdict::Allow("--allow");
+        }
+        Verdict::Ask
+    }
+
+    /// The names that `--allow env:NAME` has given.
+    pub fn variables(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for rule in &self.rules {
+            if let Rule::Variable(name) = rule {
+                names.push(name.as_str());
+            }
+        }
+        names
+    }
+
+    pub fn allows_tool(&self, name: &str) -> bool {
+        self.rules.contains(&Rule::Tool(name.into()))
+    }
+
+    /// Whether every command in `line` starts with the words of some rule.
+    fn allows_line(&self, line: &str) -> bool {
+        let Some(commands) = shell_words::commands(line) else { return false };
+        commands.iter().all(|words| self.rules.iter().any(|rule| rule.covers(words)))
+    }
+}
+
+impl Rule {
+    fn covers(&self, words: &[String]) -> bool {
+        matches!(self, Rule::Prefix(prefix) if words.starts_with(prefix))
+    }
+}

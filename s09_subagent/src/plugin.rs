@@ -1,0 +1,3 @@
+//! How the parts of a harness are put together.
+
+pub mod order;

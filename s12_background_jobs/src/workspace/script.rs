@@ -1,0 +1,45 @@
+//! Runs a line of shell so that it never waits for a keyboard, an editor or a pager.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use harness_llm::Cancel;
+
+use crate::os::process::{self, Exit};
+
+/// A line of shell, and the conditions that it runs under.
+pub struct Script {
+    pub text: String,
+    pub folder: PathBuf,
+    pub timeout: Duration,
+    pub cancel: Cancel,
+    /// The environment variables that it must not see.
+    pub hidden: Vec<OsString>,
+}
+
+impl Script {
+    /// `bash` is a command that starts that shell.
+    pub fn run(self, mut bash: Command, sink: &mut dyn Write) -> Result<Exit, String> {
+        // With these signals ignored, a program that asks the terminal for a password fails at once.
+        bash.arg("-c").arg(format!("trap '' TTIN TTOU; {}", self.text));
+        bash.current_dir(&self.folder).stdin(Stdio::null());
+        bash.envs([("GIT_EDITOR", "true"), ("GIT_TERMINAL_PROMPT", "0"), ("PAGER", "cat")]);
+        for name in &self.hidden {
+            bash.env_remove(name);
+        }
+        let program = bash.get_program().display().to_string();
+        process::run(bash, self.timeout, &self.cancel, sink)
+            .map_err(|error| explain(&program, error))
+    }
+}
+
+fn explain(program: &str, error: io::Error) -> String {
+    if error.kind() == io::ErrorKind::ArgumentListTooLong {
+        return "Not run: the command is too long (Linux allows 128 KiB). Split it into several."
+            .into();
+    }
+    format!("`{program}` could not be started in the workspace: {error}")
+}

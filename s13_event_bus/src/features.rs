@@ -1,0 +1,34 @@
+//! Everything that the agent can do, in the order of the chapters.
+
+/// s02: Runs a command.
+pub mod bash;
+
+/// s03: Reads, writes and edits files.
+pub mod files;
+
+/// s03: Finds files and lines.
+pub mod search;
+
+/// s04: Decides whether a call may run.
+pub mod permission;
+
+/// s07: The system prompt, and the project's instructions.
+pub mod prompt;
+
+/// s08: Instructions that are loaded when they are needed.
+pub mod skills;
+
+/// s09: Gives a task to an agent with a fresh context.
+pub mod subagent;
+
+/// s10: Summarises a history that fills the window.
+pub mod compaction;
+
+/// s11: The model's task list.
+pub mod tasks;
+
+/// s12: Commands that run in the background.
+pub mod jobs;
+
+/// s13: Notices a model that goes round in a circle.
+pub mod stuck;

@@ -1,9 +1,0 @@
-//! The tools that come with the harness.
-
-pub mod background;
-pub mod bash;
-pub mod files;
-pub mod search;
-pub mod stuck;
-pub mod tasks;
-pub mod worlds;

@@ -1,0 +1,96 @@
+//! Reaches the model that the settings name, and tells the person of retries and empty replies.
+
+use std::io::{self, IsTerminal};
+use std::sync::{Mutex, OnceLock};
+
+use harness_llm::{
+    Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings,
+};
+use serde_json::{Value, json};
+
+use crate::conversation::tell;
+use crate::os::error::Error;
+use crate::os::ui;
+
+pub struct Client {
+    /// The most tokens that the server has been seen to read, if it cuts longer requests.
+    pub window: Mutex<Option<usize>>,
+    provider: Box<dyn Provider>,
+    /// Why no more requests may be made.
+    closed: OnceLock<&'static str>,
+}
+
+impl Client {
+    /// Reads the `LLM_` settings, from the environment and from `.env`.
+    pub fn connect() -> Result<Client, Error> {
+        let settings = Settings::load()?;
+        tell::note(&format!("model: {}", settings.summary));
+        for warning in &settings.warnings {
+            tell::warn(warning);
+        }
+        Ok(Client::new(settings.provider()))
+    }
+
+    pub fn new(provider: Box<dyn Provider>) -> Client {
+        Client { window: Mutex::default(), provider, closed: OnceLock::new() }
+    }
+
+    pub fn model(&self) -> &Model {
+        self.provider.model()
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.provider.encoding()
+    }
+
+    pub fn prices(&self) -> Option<Prices> {
+        self.provider.prices()
+    }
+
+    pub fn close(&self, why: &'static str) {
+        self.closed.get_or_init(|| why);
+    }
+
+    pub fn check_open(&self) -> Result<(), harness_llm::Error> {
+        match self.closed.get() {
+            Some(why) => Err(harness_llm::Error::new(
+                ErrorKind::Settings,
+                *why,
+                "start again with --continue",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece.
+    pub fn chat(&self, request: &Request, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
+        if ui::style().is_debug {
+            show_json("request", request.body());
+        }
+        let reply = self.provider.chat(request, &mut |progress| match progress {
+            Progress::Text(text) => on_text(text),
+            Progress::Retry { error, wait } => {
+                tell::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
+            }
+        })?;
+        ui::end_line();
+        if ui::style().is_debug {
+            show_json("reply", &json!(reply).to_string());
+        }
+        if reply.message.is_empty() {
+            tell::warn("the model's reply was empty");
+        }
+        Ok(reply)
+    }
+}
+
+/// Indented for a person at a terminal. Anywhere else it is the exact text, on one line.
+fn show_json(label: &str, text: &str) {
+    if io::stderr().is_terminal()
+        && let Ok(value) = serde_json::from_str::<Value>(text)
+    {
+        tell::note(&format!("{label}: {value:#}"));
+    } else {
+        tell::note(&format!("{label}: {text}"));
+    }
+}

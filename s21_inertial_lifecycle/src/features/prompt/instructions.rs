@@ -1,0 +1,58 @@
+//! A project's `AGENTS.md` files, from the repository's root down to the workspace.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::conversation::tell;
+use crate::features::prompt::text_file;
+use crate::os::{git, text};
+use crate::plugin::order;
+use crate::plugin::scope::Scope;
+
+const BUDGET_BYTES: usize = 32 * 1024;
+/// In each folder, the first of these that has any text counts.
+const NAMES: [&str; 3] = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
+const PREFACE: &str = "The project's instructions follow. If they disagree, the later one wins.";
+
+/// Reads the files once, so that an edit to one does not change the prompt in mid-session.
+pub fn install(scope: &mut Scope, window_bytes: usize) -> Result<(), String> {
+    let text = load(scope.workspace().root(), BUDGET_BYTES.min(window_bytes / 8));
+    scope.add_section(order::INSTRUCTIONS, "instructions", Arc::new(move |_| text.clone()))
+}
+
+fn load(workspace: &Path, budget: usize) -> Option<String> {
+    let root = git::repository(workspace).unwrap_or(workspace);
+    let mut left = budget;
+    let mut parts = Vec::new();
+    // Nearest first, so that the budget runs out on the most general file.
+    for folder in workspace.ancestors().take_while(|folder| folder.starts_with(root)) {
+        let Some((path, whole)) = find_in(folder, root) else { continue };
+        let name = path.strip_prefix(root).unwrap_or(&path).display();
+        let kept = text::piece(&whole, left);
+        left -= kept.len();
+        let mut part = format!("# {name}\n\n{kept}");
+        if kept.len() < whole.len() {
+            let cut = format!("{name} was cut to {} of its {} bytes", kept.len(), whole.len());
+            tell::warn(&format!("{cut}; keep all instructions under {budget} bytes"));
+            let line = kept.matches('\n').count() + 1;
+            part += &format!("\n[{cut}; read on from its line {line}]");
+        }
+        parts.insert(0, part);
+    }
+    if parts.is_empty() {
+        return None;
+    }
+    Some(format!("{PREFACE}\n\n{}", parts.join("\n\n")))
+}
+
+fn find_in(folder: &Path, root: &Path) -> Option<(PathBuf, String)> {
+    for name in NAMES {
+        let path = folder.join(name);
+        match text_file::read(&path, root) {
+            Ok(Some(text)) if !text.is_empty() => return Some((path, text)),
+            Ok(_) => {}
+            Err(why) => tell::warn(&format!("{} was skipped: {why}", path.display())),
+        }
+    }
+    None
+}

@@ -1,3 +1,0 @@
-//! Other people's programs, which extend the harness without being compiled into it.
-
-pub mod mcp;

@@ -1,0 +1,81 @@
+//! The `mcp` plugin. It loads the plugin of each server, and has the command that lists them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+
+use crate::agent::Agent;
+use crate::conversation::tell;
+use crate::features::mcp::entry::ServerEntry;
+use crate::features::mcp::{self, Server};
+use crate::features::permission::policy;
+use crate::os::sync::lock;
+use crate::plugin::Plugin;
+use crate::plugin::command::{self, CommandHandler};
+use crate::plugin::scope::Scope;
+use crate::plugin::service::Service;
+use crate::session::usage;
+
+struct Servers(Vec<Arc<Server>>);
+
+impl Service for Servers {
+    const NAME: &'static str = "mcp";
+}
+
+pub fn plugins(entries: &BTreeMap<String, ServerEntry>) -> Vec<Plugin> {
+    let mut servers = Vec::new();
+    for (name, entry) in entries {
+        let prefix = format!("mcp__{name}");
+        servers.push(Arc::new(Server { prefix, entry: entry.clone(), client: Mutex::default() }));
+    }
+    let mut plugins: Vec<Plugin> = servers.iter().map(plugin_for).collect();
+    plugins.push(Plugin::with("mcp", Arc::new(Servers(servers)), install).providing("mcp"));
+    plugins
+}
+
+fn plugin_for(server: &Arc<Server>) -> Plugin {
+    Plugin::with(&server.prefix, Arc::clone(server), mcp::install)
+        .loaded_if(false)
+        .needing("mcp")
+        .needing("secrets")
+}
+
+fn install(scope: &mut Scope, servers: Arc<Servers>) -> Result<(), String> {
+    scope.provide(Arc::clone(&servers))?;
+    for server in &servers.0 {
+        if !scope.plugins().has(&server.prefix) {
+            // It starts once this setup has ended, so its failure is only a warning.
+            scope.plugins().load(plugin_for(server))?;
+        }
+    }
+    let list: CommandHandler = Arc::new(move |agent, _| {
+        if servers.0.is_empty() {
+            tell::line("no MCP servers; name them under \"mcpServers\" in your settings");
+        }
+        for server in &servers.0 {
+            tell::line(&format!("{}: {}", server.prefix, describe(server, agent)));
+        }
+        Ok(())
+    });
+    let help = "list the MCP servers, and what their tools cost";
+    scope.add_command("mcp", help, command::without_words(list))
+}
+
+fn describe(server: &Server, agent: &Agent) -> String {
+    let state = match &*lock(&server.client) {
+        None => return "not running; see /plugins".into(),
+        Some(client) if client.connection.transport.has_ended() => "stopped".into(),
+        Some(client) => format!("revision {}", client.version),
+    };
+    let mut rows = String::new();
+    let mut total = 0;
+    for spec in agent.tool_specs() {
+        if policy::server_of(&spec.name) == Some(&server.prefix) {
+            let tokens = json!(spec).to_string().len() / usage::BYTES_PER_TOKEN;
+            rows += &format!("\n{tokens:>7}  {}", spec.name);
+            total += tokens;
+        }
+    }
+    format!("{state}, about {total} tokens in every request{rows}")
+}

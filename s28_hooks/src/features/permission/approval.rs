@@ -1,0 +1,95 @@
+//! Puts a call to the person, and remembers an "always" until the process ends.
+
+use std::collections::HashSet;
+
+use harness_llm::Cancel;
+
+use crate::agent::Agent;
+use crate::conversation::front_end::Approver;
+use crate::conversation::tell;
+use crate::features::permission::answer::{self, Answer};
+use crate::features::permission::saved::RuleFile;
+use crate::os::text;
+use crate::session::records::Decision;
+use crate::tool::Tool;
+use crate::workspace::boundary::Access;
+
+pub struct Approvals {
+    approver: Approver,
+    always: HashSet<String>,
+}
+
+impl Approvals {
+    pub fn new(approver: Approver) -> Approvals {
+        Approvals { approver, always: HashSet::new() }
+    }
+
+    /// For a question that is not about a call. `None` means that nobody is there.
+    pub fn confirm(&self, question: &str, cancel: &Cancel) -> Option<bool> {
+        let line = (self.approver)(question, cancel)?;
+        Some(matches!(answer::parse(&line), Answer::Yes))
+    }
+
+    /// Only a clear yes allows the call.
+    pub fn ask(&mut self, agent: &Agent, tool: &Tool, preview: &str, saved: &RuleFile) -> Decision {
+        let cancel = agent.cancel();
+        let name = &tool.spec.name;
+        let (key, extent) = match tool.access {
+            Access::Runs => (format!("run {preview}"), "this exact command"),
+            _ => (format!("tool {name}"), "this tool"),
+        };
+        if self.always.contains(&key) {
+            return Decision::allow("user", "always");
+        }
+        let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
+        let subject = subject(preview);
+        let save = saved.offer(tool);
+        let choices = format!("y = yes, a = always {extent}, {save}n [reason] = no");
+        let asker =
+            if agent.is_lead() { String::new() } else { format!("{} asks:\n", agent.name()) };
+        let question = format!("{asker}  | {shown}\nAllow {name}? {subject} ({choices}) ");
+        loop {
+            let Some(line) = (self.approver)(&question, cancel) else {
+                if cancel.is_cancelled() {
+                    return Decision::deny("user", "The turn was cancelled.");
+                }
+                let reason =
+                    "It needs approval, and nobody can be asked. The user can pass --allow.";
+                return Decision::deny("policy", reason);
+            };
+            match answer::parse(&line) {
+                Answer::Yes => return Decision::allow("user", "yes"),
+                Answer::Always => {
+                    self.always.insert(key);
+                    return Decision::allow("user", "always");
+                }
+                Answer::Save(words) => match saved.save(tool, preview, &words) {
+                    Ok(()) => return Decision::allow("user", "saved"),
+                    Err(advice) => tell::warn(advice),
+                },
+                Answer::No(reason) => return Decision::deny("user", &refusal(&reason)),
+                Answer::Unclear => tell::warn("answer y alone to allow it, or n and your reason"),
+            }
+        }
+    }
+}
+
+/// The start of a preview, and its size. A long one may have left the screen by the time we ask.
+fn subject(preview: &str) -> String {
+    let first_line = preview.trim().lines().next().unwrap_or_default();
+    let words: Vec<&str> = first_line.split_whitespace().collect();
+    let start = text::clip(&words.join(" "), 60);
+    match preview.lines().count() {
+        1 if start == preview => start,
+        1 => format!("{start} [{} bytes]", preview.len()),
+        lines => format!("{start} [{lines} lines]"),
+    }
+}
+
+/// What the model is told. A reason helps it to find what the person does want.
+fn refusal(reason: &str) -> String {
+    if reason.is_empty() {
+        return "The user said no. Do not try it another way; ask what they want.".into();
+    }
+    format!("The user said no: {reason}")
+}

@@ -1,11 +1,11 @@
-//! What decides a request's bytes besides its model, prompt, tools and messages.
+//! How requests for a model are written.
 
 use serde::{Deserialize, Serialize};
 
 /// The efforts that the vendors' libraries name. No one model takes them all.
 pub(crate) const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
-/// Store it beside the [`Model`](crate::Model), and a request can be rebuilt after this crate has
+/// It is stored with the [`Model`](crate::Model), so a request can be rebuilt after this crate has
 /// changed how it writes one. The default has no fields in JSON, and is the first encoding.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Encoding {

@@ -35,7 +35,7 @@ impl Error {
     }
 
     /// Whether the provider declined because of what the conversation says. It will go on
-    /// declining while that is sent: see [`withdraw_unanswered`](crate::withdraw_unanswered).
+    /// declining while that is sent.
     pub fn is_refusal(&self) -> bool {
         self.refused
     }

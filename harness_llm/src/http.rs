@@ -11,11 +11,12 @@ use ureq::http::{HeaderMap, HeaderValue};
 
 use crate::endpoint::Endpoint;
 use crate::error::one_line;
-use crate::protocol::Show;
 use crate::proxy::Proxy;
 use crate::transport::{self, Piece};
-use crate::{Cancel, Decoder, Error, ErrorKind, Model, Progress, Protocol, Provider};
-use crate::{Encoding, Prices, Reply, Request, headers, retry};
+use crate::{
+    Cancel, Decoder, Error, ErrorKind, Model, Prices, Progress, Protocol, Provider, Reply, Request,
+    headers, retry,
+};
 
 const MAX_ERROR_BYTES: usize = 64 * 1024;
 /// How long a finished stream gets to end its body, so that its connection can be kept.
@@ -42,7 +43,6 @@ pub struct Server {
 
 pub struct Http {
     server: Server,
-    encoding: Encoding,
     prices: Option<Prices>,
     /// Stands for the conversation in a request that names none.
     session: u64,
@@ -56,10 +56,6 @@ impl Provider for Http {
         &self.server.model
     }
 
-    fn encoding(&self) -> Encoding {
-        self.encoding.clone()
-    }
-
     fn prices(&self) -> Option<Prices> {
         self.prices
     }
@@ -67,7 +63,7 @@ impl Provider for Http {
     fn chat(&self, request: &Request, watch: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
         let mut retries = 0;
         while !request.cancel.is_cancelled() {
-            let error = match self.attempt(request, &mut |text| watch(Progress::Text(text))) {
+            let error = match self.attempt(request, watch) {
                 Ok(reply) => return Ok(reply),
                 Err(_) if request.cancel.is_cancelled() => break,
                 Err(error) => self.explain(error),
@@ -84,12 +80,12 @@ impl Provider for Http {
 }
 
 impl Http {
-    pub fn new(server: Server, encoding: Encoding, prices: Option<Prices>) -> Http {
+    pub fn new(server: Server, prices: Option<Prices>) -> Http {
         let session = RandomState::new().hash_one("a random number");
-        Http { server, encoding, prices, session, idle: Mutex::default() }
+        Http { server, prices, session, idle: Mutex::default() }
     }
 
-    fn attempt(&self, request: &Request, show: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
+    fn attempt(&self, request: &Request, watch: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
         let Server { model, endpoint, key, proxy, config, .. } = &self.server;
         let client = self.idle().pop().unwrap_or_else(|| config.new_agent());
         let mut post = client.post(&endpoint.url).content_type("application/json");
@@ -108,11 +104,10 @@ impl Http {
         if let Some(ours) = post.headers_mut() {
             ours.extend(self.server.headers.clone());
         }
-        let pieces = transport::post(post, request.shared_body().clone())
+        let pieces = transport::post(post, request.body.clone())
             .map_err(|error| failure(error.into(), None))?;
         let mut response = Response { pieces, cancel: &request.cancel, ended: false };
-        let mut show = Show { text: show, reasoning: request.show_reasoning };
-        let reply = response.read(model, proxy.as_ref(), &mut show);
+        let reply = response.read(model, proxy.as_ref(), watch);
         if response.ended {
             self.idle().push(client);
         } else {
@@ -166,7 +161,7 @@ impl Response<'_> {
         &mut self,
         model: &Model,
         proxy: Option<&Proxy>,
-        show: &mut Show,
+        watch: &mut dyn FnMut(Progress),
     ) -> Result<Reply, Error> {
         let (status, headers) = match self.cancel.recv(&self.pieces, None) {
             Some(Piece::Head(status, headers)) => (status, headers),
@@ -196,15 +191,15 @@ impl Response<'_> {
         let mut decoder = Decoder::new(model);
         while !decoder.has_ended() {
             match self.next(None) {
-                Ok(Some(bytes)) => decoder.feed_showing(&bytes, show)?,
+                Ok(Some(bytes)) => decoder.feed(&bytes, watch)?,
                 Ok(None) => break,
                 // A connection that drops after the last word has still delivered the reply.
-                Err(error) => return decoder.finish_showing(show).map_err(|_| error),
+                Err(error) => return decoder.finish(watch).map_err(|_| error),
             }
         }
         let deadline = Instant::now() + LINGER;
         while !self.ended && self.next(Some(deadline)).is_ok() {}
-        decoder.finish_showing(show)
+        decoder.finish(watch)
     }
 
     /// The body's next bytes, or `None` at its end.

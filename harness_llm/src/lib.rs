@@ -21,10 +21,9 @@ mod retry;
 mod scripted;
 mod settings;
 mod sources;
-mod sse;
+pub mod sse;
 mod stand_in;
-mod transport;
-pub mod web;
+pub mod transport;
 
 use std::time::Duration;
 
@@ -32,38 +31,32 @@ pub use cancel::Cancel;
 pub use encoding::Encoding;
 pub use error::{Error, ErrorKind};
 pub use headers::secret_parts;
+pub use message::check_history;
 pub use message::{Assistant, Message, Reasoning, Reply, Stop, ToolCall, Usage};
-pub use message::{check_history, withdraw_unanswered};
 pub use protocol::Decoder;
 pub use request::{Model, Protocol, Request, ToolSpec};
 pub use scripted::{Line, Scripted};
 pub use settings::{Prices, ROUTE_NAMES, SECRET_NAMES, Settings};
 pub use sources::Sources;
-pub use stand_in::StandIn;
 
 /// Something that answers requests: a server, a script or the stand-in.
 pub trait Provider: Send + Sync {
     /// The model to build requests for.
     fn model(&self) -> &Model;
 
-    /// How requests for it are to be written.
-    fn encoding(&self) -> Encoding {
-        Encoding::default()
-    }
-
     /// What its tokens cost, if the person has said.
     fn prices(&self) -> Option<Prices> {
         None
     }
 
-    /// A request for this provider's model, in its encoding.
+    /// A request for this provider's model.
     fn request<'a>(
         &self,
         system: &'a str,
         tools: &'a [ToolSpec],
         messages: &'a [Message],
     ) -> Request<'a> {
-        Request::new(self.model(), system, tools, messages).with_encoding(&self.encoding())
+        Request::new(self.model(), system, tools, messages)
     }
 
     /// Waits for the whole reply, and tells `watch` what happens meanwhile.
@@ -75,6 +68,8 @@ pub trait Provider: Send + Sync {
 pub enum Progress<'a> {
     /// The next piece of the reply's text.
     Text(&'a str),
-    /// An attempt failed and its text is void. The same bytes go out again after `wait`.
+    /// The next piece of its reasoning, if the server shows that.
+    Reasoning(&'a str),
+    /// An attempt failed and its pieces are void. The same bytes go out again after `wait`.
     Retry { error: &'a Error, wait: Duration },
 }

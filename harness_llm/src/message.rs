@@ -122,31 +122,6 @@ impl AddAssign for Usage {
     }
 }
 
-/// Stored logs rebuild their requests with these words, so they can never change.
-const WITHHELD: &str = "(withheld: the provider refused the request that held this result)";
-
-/// Takes back all that was added since the model last spoke, for use after a refusal. Each call
-/// needs a result, so a result stays and loses its text. If the results were withheld already,
-/// the cause lies further back, and all goes that follows the model's last finished answer.
-pub fn withdraw_unanswered(messages: &mut Vec<Message>) {
-    while let Some(Message::User(_)) = messages.last() {
-        messages.pop();
-    }
-    if let Some(Message::ToolResult { text, .. }) = messages.last()
-        && text == WITHHELD
-    {
-        messages.truncate(messages.iter().rposition(is_answer).map_or(0, |last| last + 1));
-    }
-    for message in messages.iter_mut().rev() {
-        let Message::ToolResult { text, .. } = message else { break };
-        *text = WITHHELD.into();
-    }
-}
-
-fn is_answer(message: &Message) -> bool {
-    matches!(message, Message::Assistant(said) if said.calls.is_empty())
-}
-
 /// The rules that every real API has: the user speaks first, the assistant does
 /// not speak last, and each call has one result before anything else is said.
 pub fn check_history(messages: &[Message]) -> Result<(), String> {

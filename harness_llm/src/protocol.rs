@@ -15,7 +15,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::error::one_line;
-use crate::{Error, ErrorKind, Model, Protocol, Reasoning, Reply, Stop, sse};
+use crate::{Error, ErrorKind, Model, Progress, Protocol, Reasoning, Reply, Stop, sse};
 
 pub use encoder::encode;
 
@@ -40,12 +40,6 @@ enum State {
     /// The reply is whole, though its usage may still follow.
     Complete,
     Ended,
-}
-
-/// Where the pieces of a reply go as they arrive.
-pub(crate) struct Show<'a> {
-    pub text: &'a mut dyn FnMut(&str),
-    pub reasoning: &'a dyn Fn(&str),
 }
 
 /// Turns the body of a successful response into a reply. The first byte tells
@@ -82,12 +76,8 @@ impl Decoder {
         }
     }
 
-    /// Takes the next bytes of the body, and passes any new text to `show`.
-    pub fn feed(&mut self, bytes: &[u8], show: &mut dyn FnMut(&str)) -> Result<(), Error> {
-        self.feed_showing(bytes, &mut Show { text: show, reasoning: &|_| {} })
-    }
-
-    pub(crate) fn feed_showing(&mut self, bytes: &[u8], show: &mut Show) -> Result<(), Error> {
+    /// Takes the next bytes of the body, and tells `watch` what they add.
+    pub fn feed(&mut self, bytes: &[u8], watch: &mut dyn FnMut(Progress)) -> Result<(), Error> {
         self.received += bytes.len();
         let pending = self.plain.as_ref().map_or(self.parser.pending_bytes(), Vec::len);
         if self.received > MAX_REPLY_BYTES || pending + bytes.len() > MAX_EVENT_BYTES {
@@ -100,7 +90,7 @@ impl Decoder {
             _ => {
                 let held = self.plain.take().unwrap_or_default();
                 for data in self.parser.feed(&[&held, bytes].concat()) {
-                    self.take_event(&data, show)?;
+                    self.take_event(&data, watch)?;
                 }
             }
         }
@@ -112,18 +102,14 @@ impl Decoder {
         self.saw_done || self.assembler.state() == State::Ended
     }
 
-    pub fn finish(self, show: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
-        self.finish_showing(&mut Show { text: show, reasoning: &|_| {} })
-    }
-
-    pub(crate) fn finish_showing(mut self, show: &mut Show) -> Result<Reply, Error> {
+    pub fn finish(mut self, watch: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
         if let Some(plain) = self.plain.take() {
             self.take_whole(String::from_utf8_lossy(&plain).trim_start_matches('\u{feff}'))?;
-            self.show_more_reasoning(show);
+            self.show_more_reasoning(watch);
         } else if let Some(data) = self.parser.leftover()
             && (data == "[DONE]" || serde_json::from_str::<Value>(&data).is_ok())
         {
-            self.take_event(&data, show)?;
+            self.take_event(&data, watch)?;
         }
         // A closed connection proves nothing: only the protocol can say that a reply is whole.
         if !self.saw_done && self.assembler.state() == State::Incomplete {
@@ -138,30 +124,30 @@ impl Decoder {
             reasoning.origin = self.model.origin();
         }
         if !self.shown_text && !reply.message.text.is_empty() {
-            (show.text)(&reply.message.text);
+            watch(Progress::Text(&reply.message.text));
         }
         Ok(reply)
     }
 
-    fn take_event(&mut self, data: &str, show: &mut Show) -> Result<(), Error> {
+    fn take_event(&mut self, data: &str, watch: &mut dyn FnMut(Progress)) -> Result<(), Error> {
         self.saw_done |= data == "[DONE]";
         if self.has_ended() {
             return Ok(());
         }
         let text = self.assembler.event(&parse(data)?)?;
-        self.show_more_reasoning(show);
+        self.show_more_reasoning(watch);
         if !text.is_empty() {
             self.shown_text = true;
-            (show.text)(&text);
+            watch(Progress::Text(&text));
         }
         Ok(())
     }
 
-    fn show_more_reasoning(&mut self, show: &Show) {
+    fn show_more_reasoning(&mut self, watch: &mut dyn FnMut(Progress)) {
         let more = &self.assembler.readable_reasoning()[self.shown_reasoning_bytes..];
         if !more.is_empty() {
             self.shown_reasoning_bytes += more.len();
-            (show.reasoning)(more);
+            watch(Progress::Reasoning(more));
         }
     }
 

@@ -1,6 +1,6 @@
 //! A request, and everything that decides its bytes.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -32,6 +32,8 @@ pub struct Model {
     pub name: String,
     pub stream: bool,
     pub max_tokens: Option<u32>,
+    #[serde(flatten)]
+    pub encoding: Encoding,
 }
 
 impl Model {
@@ -42,6 +44,7 @@ impl Model {
             name: name.into(),
             stream: true,
             max_tokens: None,
+            encoding: Encoding::default(),
         }
     }
 
@@ -73,42 +76,24 @@ pub struct ToolSpec {
 }
 
 pub struct Request<'a> {
-    model: Model,
-    encoding: Encoding,
     pub(crate) system: &'a str,
     pub(crate) tools: &'a [ToolSpec],
     pub(crate) messages: &'a [Message],
-    /// Encoded when first wanted, so that choosing an encoding costs nothing.
-    body: OnceLock<Arc<String>>,
+    pub(crate) body: Arc<String>,
     pub(crate) cancel: Cancel,
     pub(crate) conversation: Option<String>,
-    pub(crate) show_reasoning: &'a (dyn Fn(&str) + Sync),
 }
 
 impl<'a> Request<'a> {
-    /// A request in the default [`Encoding`]. The same four arguments always give the same bytes.
-    /// [`Provider::request`](crate::Provider::request) makes one in the provider's own.
+    /// The same four arguments always give the same bytes.
     pub fn new(
         model: &Model,
         system: &'a str,
         tools: &'a [ToolSpec],
         messages: &'a [Message],
     ) -> Request<'a> {
-        Request {
-            model: model.clone(),
-            encoding: Encoding::default(),
-            system,
-            tools,
-            messages,
-            body: OnceLock::new(),
-            cancel: Cancel::default(),
-            conversation: None,
-            show_reasoning: &|_| {},
-        }
-    }
-
-    pub fn with_encoding(self, encoding: &Encoding) -> Request<'a> {
-        Request { encoding: encoding.clone(), body: OnceLock::new(), ..self }
+        let body = protocol::encode(model, system, tools, messages);
+        Request { system, tools, messages, body, cancel: Cancel::default(), conversation: None }
     }
 
     /// Lets `cancel` end the request while it connects, streams or waits to retry.
@@ -122,18 +107,8 @@ impl<'a> Request<'a> {
         Request { conversation: Some(name.into()), ..self }
     }
 
-    /// Passes each piece of readable reasoning to `show` as it arrives. A retry makes it void.
-    pub fn on_reasoning(self, show: &'a (dyn Fn(&str) + Sync)) -> Request<'a> {
-        Request { show_reasoning: show, ..self }
-    }
-
     pub fn body(&self) -> &str {
-        self.shared_body()
-    }
-
-    pub(crate) fn shared_body(&self) -> &Arc<String> {
-        let Request { model, encoding, system, tools, messages, .. } = self;
-        self.body.get_or_init(|| protocol::encode(model, encoding, system, tools, messages))
+        &self.body
     }
 
     /// The name that [`in_conversation`](Request::in_conversation) gave.

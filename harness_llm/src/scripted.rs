@@ -5,8 +5,10 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::{Assistant, Error, ErrorKind, Message, Model, Progress, Provider};
-use crate::{Prices, Reply, Request, ToolCall, Usage, check_history};
+use crate::{
+    Assistant, Error, ErrorKind, Message, Model, Prices, Progress, Provider, Reply, Request,
+    ToolCall, Usage, check_history,
+};
 
 /// One scripted reply.
 #[derive(Default)]
@@ -36,7 +38,7 @@ impl Line {
         self
     }
 
-    /// Reasoning, for a request that watches it. The reply does not keep it.
+    /// Reasoning to show. The reply does not keep it.
     pub fn thinking(self, thought: &str) -> Line {
         Line { thought: thought.into(), ..self }
     }
@@ -149,7 +151,7 @@ impl Scripted {
         // As a server's cache would, count the start that this body shares with the last.
         let last = script.bodies.last().map_or("", |body| body.as_str());
         let shared = last.bytes().zip(request.body().bytes()).take_while(|(a, b)| a == b).count();
-        script.bodies.push(request.shared_body().clone());
+        script.bodies.push(Arc::clone(&request.body));
         let [input, cached, output] =
             [request.body().len(), shared, output].map(|bytes| bytes as u64 / 4);
         Ok((line, Usage { input, cached, output, reasoning: 0 }))
@@ -181,7 +183,7 @@ impl Provider for Scripted {
             return Err(Error::cancelled());
         }
         if !line.thought.is_empty() {
-            (request.show_reasoning)(&line.thought);
+            watch(Progress::Reasoning(&line.thought));
         }
         if !line.message.text.is_empty() {
             watch(Progress::Text(&line.message.text));

@@ -10,9 +10,8 @@ use crate::encoding::EFFORTS;
 use crate::endpoint::Endpoint;
 use crate::http::{Http, Server};
 use crate::proxy::Proxy;
-use crate::{
-    Encoding, Error, Model, Protocol, Provider, Sources, StandIn, Usage, headers, transport,
-};
+use crate::stand_in::StandIn;
+use crate::{Encoding, Error, Model, Protocol, Provider, Sources, Usage, headers, transport};
 
 /// The variables that hold a model's key, and `LLM_HEADERS`, which may hold one under any name.
 pub const SECRET_NAMES: [&str; 5] =
@@ -124,7 +123,7 @@ impl Settings {
                 "unset the one that you do not want, or export the settings from .env",
             ));
         }
-        let server = all.server(family, headers, environment)?;
+        let server = all.server(family, encoding.clone(), headers, environment)?;
         let mut sources = Vec::new();
         for name in [family.url, family.key, headers::SETTING] {
             sources.extend(all.place(name).map(|place| format!("{name} from {place}")));
@@ -139,7 +138,7 @@ impl Settings {
 
     pub fn provider(&self) -> Box<dyn Provider> {
         match &self.server {
-            Some(server) => Box::new(Http::new(server.clone(), self.encoding.clone(), self.prices)),
+            Some(server) => Box::new(Http::new(server.clone(), self.prices)),
             None => Box::new(StandIn::new(self.encoding.clone(), self.prices)),
         }
     }
@@ -200,6 +199,7 @@ impl<'a> Variables<'a> {
     fn server(
         &self,
         family: Family,
+        encoding: Encoding,
         headers: HeaderMap,
         environment: &BTreeMap<String, String>,
     ) -> Result<Server, Error> {
@@ -242,7 +242,7 @@ impl<'a> Variables<'a> {
         let proxy = Proxy::choose(&endpoint, environment)?;
         let roots = self.only(&[ENVIRONMENT]).get("SSL_CERT_FILE");
         Ok(Server {
-            model: Model { protocol, base_url, name: name.into(), stream, max_tokens },
+            model: Model { protocol, base_url, name: name.into(), stream, max_tokens, encoding },
             config: transport::config(&endpoint, proxy.as_ref(), silence, roots)?,
             silence,
             wants_session: family == OPENCODE || endpoint.public_base.contains("opencode"),

@@ -22,8 +22,7 @@ pub struct Sources {
 impl Sources {
     /// Reads the environment, and `.env` in the current folder.
     pub fn read() -> Sources {
-        let lossy = |text: OsString| text.to_string_lossy().into_owned();
-        let environment = env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect();
+        let environment = environment();
         let mut warnings = Vec::new();
         let file = dotenv::read(Path::new(".env")).unwrap_or_else(|error| {
             warnings.push(format!(".env was skipped: {error}"));
@@ -34,4 +33,9 @@ impl Sources {
         }
         Sources { environment, dotenv: file.values, fallback: BTreeMap::new(), warnings }
     }
+}
+
+pub fn environment() -> BTreeMap<String, String> {
+    let lossy = |text: OsString| text.to_string_lossy().into_owned();
+    env::vars_os().map(|(name, value)| (lossy(name), lossy(value))).collect()
 }

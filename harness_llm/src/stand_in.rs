@@ -1,34 +1,25 @@
 //! The provider for a reader without a key, who plays the model: the input
 //! line `@read {"path":"README.md"}` becomes that tool call.
 
-use crate::{Assistant, Encoding, Error, Message, Model, Prices, Progress, Provider};
-use crate::{Reply, Request, ToolCall};
+use crate::{
+    Assistant, Encoding, Error, Message, Model, Prices, Progress, Provider, Reply, Request,
+    ToolCall,
+};
 
 pub struct StandIn {
     model: Model,
-    encoding: Encoding,
     prices: Option<Prices>,
 }
 
 impl StandIn {
     pub(crate) fn new(encoding: Encoding, prices: Option<Prices>) -> StandIn {
-        StandIn { model: Model::offline("stand-in"), encoding, prices }
-    }
-}
-
-impl Default for StandIn {
-    fn default() -> StandIn {
-        StandIn::new(Encoding::default(), None)
+        StandIn { model: Model { encoding, ..Model::offline("stand-in") }, prices }
     }
 }
 
 impl Provider for StandIn {
     fn model(&self) -> &Model {
         &self.model
-    }
-
-    fn encoding(&self) -> Encoding {
-        self.encoding.clone()
     }
 
     fn prices(&self) -> Option<Prices> {

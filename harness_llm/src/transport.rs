@@ -4,20 +4,21 @@
 //! them. So a thread does the blocking, and the caller waits on a channel,
 //! which it can stop doing at any time.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::Duration;
-use std::{fs, io, thread};
+use std::{fs, thread};
 
+use ureq::RequestBuilder;
+use ureq::config::Config;
 use ureq::http::HeaderMap;
 use ureq::tls::{PemItem, RootCerts, TlsConfig};
 use ureq::typestate::WithBody;
-use ureq::{RequestBuilder, config::Config};
 
-use crate::Error;
 use crate::endpoint::Endpoint;
 use crate::proxy::Proxy;
+use crate::{Error, sources};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -28,7 +29,17 @@ pub enum Piece {
     Failed(ureq::Error),
 }
 
-pub fn config(
+/// For a server that is not a model's: its URL, and the proxy and certificates that lead to it.
+pub fn config_for(url: &str, silence: Duration) -> Result<(String, Config), String> {
+    let endpoint = Endpoint::exact(url).map_err(|why| format!("its url {why}"))?;
+    let environment = sources::environment();
+    let proxy = Proxy::choose(&endpoint, &environment).map_err(|error| error.to_string())?;
+    let roots = environment.get("SSL_CERT_FILE").filter(|path| !path.is_empty());
+    let config = config(&endpoint, proxy.as_ref(), silence, roots.map(String::as_str));
+    Ok((endpoint.url, config.map_err(|error| error.to_string())?))
+}
+
+pub(crate) fn config(
     endpoint: &Endpoint,
     proxy: Option<&Proxy>,
     silence: Duration,

@@ -1,6 +1,7 @@
 //! The agent: a model, and the conversation that the model cannot remember.
 
 pub mod client;
+pub mod refusal;
 
 use harness_llm::{Message, Stop};
 
@@ -31,6 +32,6 @@ impl Agent {
 
     /// A message that the server refused would get every later request refused too.
     pub fn withdraw_unanswered(&mut self) {
-        harness_llm::withdraw_unanswered(&mut self.messages);
+        refusal::withdraw_unanswered(&mut self.messages);
     }
 }

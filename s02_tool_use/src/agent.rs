@@ -4,6 +4,7 @@
 pub mod client;
 pub mod config;
 pub mod executor;
+pub mod refusal;
 pub mod request;
 pub mod turn_end;
 

@@ -5,6 +5,7 @@ pub mod api;
 pub mod client;
 pub mod config;
 pub mod executor;
+pub mod refusal;
 pub mod registry;
 pub mod request;
 pub mod turn_end;

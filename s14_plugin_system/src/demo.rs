@@ -5,7 +5,6 @@ pub mod stage;
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
-use crate::agent::prompt;
 use crate::demo::stage::Stage;
 use crate::os::error::Error;
 use crate::os::ui;
@@ -51,6 +50,6 @@ fn words(scope: &mut Scope) -> Result<(), String> {
     };
     let parameters = Schema::object().required("text", Schema::text("Any text"));
     scope.add_tool(Tool::new("count_words", "Counts words.", parameters, Access::Looks, count))?;
-    scope.add_section(80, "words", prompt::fixed("Never guess at a count."))?;
+    scope.add_text(80, "words", "Never guess at a count.")?;
     scope.add_command("words", "say what counts", command::showing(|_| "Spaces part words.".into()))
 }

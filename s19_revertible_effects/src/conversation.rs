@@ -66,7 +66,7 @@ fn steer(inbox: &Inbox, input: &Input) -> bool {
         && name == "goal"
         && rest == "pause"
     {
-        // The agent is not idle until the goal has ended, which would be too late.
+        // Pause at once, since the agent is not idle until the goal has ended.
         inbox.request_pause();
     }
     let Input::Message(text) = input else { return false };

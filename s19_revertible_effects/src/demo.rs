@@ -9,7 +9,7 @@ use std::{fs, thread};
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
-use crate::agent::{Agent, prompt};
+use crate::agent::Agent;
 use crate::demo::stage::Stage;
 use crate::os::error::Error;
 use crate::os::ui;
@@ -80,7 +80,7 @@ fn careful(scope: &mut Scope) -> Result<(), String> {
         let _ = worker.join();
         ui::line("  the thread has ended");
     });
-    scope.add_section(80, "careful", prompt::fixed("Take care."))
+    scope.add_text(80, "careful", "Take care.")
 }
 
 /// What the model, the person and the disk could tell.

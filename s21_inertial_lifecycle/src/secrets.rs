@@ -8,7 +8,6 @@ pub mod secret_values;
 use std::ffi::OsString;
 use std::sync::Arc;
 
-use crate::agent::bus::CallMiddleware;
 use crate::plugin::order;
 use crate::plugin::scope::Scope;
 use crate::plugin::service::Service;
@@ -53,6 +52,5 @@ impl Service for Secrets {
 pub fn install(scope: &mut Scope) -> Result<(), String> {
     let secrets = Arc::new(Secrets::gather(scope.workspace()));
     scope.provide(Arc::clone(&secrets))?;
-    let redact: CallMiddleware = Arc::new(move |agent, _, next| secrets.redact_result(next(agent)));
-    scope.around_call(order::REDACTION, redact)
+    scope.around_call(order::REDACTION, move |agent, _, next| secrets.redact_result(next(agent)))
 }

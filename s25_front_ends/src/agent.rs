@@ -9,6 +9,7 @@ pub mod executor;
 pub mod harness;
 pub mod inbox;
 pub mod prompt;
+pub mod refusal;
 pub mod registry;
 pub mod reminder;
 pub mod request;
@@ -60,7 +61,7 @@ impl Agent {
         // A cancelled request comes back as an error, but nothing has gone wrong.
         if self.cancel().is_cancelled() {
             outcome = Ok(TurnEnd::Cancelled);
-            // Left in the inbox, a waiting message would start the next turn at once.
+            // Log any waiting message now, so that it does not start the next turn at once.
             self.claim_inbox()?;
         }
         self.record(Event::TurnEnd { reason: turn_end::reason(&outcome).into() })?;

@@ -80,16 +80,13 @@ fn run_through(
 fn status_printer() -> Plugin {
     Plugin::new("status-printer", |scope| {
         let line = Mutex::new(StatusLine::default());
-        scope.observe(
-            order::DISPLAY + 1,
-            Arc::new(move |agent, activity| {
-                if let Some(status) = lock(&line).follow(agent, activity)
-                    && status.contains(": ")
-                {
-                    ui::line(&format!("  (status line) {status}"));
-                }
-            }),
-        )
+        scope.observe(order::DISPLAY + 1, move |agent, activity| {
+            if let Some(status) = lock(&line).follow(agent, activity)
+                && status.contains(": ")
+            {
+                ui::line(&format!("  (status line) {status}"));
+            }
+        })
     })
 }
 

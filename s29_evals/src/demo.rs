@@ -7,7 +7,6 @@ use std::sync::Arc;
 use harness_llm::{Line, Prices, Scripted};
 use serde_json::json;
 
-use crate::agent::bus::CallMiddleware;
 use crate::agent::client::Client;
 use crate::agent::turn_end::TurnEnd;
 use crate::conversation::front_end::plain::Plain;
@@ -132,7 +131,7 @@ fn replay(stage: &Stage) -> Result<(), Error> {
 }
 
 fn squeeze(scope: &mut Scope) -> Result<(), String> {
-    let squeeze: CallMiddleware =
-        Arc::new(|agent, _, next| Ok(next(agent)?.text.replace(' ', "").into()));
-    scope.around_call(order::REDACTION + 1, squeeze)
+    scope.around_call(order::REDACTION + 1, |agent, _, next| {
+        Ok(next(agent)?.text.replace(' ', "").into())
+    })
 }

@@ -47,7 +47,7 @@ pub fn measure(
     git::make_ignored_folder(&options.cwd.join(".harness"))
         .map_err(|error| journal::unwritable(&all_logs, error))?;
     let logs = journal::fresh_path(&all_logs).with_extension("");
-    // The log of a trial that passed would give the answer away, just as a check would.
+    // Hide the checks, and the logs of other trials, since either gives the answer away.
     options.private = tasks.iter().map(|task| task.folder.clone()).collect();
     options.private.extend(tasks.iter().map(|task| task.folder.join("check.sh")));
     options.private.push(all_logs);

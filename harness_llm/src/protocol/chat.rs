@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::encoder::Body;
 use super::history::{Call, Entry, flagged};
 use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
-use crate::{Assistant, Encoding, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+use crate::{Assistant, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
 const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "reasoning_text"];
 
@@ -46,12 +46,7 @@ struct Function<'a> {
     arguments: &'a str,
 }
 
-pub fn empty_body(
-    model: &Model,
-    encoding: &Encoding,
-    system: &str,
-    tools: &[ToolSpec],
-) -> serde_json::Result<String> {
+pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> serde_json::Result<String> {
     let mut body = json!({ "model": model.name, "stream": model.stream });
     if model.stream {
         body["stream_options"] = json!({ "include_usage": true });
@@ -62,7 +57,7 @@ pub fn empty_body(
             ["api.openai.com", ".azure.com"].iter().any(|host| model.base_url.contains(host));
         body[if openai { "max_completion_tokens" } else { "max_tokens" }] = max_tokens.into();
     }
-    if let Some(effort) = encoding.effort() {
+    if let Some(effort) = model.encoding.effort() {
         body["reasoning_effort"] = effort.into();
     }
     let tools = tools.iter().map(|function| WireTool { r#type: "function", function }).collect();
@@ -71,7 +66,7 @@ pub fn empty_body(
     serde_json::to_string(&Body { fields: body, tools, history })
 }
 
-pub fn encode(model: &Model, encoding: &Encoding, history: &[Entry]) -> serde_json::Result<String> {
+pub fn encode(model: &Model, history: &[Entry]) -> serde_json::Result<String> {
     let mut messages: Vec<WireMessage> = Vec::new();
     for entry in history {
         match (entry, messages.last_mut()) {
@@ -79,13 +74,13 @@ pub fn encode(model: &Model, encoding: &Encoding, history: &[Entry]) -> serde_js
             (Entry::User(text), Some(last)) if last.role == "user" => {
                 last.content.to_mut().extend(["\n\n", text]);
             }
-            _ => messages.push(wire_message(model, encoding, entry)),
+            _ => messages.push(wire_message(model, entry)),
         }
     }
     serde_json::to_string(&messages)
 }
 
-fn wire_message<'a>(model: &Model, encoding: &Encoding, entry: &'a Entry) -> WireMessage<'a> {
+fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {
     match entry {
         Entry::User(text) => {
             WireMessage { role: "user", content: (*text).into(), ..Default::default() }
@@ -103,7 +98,7 @@ fn wire_message<'a>(model: &Model, encoding: &Encoding, entry: &'a Entry) -> Wir
             if model.name.starts_with("deepseek-") && !model.base_url.contains("groq.com") {
                 reasoning.entry("reasoning_content").or_insert("".into());
             }
-            if encoding.ties_calls_to_reasoning()
+            if model.encoding.ties_calls_to_reasoning()
                 && let Some(Value::Array(details)) = reasoning.get_mut("reasoning_details")
             {
                 follow_renamed_calls(details, calls);

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::history::{self, Entry};
 use super::{chat, messages, responses};
-use crate::{Encoding, Message, Model, Protocol, ToolSpec};
+use crate::{Message, Model, Protocol, ToolSpec};
 
 /// In every protocol, the history is a list and is the body's last field.
 const CLOSING: &str = "]}";
@@ -35,18 +35,12 @@ pub struct Body<Tool> {
     pub history: Value,
 }
 
-pub fn encode(
-    model: &Model,
-    encoding: &Encoding,
-    system: &str,
-    tools: &[ToolSpec],
-    history: &[Message],
-) -> Arc<String> {
-    let opening = opening(model, encoding, system, tools);
+pub fn encode(model: &Model, system: &str, tools: &[ToolSpec], history: &[Message]) -> Arc<String> {
+    let opening = opening(model, system, tools);
     let (settled, latest) = history.split_at(latest_reply(history));
     LAST.with_borrow_mut(|encoder| {
-        if !encoder.can_reuse(model, encoding, &opening, settled) {
-            *encoder = Encoder::new(model, encoding, opening);
+        if !encoder.can_reuse(model, &opening, settled) {
+            *encoder = Encoder::new(model, opening);
         }
         encoder.settle(model, &settled[encoder.settled.len()..]);
         encoder.finish(model, latest)
@@ -54,11 +48,11 @@ pub fn encode(
 }
 
 /// The body, up to where the history begins.
-fn opening(model: &Model, encoding: &Encoding, system: &str, tools: &[ToolSpec]) -> String {
+fn opening(model: &Model, system: &str, tools: &[ToolSpec]) -> String {
     let empty = match model.protocol {
-        Protocol::Chat => chat::empty_body(model, encoding, system, tools),
-        Protocol::Messages => messages::empty_body(model, encoding, system, tools),
-        Protocol::Responses => responses::empty_body(model, encoding, system, tools),
+        Protocol::Chat => chat::empty_body(model, system, tools),
+        Protocol::Messages => messages::empty_body(model, system, tools),
+        Protocol::Responses => responses::empty_body(model, system, tools),
     };
     let mut text = empty.expect("strings, numbers and JSON values always serialise");
     text.truncate(text.len() - CLOSING.len());
@@ -81,7 +75,6 @@ fn is_reply(message: &Message) -> bool {
 #[derive(Default)]
 struct Encoder {
     model: Option<Model>,
-    encoding: Encoding,
     opening: String,
     /// The messages that the first `settled_bytes` of the body hold, and their calls' ids.
     settled: Vec<Message>,
@@ -92,23 +85,15 @@ struct Encoder {
 }
 
 impl Encoder {
-    fn new(model: &Model, encoding: &Encoding, opening: String) -> Encoder {
+    fn new(model: &Model, opening: String) -> Encoder {
         let (settled_bytes, body) = (opening.len(), Arc::new(opening.clone()));
-        let (model, encoding) = (Some(model.clone()), encoding.clone());
-        Encoder { model, encoding, opening, settled_bytes, body, ..Encoder::default() }
+        Encoder { model: Some(model.clone()), opening, settled_bytes, body, ..Encoder::default() }
     }
 
     /// Equality ignores the order of keys in reasoning, which a log never changes.
-    fn can_reuse(
-        &self,
-        model: &Model,
-        encoding: &Encoding,
-        opening: &str,
-        settled: &[Message],
-    ) -> bool {
+    fn can_reuse(&self, model: &Model, opening: &str, settled: &[Message]) -> bool {
         let Some(more) = settled.strip_prefix(self.settled.as_slice()) else { return false };
         self.model.as_ref() == Some(model)
-            && self.encoding == *encoding
             && self.opening == opening
             && more.first().is_none_or(is_reply)
     }
@@ -116,7 +101,7 @@ impl Encoder {
     /// Adds messages for good, in place of what `finish` added.
     fn settle(&mut self, model: &Model, more: &[Message]) {
         Arc::make_mut(&mut self.body).truncate(self.settled_bytes);
-        let entries = history::prepare(model, &self.encoding, more, &mut self.ids);
+        let entries = history::prepare(model, more, &mut self.ids);
         self.push(model, &entries, false);
         self.settled.extend_from_slice(more);
         self.settled_bytes = self.body.len();
@@ -124,7 +109,7 @@ impl Encoder {
 
     /// Adds messages for this request only.
     fn finish(&mut self, model: &Model, latest: &[Message]) -> Arc<String> {
-        let entries = history::prepare(model, &self.encoding, latest, &mut self.ids);
+        let entries = history::prepare(model, latest, &mut self.ids);
         for call in entries.iter().flat_map(Entry::calls) {
             self.ids.remove(&call.id);
         }
@@ -135,7 +120,7 @@ impl Encoder {
 
     fn push(&mut self, model: &Model, entries: &[Entry], is_end: bool) {
         let list = match model.protocol {
-            Protocol::Chat => chat::encode(model, &self.encoding, entries),
+            Protocol::Chat => chat::encode(model, entries),
             Protocol::Messages => messages::encode(entries, is_end),
             Protocol::Responses => responses::encode(entries),
         };

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::{Encoding, Message, Model, Protocol};
+use crate::{Message, Model, Protocol};
 
 pub enum Entry<'a> {
     User(&'a str),
@@ -37,7 +37,6 @@ pub struct Call<'a> {
 /// `used` holds the ids of all earlier calls, and gains those of these messages.
 pub fn prepare<'a>(
     model: &Model,
-    encoding: &Encoding,
     messages: &'a [Message],
     used: &mut HashSet<String>,
 ) -> Vec<Entry<'a>> {
@@ -52,7 +51,7 @@ pub fn prepare<'a>(
                 open.clear();
                 let own = said.reasoning.as_ref().filter(|reasoning| reasoning.origin == origin);
                 // Its reasoning shows that this server chose the ids, and may refer to them.
-                let own_ids = own.is_some() && encoding.ties_calls_to_reasoning();
+                let own_ids = own.is_some() && model.encoding.ties_calls_to_reasoning();
                 let mut calls = Vec::new();
                 for call in &said.calls {
                     let accepted = own_ids || accepts_id(model.protocol, &call.id);

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::encoder::Body;
 use super::history::{Call, Entry};
 use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
-use crate::{Encoding, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
 /// The protocol requires a cap, and thinking counts against it.
 const DEFAULT_MAX_TOKENS: u32 = 16_384;
@@ -56,15 +56,10 @@ fn cached(block: Block) -> Block {
     Block::Cached(block)
 }
 
-pub fn empty_body(
-    model: &Model,
-    encoding: &Encoding,
-    system: &str,
-    tools: &[ToolSpec],
-) -> serde_json::Result<String> {
+pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> serde_json::Result<String> {
     let max_tokens = model.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
     let mut body = json!({ "model": model.name, "stream": model.stream, "max_tokens": max_tokens });
-    match encoding.effort() {
+    match model.encoding.effort() {
         Some("none") => body["thinking"] = json!({ "type": "disabled" }),
         Some(effort) => body["output_config"] = json!({ "effort": effort }),
         None => {}

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::encoder::Body;
 use super::history::{Call, Entry, flagged};
 use super::{Assembler, State, arguments, count, list, reasoning, stop, text};
-use crate::{Encoding, Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
 #[derive(Serialize)]
 struct WireTool<'a> {
@@ -40,18 +40,13 @@ enum Item<'a> {
     Verbatim(&'a Value),
 }
 
-pub fn empty_body(
-    model: &Model,
-    encoding: &Encoding,
-    system: &str,
-    tools: &[ToolSpec],
-) -> serde_json::Result<String> {
+pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> serde_json::Result<String> {
     // The server is to keep nothing, so reasoning has to travel with the history.
     let mut body = json!({ "model": model.name, "stream": model.stream, "store": false });
-    if encoding.asks_for_encrypted_reasoning() {
+    if model.encoding.asks_for_encrypted_reasoning() {
         body["include"] = json!(["reasoning.encrypted_content"]);
     }
-    if let Some(effort) = encoding.effort() {
+    if let Some(effort) = model.encoding.effort() {
         body["reasoning"] = json!({ "effort": effort });
     }
     if !system.is_empty() {

@@ -2,7 +2,7 @@
 
 use harness_llm::{Message, Reply, ToolSpec};
 
-use crate::agent::Agent;
+use crate::agent::{Agent, refusal};
 use crate::os::error::{self, Error};
 use crate::os::ui;
 
@@ -15,9 +15,9 @@ impl Agent {
         let tools = self.tool_specs();
         let request = self.client.request(SYSTEM_PROMPT, &tools, &self.messages);
         let outcome = self.client.chat(&request, &mut ui::print);
-        // A message that the server refused would get every later request refused too.
+        // Take back what the server refused, or it will refuse every later request too.
         if error::is_refusal(&outcome) {
-            harness_llm::withdraw_unanswered(&mut self.messages);
+            refusal::withdraw_unanswered(&mut self.messages);
             self.workspace.mark_all_unread();
         }
         let reply = outcome?;

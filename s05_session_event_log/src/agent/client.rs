@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use harness_llm::{Encoding, Model, Progress, Provider, Reply, Request, Settings};
+use harness_llm::{Model, Progress, Provider, Reply, Request, Settings};
 use serde_json::{Value, json};
 
 use crate::os::error::Error;
@@ -31,10 +31,6 @@ impl Client {
         self.provider.model()
     }
 
-    pub fn encoding(&self) -> Encoding {
-        self.provider.encoding()
-    }
-
     /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece.
     pub fn chat(&self, request: &Request, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
         if ui::style().is_debug {
@@ -42,6 +38,7 @@ impl Client {
         }
         let reply = self.provider.chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
+            Progress::Reasoning(_) => {}
             Progress::Retry { error, wait } => {
                 ui::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
             }

@@ -25,7 +25,7 @@ impl Agent {
         }
         let messages = projection::derive_messages(self.events());
         let outcome = self.send(header.request(&messages));
-        // A message that the server refused would get every later request refused too.
+        // Take back what the server refused, or it will refuse every later request too.
         if error::is_refusal(&outcome) {
             self.record(Event::RequestRefused {})?;
             self.workspace.mark_all_unread();
@@ -49,12 +49,7 @@ impl Agent {
     pub fn header(&self) -> Header {
         let system = self.system_prompt();
         let client = &self.client;
-        Header {
-            model: client.model().clone(),
-            encoding: client.encoding(),
-            system,
-            tools: self.tool_specs(),
-        }
+        Header { model: client.model().clone(), system, tools: self.tool_specs() }
     }
 
     pub fn tool_specs(&self) -> Vec<ToolSpec> {

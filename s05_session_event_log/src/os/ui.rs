@@ -112,7 +112,7 @@ pub fn note(text: &str) {
 /// Asks for input. The person's own Enter ends this line.
 pub fn prompt(text: &str) {
     end_line();
-    // After `2>errors.txt`, nobody would see the question there.
+    // Ask on standard output if only that is a terminal, as after `2>errors.txt`.
     if !io::stderr().is_terminal() && io::stdout().is_terminal() {
         print(text);
         return MID_LINE.store(false, Ordering::Relaxed);

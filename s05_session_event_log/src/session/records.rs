@@ -1,21 +1,19 @@
 //! The data inside events. These structs are the log's format, so a field's name must never change.
 
-use harness_llm::{Encoding, Message, Model, Request, ToolSpec};
+use harness_llm::{Message, Model, Request, ToolSpec};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     #[serde(flatten)]
     pub model: Model,
-    #[serde(flatten)]
-    pub encoding: Encoding,
     pub system: String,
     pub tools: Vec<ToolSpec>,
 }
 
 impl Header {
     pub fn request<'a>(&'a self, messages: &'a [Message]) -> Request<'a> {
-        Request::new(&self.model, &self.system, &self.tools, messages).with_encoding(&self.encoding)
+        Request::new(&self.model, &self.system, &self.tools, messages)
     }
 }
 

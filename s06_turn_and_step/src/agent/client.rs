@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use harness_llm::{Encoding, Model, Prices, Progress, Provider, Reply, Request, Settings};
+use harness_llm::{Model, Prices, Progress, Provider, Reply, Request, Settings};
 use serde_json::{Value, json};
 
 use crate::os::error::Error;
@@ -31,10 +31,6 @@ impl Client {
         self.provider.model()
     }
 
-    pub fn encoding(&self) -> Encoding {
-        self.provider.encoding()
-    }
-
     pub fn prices(&self) -> Option<Prices> {
         self.provider.prices()
     }
@@ -46,6 +42,7 @@ impl Client {
         }
         let reply = self.provider.chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
+            Progress::Reasoning(_) => {}
             Progress::Retry { error, wait } => {
                 ui::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
             }

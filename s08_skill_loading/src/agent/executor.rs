@@ -52,7 +52,7 @@ impl Agent {
         let event =
             Event::PermissionDecision { call_id: call.id.clone(), decision: decision.clone() };
         // If the log has failed, the call does not run, and recording its result stops the harness.
-        self.record(event).map_err(|error| error.to_string())?;
+        self.record(event)?;
         if !decision.allowed {
             return Err(format!("Denied. {}", decision.reason));
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use harness_llm::ToolSpec;
 
+use crate::agent::Agent;
 use crate::agent::prompt::Section;
 use crate::tool::Tool;
 
@@ -25,11 +26,22 @@ impl Registry {
         Ok(())
     }
 
-    pub fn add_section(&mut self, order: u32, name: &str, section: Section) -> Result<(), String> {
-        match self.sections.insert((order, name.into()), section) {
+    pub fn add_section(
+        &mut self,
+        order: u32,
+        name: &str,
+        section: impl Fn(&Agent) -> Option<String> + Send + Sync + 'static,
+    ) -> Result<(), String> {
+        match self.sections.insert((order, name.into()), Box::new(section)) {
             Some(_) => Err(format!("the name `{name}` is taken; choose another")),
             None => Ok(()),
         }
+    }
+
+    /// Adds a section that says the same to every agent.
+    pub fn add_text(&mut self, order: u32, name: &str, text: &str) -> Result<(), String> {
+        let text = text.to_string();
+        self.add_section(order, name, move |_| Some(text.clone()))
     }
 
     pub fn tool(&self, name: &str) -> Option<Tool> {

@@ -90,3 +90,10 @@ impl From<pico_args::Error> for Error {
         Error::Usage(error.to_string())
     }
 }
+
+/// Lets a tool, whose failure is a text, use `?` on the log.
+impl From<Error> for String {
+    fn from(error: Error) -> String {
+        error.to_string()
+    }
+}

@@ -2,6 +2,7 @@
 
 use harness_llm::Message;
 
+use crate::agent::refusal;
 use crate::session::event::Event;
 use crate::session::latest;
 
@@ -40,7 +41,7 @@ pub fn project(event: &Event, messages: &mut Vec<Message>) {
                 is_error: *is_error,
             });
         }
-        Event::RequestRefused {} => harness_llm::withdraw_unanswered(messages),
+        Event::RequestRefused {} => refusal::withdraw_unanswered(messages),
         // A server signs reasoning with all that came before it, which has now changed.
         Event::RequestHeader(_) | Event::CompactionSummary(_) => {
             messages.iter_mut().for_each(Message::drop_signed_reasoning)

@@ -44,14 +44,14 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut git = Command::new("git");
     // Some failures can be told apart only by their words.
     git.env("LANGUAGE", "en");
-    // Without a locale, `.` in a pattern would match one byte of a character.
+    // Set a UTF-8 locale, so that `.` in a pattern matches a whole character.
     git.env("LC_ALL", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" });
     // A repository's settings can name programs to run, and nobody approved those.
     git.args(["--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]);
-    // A partial clone would fetch what it lacks, with such a program too.
+    // Forbid fetching, which a partial clone does unasked, and with such a program.
     git.env("GIT_ALLOW_PROTOCOL", "none");
     git.args(arguments).current_dir(folder).stdin(Stdio::null());
-    // Inside a git hook, these would point at some other repository.
+    // Drop these, since inside a git hook they point at some other repository.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
     git
 }

@@ -25,12 +25,12 @@ impl Agent {
         }
         let messages = projection::derive_messages(self.events());
         let outcome = self.send(header.request(&messages), display::streamed);
-        // A message that the server refused would get every later request refused too.
+        // Take back what the server refused, or it will refuse every later request too.
         if error::is_refusal(&outcome) {
             self.record(Event::RequestRefused {})?;
             self.workspace.mark_all_unread();
         }
-        // Or the model would find a request unanswered, and take it up again.
+        // Tell the model of a cancel, so that it does not take up the unanswered request again.
         if outcome.is_err() && self.cancel().is_cancelled() {
             self.record(Event::message(Source::Harness, CANCELLED))?;
         }
@@ -58,12 +58,7 @@ impl Agent {
     pub fn header(&self) -> Header {
         let system = prompt::render(self);
         let client = &self.harness.client;
-        Header {
-            model: client.model().clone(),
-            encoding: client.encoding(),
-            system,
-            tools: self.tool_specs(),
-        }
+        Header { model: client.model().clone(), system, tools: self.tool_specs() }
     }
 
     pub fn tool_specs(&self) -> Vec<ToolSpec> {

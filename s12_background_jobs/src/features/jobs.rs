@@ -76,7 +76,7 @@ impl Jobs {
         let id = earlier.count() as u64 + 1;
         let command = arguments.text("command");
         let event = Event::JobStart { id, command: command.into() };
-        agent.record(event).map_err(|error| error.to_string())?;
+        agent.record(event)?;
         let mut jobs = lock(&self.0);
         jobs.push(Job::start(id, command, agent));
         if jobs.len() > MAX_KEPT

@@ -6,8 +6,8 @@ pub mod frontmatter;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crate::agent::Agent;
 use crate::agent::registry::Registry;
-use crate::agent::{Agent, prompt};
 use crate::features::prompt::text_file;
 use crate::os::{git, text, ui, walk};
 use crate::plugin::order;
@@ -40,7 +40,7 @@ pub fn install(registry: &mut Registry, root: &Path, window_bytes: usize) -> Res
         return Ok(());
     }
     let catalog = catalog(&skills, CATALOG_BYTES.min(window_bytes / 16));
-    registry.add_section(order::SKILLS, "skills", prompt::fixed(&catalog))?;
+    registry.add_text(order::SKILLS, "skills", &catalog)?;
 
     let description = "Loads the instructions of a skill from the catalog.";
     let schema = Schema::object()

@@ -62,7 +62,7 @@ impl Permissions {
         let decision = self.decide(agent, &call.tool, &call.arguments)?;
         let event =
             Event::PermissionDecision { call_id: call.id.clone(), decision: decision.clone() };
-        agent.record(event).map_err(|error| error.to_string())?;
+        agent.record(event)?;
         if !decision.allowed {
             return Err(format!("Denied. {}", decision.reason));
         }

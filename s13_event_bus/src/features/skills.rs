@@ -5,9 +5,10 @@ pub mod frontmatter;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::agent::registry::Registry;
-use crate::agent::{Agent, prompt, reminder};
+use crate::agent::{Agent, reminder};
 use crate::features::prompt::text_file;
 use crate::os::{git, text, ui, walk};
 use crate::plugin::order;
@@ -40,11 +41,11 @@ pub fn install(registry: &mut Registry, root: &Path, window_bytes: usize) -> Res
         return Ok(());
     }
     let catalog = catalog(&skills, CATALOG_BYTES.min(window_bytes / 16));
-    registry.add_section(order::SKILLS, "skills", prompt::fixed(&catalog))?;
+    registry.add_text(order::SKILLS, "skills", &catalog)?;
     registry.bus.request.add(
         order::REMINDER,
         "skills",
-        reminder::middleware(Source::SkillReminder, reminder),
+        Arc::new(reminder::middleware(Source::SkillReminder, reminder)),
     )?;
 
     let description = "Loads the instructions of a skill from the catalog.";

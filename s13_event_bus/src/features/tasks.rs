@@ -1,6 +1,7 @@
 //! The model's plan, kept as snapshots in the log, where no compaction can take it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::agent::registry::Registry;
 use crate::agent::{Agent, reminder};
@@ -23,7 +24,7 @@ pub fn install(registry: &mut Registry) -> Result<(), String> {
     registry.bus.request.add(
         order::REMINDER,
         "tasks",
-        reminder::middleware(Source::Tasks, reminder),
+        Arc::new(reminder::middleware(Source::Tasks, reminder)),
     )?;
     let task = Schema::object()
         .required("id", Schema::text("Short and unique"))
@@ -41,7 +42,7 @@ fn write(agent: &mut Agent, arguments: &Arguments) -> ToolResult {
     check(&tasks)
         .map_err(|why| format!("The list is unchanged: {why}. Fix it and send it again."))?;
     let shown = render(&tasks);
-    agent.record(Event::TaskWrite { tasks }).map_err(|error| error.to_string())?;
+    agent.record(Event::TaskWrite { tasks })?;
     Ok(shown.into())
 }
 

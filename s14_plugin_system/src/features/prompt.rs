@@ -5,11 +5,8 @@ pub mod report;
 pub mod text_file;
 
 use std::env;
-use std::path::Path;
-use std::sync::Arc;
 
 use crate::agent::Agent;
-use crate::agent::prompt::{self, Section};
 use crate::flags::{Flag, TASK};
 use crate::os::error::Error;
 use crate::os::{git, ui};
@@ -47,30 +44,29 @@ const PLAN: &str = "This is plan mode: you can look, but not change files or run
     commands. End by describing your plan.";
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.add_section(order::IDENTITY, "identity", prompt::fixed(IDENTITY))?;
-    scope.add_section(order::CONDUCT, "conduct", prompt::fixed(CONDUCT))?;
-    scope.add_section(order::EDITING, "editing", Arc::new(editing))?;
-    scope.add_section(order::REPORTING, "reporting", prompt::fixed(REPORTING))?;
-    scope.add_section(order::ENVIRONMENT, "environment", environment(scope.workspace().root()))?;
-    scope.add_section(order::PLAN, "plan", Arc::new(plan))?;
-    scope.add_section(order::ROLE, "role", Arc::new(role))
+    scope.add_text(order::IDENTITY, "identity", IDENTITY)?;
+    scope.add_text(order::CONDUCT, "conduct", CONDUCT)?;
+    scope.add_section(order::EDITING, "editing", editing)?;
+    scope.add_text(order::REPORTING, "reporting", REPORTING)?;
+    // Git is asked once, so that a `git init` cannot change the prompt in mid-session.
+    let is_in_git = git::repository(scope.workspace().root()).is_some();
+    scope.add_section(order::ENVIRONMENT, "environment", move |agent| {
+        Some(environment(agent, is_in_git))
+    })?;
+    scope.add_section(order::PLAN, "plan", plan)?;
+    scope.add_section(order::ROLE, "role", role)
 }
 
 /// Only what stays true: not the date, the branch or the list of files.
-fn environment(root: &Path) -> Section {
+fn environment(agent: &Agent, is_in_git: bool) -> String {
     // A demo prints the sizes of its requests, and they must be the same on every machine.
     if ui::style().is_demo {
-        return prompt::fixed(
-            "(In a real run: the workspace, the system, and whether git is in use.)",
-        );
+        return "(In a real run: the workspace, the system, and whether git is in use.)".into();
     }
-    // Asked once, or a `git init` would change the prompt in mid-session.
-    let git = if git::repository(root).is_some() { "in" } else { "not in" };
-    Arc::new(move |agent| {
-        let folder = agent.workspace().root().display();
-        let system = env::consts::OS;
-        Some(format!("The workspace is {folder}, on {system}. It is {git} a git repository."))
-    })
+    let folder = agent.workspace().root().display();
+    let system = env::consts::OS;
+    let git = if is_in_git { "in" } else { "not in" };
+    format!("The workspace is {folder}, on {system}. It is {git} a git repository.")
 }
 
 fn editing(agent: &Agent) -> Option<String> {

@@ -6,7 +6,7 @@ pub mod frontmatter;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::agent::{Agent, prompt, reminder};
+use crate::agent::{Agent, reminder};
 use crate::conversation::tell;
 use crate::features::prompt::text_file;
 use crate::os::error::Error;
@@ -50,7 +50,7 @@ pub fn install(scope: &mut Scope, window_bytes: usize) -> Result<(), String> {
         return Ok(());
     }
     let catalog = catalog(&skills, CATALOG_BYTES.min(window_bytes / 16));
-    scope.add_section(order::SKILLS, "skills", prompt::fixed(&catalog))?;
+    scope.add_text(order::SKILLS, "skills", &catalog)?;
     scope.around_request(order::REMINDER, reminder::middleware(Source::SkillReminder, reminder))?;
 
     let description = "Loads the instructions of a skill from the catalog.";

@@ -38,7 +38,7 @@ pub fn read(path: &Path) -> io::Result<Option<Vec<u8>>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),
         Ok(file) if file.is_dir() => Err(io::Error::other("it is a folder")),
-        // Opening a named pipe would wait for ever.
+        // Open only a regular file, since opening a named pipe waits for ever.
         Ok(file) if !file.is_file() => Err(io::Error::other("it is not a regular file")),
         Ok(file) if file.len() > MAX_FILE_BYTES => Err(io::Error::other("it is over 32 MiB")),
         Ok(_) => fs::read(path).map(Some),
@@ -57,7 +57,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let number = WRITES.fetch_add(1, Ordering::Relaxed);
     let temporary = path.with_file_name(format!(".harness-{}-{number}.tmp", std::process::id()));
     let mut file = File::create_new(&temporary)?;
-    // Run by root, as in a container, this would otherwise take the file from its owner.
+    // Keep the file's owner, even when we run as root, as in a container.
     let _ = old.map(|old| fchown(&file, Some(old.uid()), Some(old.gid())));
     permissions
         .map_or(Ok(()), |permissions| file.set_permissions(permissions))

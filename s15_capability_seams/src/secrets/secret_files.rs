@@ -67,7 +67,7 @@ fn is_private_key(path: &Path, plain: &str) -> bool {
 
 fn start_of(path: &Path, count: u64) -> String {
     let mut bytes = Vec::new();
-    // Opening a named pipe would wait for ever.
+    // Open only a regular file, since opening a named pipe waits for ever.
     if path.is_file() {
         let _ = File::open(path).and_then(|file| file.take(count).read_to_end(&mut bytes));
     }

@@ -11,7 +11,7 @@ use crate::session::journal::{self, Contents};
 pub const VERSION: u64 = 1;
 
 pub fn encode(seq: usize, event: &Event) -> Vec<u8> {
-    // A program that skipped one of these would get the messages wrong.
+    // Mark the events that change the messages, so that no older program skips one.
     let required = matches!(event, Event::RequestRefused {} | Event::CompactionSummary(_));
     envelope::encode(seq, event, required)
 }

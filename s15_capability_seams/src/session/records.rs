@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use harness_llm::{Encoding, Message, Model, Request, ToolSpec};
+use harness_llm::{Message, Model, Request, ToolSpec};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -10,15 +10,13 @@ use serde_json::json;
 pub struct Header {
     #[serde(flatten)]
     pub model: Model,
-    #[serde(flatten)]
-    pub encoding: Encoding,
     pub system: String,
     pub tools: Vec<ToolSpec>,
 }
 
 impl Header {
     pub fn request<'a>(&'a self, messages: &'a [Message]) -> Request<'a> {
-        Request::new(&self.model, &self.system, &self.tools, messages).with_encoding(&self.encoding)
+        Request::new(&self.model, &self.system, &self.tools, messages)
     }
 }
 

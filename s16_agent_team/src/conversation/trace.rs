@@ -1,7 +1,5 @@
 //! `--debug`: every event, on standard error.
 
-use std::sync::Arc;
-
 use serde_json::json;
 
 use crate::agent::Agent;
@@ -11,7 +9,7 @@ use crate::plugin::order;
 use crate::plugin::scope::Scope;
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.observe(order::TRACE, Arc::new(trace))
+    scope.observe(order::TRACE, trace)
 }
 
 fn trace(agent: &Agent, activity: &Activity) {

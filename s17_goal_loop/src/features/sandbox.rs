@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use crate::agent::prompt;
 use crate::features::sandbox::bubblewrap::Placeholders;
 use crate::flags::Flag;
 use crate::os::error::Error;
@@ -43,7 +42,7 @@ fn install(scope: &mut Scope, config: SandboxConfig) -> Result<(), String> {
     let config = SandboxConfig { private: scope.workspace().private().into(), ..config };
     let sandbox = Sandbox::new(scope.workspace().root(), config)?;
     scope.provide::<dyn Shell>(Arc::new(sandbox))?;
-    scope.add_section(order::WORLD, "sandbox", prompt::fixed(&notice))
+    scope.add_text(order::WORLD, "sandbox", &notice)
 }
 
 /// The whole machine read-only, with its own processes, devices, `/tmp` and network.
@@ -99,7 +98,7 @@ impl Shell for Sandbox {
         bwrap.arg("--ro-bind").args([&self.root, &self.root]);
         bwrap.arg("--bind").args([&script.folder, &script.folder]);
         bubblewrap::pin(&mut bwrap, &self.config.private, &script.folder, &self.placeholders)?;
-        // Even if there is none: a command could make a `.git` whose settings run a program outside.
+        // Protect `.git` even if there is none. The settings of a new one could run a program.
         self.placeholders.protect(&mut bwrap, &script.folder.join(".git"));
         self.placeholders.protect(&mut bwrap, &script.folder.join(".harness"));
         if let Some(log) = &self.config.log

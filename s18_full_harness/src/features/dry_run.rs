@@ -5,7 +5,6 @@ pub mod shell;
 
 use std::sync::Arc;
 
-use crate::agent::prompt;
 use crate::features::dry_run::files::MemoryFiles;
 use crate::features::dry_run::shell::NoShell;
 use crate::flags::Flag;
@@ -35,7 +34,7 @@ fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {
 
 fn install_files(scope: &mut Scope) -> Result<(), String> {
     scope.provide::<dyn FileSystem>(Arc::new(MemoryFiles::over(Box::new(LocalFiles))))?;
-    scope.add_section(order::WORLD, "dry-run", prompt::fixed(NOTICE))
+    scope.add_text(order::WORLD, "dry-run", NOTICE)
 }
 
 pub fn install_shell(scope: &mut Scope) -> Result<(), String> {

@@ -4,7 +4,7 @@
 pub mod server_window;
 pub mod summariser;
 
-use std::sync::{Arc, Once};
+use std::sync::Once;
 
 use harness_llm::{ErrorKind, Message};
 
@@ -38,8 +38,8 @@ const MAX_FAILURES: usize = 2;
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
     let help = "summarise the conversation so far; any words after it say what to keep";
-    scope.add_command("compact", help, Arc::new(command))?;
-    scope.around_request(order::COMPACTION, Arc::new(within_window))
+    scope.add_command("compact", help, command)?;
+    scope.around_request(order::COMPACTION, within_window)
 }
 
 /// Calls the model, making room first if the window is nearly full, or afterwards if it overflowed.
@@ -109,28 +109,37 @@ fn compact(agent: &mut Agent, through: usize, focus: &str) -> Result<bool, Error
 /// How many events a summary should stand for. It falls between steps, where no call is open.
 fn cut(agent: &Agent) -> usize {
     let events = agent.events();
-    let is_answer =
-        |event: &Event| matches!(event, Event::AssistantMessage(_) | Event::RequestRefused {});
-    let last = events.iter().rposition(is_answer).unwrap_or(0);
-    let mut cut = match &events[last] {
-        // The model has not seen the results of these calls, so their step stays, however large.
-        Event::AssistantMessage(said) if !said.calls.is_empty() => step_start(&events[..last]),
-        _ => step_start(events),
-    };
-    let from = latest::summary(events).map_or(0, |summary| summary.through);
-    let room = window::share(agent);
+    let summarised = latest::summary(events).map_or(0, |summary| summary.through);
+    let recent = recent_steps_start(events, summarised, window::share(agent));
+    recent.min(unread_step_start(events)).max(summarised).min(events.len())
+}
+
+/// Where the latest steps begin that fit into `room` bytes together. They stay word for word.
+fn recent_steps_start(events: &[Event], summarised: usize, room: usize) -> usize {
+    let mut start = events.len();
     let mut bytes = 0;
-    for position in (from..events.len()).rev() {
+    for position in (summarised..events.len()).rev() {
         bytes += window::weight(&events[position]);
-        // Cut off from its refusal, a refused text would reach the summariser.
+        // Stop at a refusal too. Cut off from it, the refused text would reach the summariser.
         if bytes > room || matches!(events[position], Event::RequestRefused {}) {
             break;
         }
         if let Event::StepEnd {} = events[position] {
-            cut = cut.min(position + 1);
+            start = position + 1;
         }
     }
-    cut.max(from).min(events.len())
+    start
+}
+
+/// Where the step begins that holds what the model has not read yet. It stays, however large.
+fn unread_step_start(events: &[Event]) -> usize {
+    let is_answer =
+        |event: &Event| matches!(event, Event::AssistantMessage(_) | Event::RequestRefused {});
+    let last = events.iter().rposition(is_answer).unwrap_or(0);
+    match &events[last] {
+        Event::AssistantMessage(said) if !said.calls.is_empty() => step_start(&events[..last]),
+        _ => step_start(events),
+    }
 }
 
 fn step_start(events: &[Event]) -> usize {

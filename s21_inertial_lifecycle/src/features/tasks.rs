@@ -47,7 +47,7 @@ fn write(agent: &mut Agent, arguments: &Arguments) -> ToolResult {
     check(&tasks)
         .map_err(|why| format!("The list is unchanged: {why}. Fix it and send it again."))?;
     let shown = render(&tasks);
-    agent.record(Event::TaskWrite { tasks }).map_err(|error| error.to_string())?;
+    agent.record(Event::TaskWrite { tasks })?;
     Ok(shown.into())
 }
 

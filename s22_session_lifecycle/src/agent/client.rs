@@ -3,9 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::sync::{Mutex, OnceLock};
 
-use harness_llm::{
-    Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings,
-};
+use harness_llm::{ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings};
 use serde_json::{Value, json};
 
 use crate::conversation::tell;
@@ -39,10 +37,6 @@ impl Client {
         self.provider.model()
     }
 
-    pub fn encoding(&self) -> Encoding {
-        self.provider.encoding()
-    }
-
     pub fn prices(&self) -> Option<Prices> {
         self.provider.prices()
     }
@@ -69,6 +63,7 @@ impl Client {
         }
         let reply = self.provider.chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
+            Progress::Reasoning(_) => {}
             Progress::Retry { error, wait } => {
                 tell::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
             }

@@ -1,6 +1,5 @@
 //! How the agent's work looks to the person.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use harness_llm::ToolCall;
@@ -16,7 +15,7 @@ use crate::session::records::{Source, Summary};
 use crate::session::{latest, usage};
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.observe(order::DISPLAY, Arc::new(show))
+    scope.observe(order::DISPLAY, show)
 }
 
 fn show(agent: &Agent, activity: &Activity) {

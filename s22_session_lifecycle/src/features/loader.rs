@@ -1,7 +1,5 @@
 //! `/load` and `/unload`: the person changes the harness while it runs.
 
-use std::sync::Arc;
-
 use crate::agent::Agent;
 use crate::conversation::tell;
 use crate::os::error::Error;
@@ -17,8 +15,8 @@ fn plugins(_: &Start) -> Result<Vec<Plugin>, Error> {
 }
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.add_command("load", "load a plugin by name", Arc::new(load))?;
-    scope.add_command("unload", "unload a plugin, and undo what it set up", Arc::new(unload))
+    scope.add_command("load", "load a plugin by name", load)?;
+    scope.add_command("unload", "unload a plugin, and undo what it set up", unload)
 }
 
 /// The catalog, without what the plugins of the start have forbidden.

@@ -11,16 +11,16 @@ use harness_llm::Cancel;
 use crate::workspace::search::listing;
 
 /// Each file's name, with its size, time and mode.
-type Stamps = BTreeSet<(PathBuf, Option<(u64, SystemTime, u32)>)>;
+type Listing = BTreeSet<(PathBuf, Option<(u64, SystemTime, u32)>)>;
 
-pub struct Snapshot {
+pub struct Stamps {
     root: PathBuf,
-    stamps: Result<Stamps, String>,
+    stamps: Result<Listing, String>,
 }
 
-impl Snapshot {
-    pub fn take(root: &Path) -> Snapshot {
-        Snapshot { root: root.into(), stamps: stamps(root) }
+impl Stamps {
+    pub fn take(root: &Path) -> Stamps {
+        Stamps { root: root.into(), stamps: stamps(root) }
     }
 
     /// The files that were made, changed or removed since, or why they could not be listed.
@@ -31,7 +31,7 @@ impl Snapshot {
     }
 }
 
-fn stamps(root: &Path) -> Result<Stamps, String> {
+fn stamps(root: &Path) -> Result<Listing, String> {
     let stamp = |path: PathBuf| {
         let file = root.join(&path).symlink_metadata().ok();
         (path, file.and_then(|file| Some((file.len(), file.modified().ok()?, file.mode()))))

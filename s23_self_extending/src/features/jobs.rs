@@ -10,7 +10,6 @@ use harness_llm::Cancel;
 use job::Job;
 
 use crate::agent::Agent;
-use crate::agent::bus::Callback;
 use crate::conversation::tell;
 use crate::features::bash;
 use crate::os::error::Error;
@@ -46,12 +45,11 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     let running = Arc::clone(jobs);
     scope.on_unload("job processes", move || running.stop_all());
     let running = Arc::clone(jobs);
-    let stop_all: Callback = Arc::new(move |_| {
+    scope.on_open(order::JOBS, report_lost)?;
+    scope.on_close(order::JOBS, move |_| {
         running.stop_all();
         Ok(())
-    });
-    scope.on_open(order::JOBS, Arc::new(report_lost))?;
-    scope.on_close(order::JOBS, stop_all)?;
+    })?;
 
     let description = "Starts a slow command and returns at once. You will be told when it ends.";
     let schema = Schema::object().required("command", Schema::text("The command"));
@@ -98,7 +96,7 @@ impl Jobs {
         let command = arguments.text("command");
         let secrets = agent.service::<Secrets>()?;
         let event = Event::JobStart { id, command: command.into() };
-        agent.record(event).map_err(|error| error.to_string())?;
+        agent.record(event)?;
         let mut jobs = lock(&self.0);
         jobs.push(Job::start(id, command, agent, secrets));
         if jobs.len() > MAX_KEPT

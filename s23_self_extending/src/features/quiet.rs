@@ -1,7 +1,5 @@
 //! `--quiet`: in the place of `display`, only the final answer of each turn.
 
-use std::sync::Arc;
-
 use crate::agent::Agent;
 use crate::agent::bus::{Next, TurnResult};
 use crate::conversation::tell;
@@ -25,7 +23,7 @@ fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {
 }
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.around_turn(order::QUIET, Arc::new(answer_only))
+    scope.around_turn(order::QUIET, answer_only)
 }
 
 fn answer_only(agent: &mut Agent, next: Next<TurnResult>) -> TurnResult {

@@ -1,7 +1,5 @@
 //! Notices a model that goes round in a circle. It compares calls, and never asks what they mean.
 
-use std::sync::Arc;
-
 use serde_json::{Map, Value};
 
 use crate::agent::Agent;
@@ -30,7 +28,7 @@ const STUCK: TurnEnd = TurnEnd::Stopped {
 };
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.around_step(order::STUCK, Arc::new(watch))
+    scope.around_step(order::STUCK, watch)
 }
 
 fn watch(agent: &mut Agent, next: Next<StepResult>) -> StepResult {

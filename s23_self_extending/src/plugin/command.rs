@@ -16,27 +16,29 @@ pub struct SlashCommand {
 pub type CommandHandler = Arc<dyn Fn(&mut Agent, &str) -> Result<(), Error> + Send + Sync>;
 
 /// For a command that only prints something.
-pub fn showing(text: fn(&Agent) -> String) -> CommandHandler {
-    Arc::new(move |agent, words| {
+pub fn showing(text: fn(&Agent) -> String) -> impl Fn(&mut Agent, &str) -> Result<(), Error> {
+    move |agent, words| {
         if words.is_empty() {
             tell::line(&text(agent));
         } else {
             refuse_words(words);
         }
         Ok(())
-    })
+    }
 }
 
 pub fn refuse_words(words: &str) {
     tell::warn(&format!("not run: this command takes no words, and was given `{words}`"));
 }
 
-pub fn without_words(run: CommandHandler) -> CommandHandler {
-    Arc::new(move |agent, words| {
+pub fn without_words(
+    run: impl Fn(&mut Agent, &str) -> Result<(), Error>,
+) -> impl Fn(&mut Agent, &str) -> Result<(), Error> {
+    move |agent, words| {
         if words.is_empty() {
             return run(agent, words);
         }
         refuse_words(words);
         Ok(())
-    })
+    }
 }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use harness_llm::{
-    Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings, Sources,
+    ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings, Sources,
 };
 use serde_json::{Value, json};
 
@@ -57,10 +57,6 @@ impl Client {
         self.provider().model().clone()
     }
 
-    pub fn encoding(&self) -> Encoding {
-        self.provider().encoding()
-    }
-
     pub fn prices(&self) -> Option<Prices> {
         self.provider().prices()
     }
@@ -87,6 +83,7 @@ impl Client {
         }
         let reply = self.provider().chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
+            Progress::Reasoning(_) => {}
             Progress::Retry { error, wait } => {
                 tell::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
             }

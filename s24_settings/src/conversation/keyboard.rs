@@ -126,7 +126,7 @@ impl Keyboard {
 
     /// Reads each line as it is typed, and returns those that answer no question.
     fn typed_lines(&self) -> Receiver<String> {
-        // Unbounded: if it could fill up, nothing would be left to read the answer.
+        // The channel has no bound, since a full one would stop the thread that reads answers.
         let (sender, lines) = mpsc::channel();
         let shared = Arc::clone(&self.0);
         thread::spawn(move || {

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use harness_llm::{
-    Encoding, ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings, Sources,
+    ErrorKind, Model, Prices, Progress, Provider, Reply, Request, Settings, Sources,
 };
 use serde_json::{Value, json};
 
@@ -57,10 +57,6 @@ impl Client {
         self.provider().model().clone()
     }
 
-    pub fn encoding(&self) -> Encoding {
-        self.provider().encoding()
-    }
-
     pub fn prices(&self) -> Option<Prices> {
         self.provider().prices()
     }
@@ -80,13 +76,20 @@ impl Client {
         }
     }
 
-    /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece.
-    pub fn chat(&self, request: &Request, on_text: &mut dyn FnMut(&str)) -> Result<Reply, Error> {
+    /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece,
+    /// and `on_reasoning` its reasoning.
+    pub fn chat(
+        &self,
+        request: &Request,
+        on_text: &mut dyn FnMut(&str),
+        on_reasoning: &dyn Fn(&str),
+    ) -> Result<Reply, Error> {
         if ui::style().is_debug {
             show_json("request", request.body());
         }
         let reply = self.provider().chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
+            Progress::Reasoning(text) => on_reasoning(text),
             Progress::Retry { error, wait } => {
                 tell::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
             }

@@ -1,7 +1,5 @@
 //! Being reminded of an old session, and starting a new one.
 
-use std::sync::Arc;
-
 use crate::agent::Agent;
 use crate::conversation::{input, tell};
 use crate::os::error::Error;
@@ -12,9 +10,9 @@ use crate::session::store::Store;
 use crate::session::{Session, SessionChoice, latest};
 
 pub fn install(scope: &mut Scope, store: Store) -> Result<(), String> {
-    let new = command::without_words(Arc::new(move |agent, _| start_new(agent, &store)));
+    let new = command::without_words(move |agent, _| start_new(agent, &store));
     scope.add_command("new", "start a new session", new)?;
-    scope.on_open(order::RECAP, Arc::new(recap))
+    scope.on_open(order::RECAP, recap)
 }
 
 /// The model is sent the whole history again, but the person has only an empty screen.
@@ -32,7 +30,7 @@ fn recap(agent: &mut Agent) -> Result<(), Error> {
 
 fn start_new(agent: &mut Agent, store: &Store) -> Result<(), Error> {
     let session = Session::open(&SessionChoice::New(None), store)?;
-    // Nothing in the new log would say where their tools came from.
+    // Unload what the model mounted, since the new log has no record of it.
     for name in agent.plugins().mounted() {
         agent.plugins().unload(&name).map_err(Error::Fatal)?;
     }

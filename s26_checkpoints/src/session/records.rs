@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use harness_llm::{Encoding, Message, Model, Request, ToolSpec};
+use harness_llm::{Message, Model, Request, ToolSpec};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -11,15 +11,13 @@ use serde_json::{Value, json};
 pub struct Header {
     #[serde(flatten)]
     pub model: Model,
-    #[serde(flatten)]
-    pub encoding: Encoding,
     pub system: String,
     pub tools: Vec<ToolSpec>,
 }
 
 impl Header {
     pub fn request<'a>(&'a self, messages: &'a [Message]) -> Request<'a> {
-        Request::new(&self.model, &self.system, &self.tools, messages).with_encoding(&self.encoding)
+        Request::new(&self.model, &self.system, &self.tools, messages)
     }
 }
 
@@ -51,7 +49,7 @@ impl fmt::Display for Source {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     pub by: String,
     pub allowed: bool,
@@ -65,6 +63,11 @@ impl Decision {
 
     pub fn deny(by: &str, reason: &str) -> Decision {
         Decision { by: by.into(), allowed: false, reason: reason.into() }
+    }
+
+    /// The person was shown this very call, and said yes.
+    pub fn approved() -> Decision {
+        Decision::allow("user", "yes")
     }
 }
 

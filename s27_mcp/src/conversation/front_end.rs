@@ -45,7 +45,7 @@ pub type Steer = Box<dyn Fn(&Input) -> bool + Send>;
 pub type Approver = Box<dyn Fn(&str, &Cancel) -> Option<String> + Send>;
 
 pub fn install(scope: &mut Scope, front_end: Arc<dyn FrontEnd>) -> Result<(), String> {
-    scope.observe(order::DISPLAY, Arc::new(move |agent, activity| front_end.show(agent, activity)))
+    scope.observe(order::DISPLAY, move |agent, activity| front_end.show(agent, activity))
 }
 
 pub fn approver(front_end: Arc<dyn FrontEnd>) -> Approver {

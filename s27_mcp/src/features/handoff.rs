@@ -15,10 +15,9 @@ use crate::features::quiet;
 use crate::features::team::branch;
 use crate::os::error::Error;
 use crate::os::text;
-use crate::plugin::command::{self, CommandHandler};
 use crate::plugin::feature::{Feature, Start};
 use crate::plugin::scope::Scope;
-use crate::plugin::{Plugin, order};
+use crate::plugin::{Plugin, command, order};
 use crate::session::event::Event;
 use crate::session::records::GoalStatus;
 use crate::session::{latest, usage};
@@ -38,13 +37,16 @@ pub fn install(scope: &mut Scope, is_quiet: bool) -> Result<(), String> {
     let help = "say what was done, verified and left open";
     let changes = changes::watch(scope)?;
     let shared = Arc::clone(&changes);
-    let show: CommandHandler = Arc::new(move |agent, _| {
-        shared.record(agent)?;
-        tell::line(&render(agent));
-        Ok(())
-    });
-    scope.add_command("handoff", help, command::without_words(show))?;
-    scope.on_close(order::HANDOFF, Arc::new(move |agent| finish(agent, &changes, is_quiet)))
+    scope.add_command(
+        "handoff",
+        help,
+        command::without_words(move |agent, _| {
+            shared.record(agent)?;
+            tell::line(&render(agent));
+            Ok(())
+        }),
+    )?;
+    scope.on_close(order::HANDOFF, move |agent| finish(agent, &changes, is_quiet))
 }
 
 fn finish(agent: &mut Agent, changes: &Changes, is_quiet: bool) -> Result<(), Error> {

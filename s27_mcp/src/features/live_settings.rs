@@ -9,7 +9,6 @@ use crate::agent::client::Client;
 use crate::conversation::tell;
 use crate::flags::Flag;
 use crate::os::error::Error;
-use crate::plugin::command::CommandHandler;
 use crate::plugin::feature::{Feature, Start};
 use crate::plugin::scope::Scope;
 use crate::plugin::{Plugin, order};
@@ -42,10 +41,13 @@ pub struct Models {
 }
 
 pub fn install(scope: &mut Scope, models: Models) -> Result<(), String> {
-    let model: CommandHandler = Arc::new(move |agent, name| models.switch(agent, name));
-    scope.add_command("model", "show the model, or change it: /model NAME", model)?;
-    scope.add_command("plan", "turn plan mode on or off", Arc::new(plan))?;
-    scope.on_open(order::LAST_MODEL, Arc::new(name_last_model))
+    scope.add_command(
+        "model",
+        "show the model, or change it: /model NAME",
+        move |agent, name| models.switch(agent, name),
+    )?;
+    scope.add_command("plan", "turn plan mode on or off", plan)?;
+    scope.on_open(order::LAST_MODEL, name_last_model)
 }
 
 impl Models {

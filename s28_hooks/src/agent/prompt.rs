@@ -8,12 +8,6 @@ use crate::agent::Agent;
 /// step, or every request would miss the provider's cache.
 pub type Section = Arc<dyn Fn(&Agent) -> Option<String> + Send + Sync>;
 
-/// A section that says the same to every agent.
-pub fn fixed(text: &str) -> Section {
-    let text = text.to_string();
-    Arc::new(move |_| Some(text.clone()))
-}
-
 /// The name and text of each section that has something to say.
 pub fn parts(agent: &Agent) -> Vec<(String, String)> {
     let mut parts = Vec::new();

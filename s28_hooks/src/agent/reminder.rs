@@ -1,9 +1,7 @@
 //! After a summary, says again what it may have lost. This goes at the end of the history,
 //! where it costs no cache miss.
 
-use std::sync::Arc;
-
-use crate::agent::bus::{Middleware, RequestResult};
+use crate::agent::bus::{Next, RequestResult};
 use crate::agent::{Agent, window};
 use crate::os::error::Error;
 use crate::os::text;
@@ -13,11 +11,14 @@ use crate::session::records::Source;
 /// Gives what to say, if there is anything.
 type Reminder = fn(&[Event]) -> Option<String>;
 
-pub fn middleware(source: Source, reminder: Reminder) -> Middleware<RequestResult> {
-    Arc::new(move |agent, next| {
+pub fn middleware(
+    source: Source,
+    reminder: Reminder,
+) -> impl Fn(&mut Agent, Next<RequestResult>) -> RequestResult {
+    move |agent, next| {
         give(agent, source.clone(), reminder)?;
         next(agent)
-    })
+    }
 }
 
 pub fn give(agent: &mut Agent, source: Source, reminder: Reminder) -> Result<(), Error> {

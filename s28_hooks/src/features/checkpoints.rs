@@ -19,16 +19,16 @@ use harness_llm::Cancel;
 use crate::agent::Agent;
 use crate::agent::bus::{Activity, Call, Next, TurnResult};
 use crate::conversation::tell;
-use crate::features::checkpoints::store::Shadow;
+use crate::features::checkpoints::store::SnapshotStore;
 use crate::features::checkpoints::store::snapshot::{Reasons, name_of};
 use crate::features::checkpoints::timeline::{Author, Timeline};
+use crate::features::subagent;
 use crate::flags::Flag;
 use crate::os::error::Error;
 use crate::os::sync::lock;
-use crate::plugin::command::{self, CommandHandler};
 use crate::plugin::feature::{Confirm, Feature, Start};
 use crate::plugin::scope::Scope;
-use crate::plugin::{Plugin, order};
+use crate::plugin::{Plugin, command, order};
 use crate::session::event::Event;
 use crate::session::records::Blame;
 use crate::settings::json_file::Kind;
@@ -53,7 +53,7 @@ fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {
 
 pub struct Checkpoints {
     /// The git repository of our own that holds the snapshots.
-    shadow: Shadow,
+    store: SnapshotStore,
     /// The lead's workspace. A member of a team has another.
     root: PathBuf,
     confirm: Confirm,
@@ -68,7 +68,7 @@ enum TurnState {
     NotSaved,
 }
 
-struct SavedTurn {
+pub struct SavedTurn {
     left_out: Reasons,
     /// The files that `write` and `edit` were called on.
     named: BTreeSet<PathBuf>,
@@ -83,7 +83,8 @@ impl Checkpoints {
     fn before_change(&self, agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResult {
         let workspace = agent.workspace();
         // A child's changes count as part of the lead's turn, so we save before a child starts.
-        let may_change = call.tool.access != Access::Looks || call.tool.spec.name == "spawn_agent";
+        let may_change =
+            call.tool.access != Access::Looks || call.tool.spec.name == subagent::TOOL_NAME;
         if !may_change || workspace.is_dry() || workspace.root() != self.root {
             return next(agent);
         }
@@ -188,7 +189,7 @@ impl Checkpoints {
 
     fn end(&self, agent: &mut Agent, snapshot: String, blame: Blame) -> Result<(), String> {
         record(agent, vec![Event::CheckpointEnd { snapshot, blame: Box::new(blame) }])?;
-        self.shadow.tidy()
+        self.store.tidy()
     }
 
     /// What tools may not touch is not copied either: a secret, or a log that a rewind would cut short.
@@ -199,7 +200,7 @@ impl Checkpoints {
         cancel: &Cancel,
     ) -> Result<(String, Reasons), String> {
         let veto = |path: &Path| agent.workspace().why_closed(path);
-        self.shadow.save(named, &veto, cancel)
+        self.store.save(named, &veto, cancel)
     }
 }
 
@@ -212,13 +213,16 @@ fn file_of(agent: &Agent, call: &Call) -> Option<PathBuf> {
 }
 
 fn record(agent: &mut Agent, events: Vec<Event>) -> Result<(), String> {
-    events.into_iter().try_for_each(|event| agent.record(event)).map_err(|error| error.to_string())
+    for event in events {
+        agent.record(event)?;
+    }
+    Ok(())
 }
 
 pub fn install(scope: &mut Scope, folder: &Path, confirm: Confirm) -> Result<(), String> {
-    let shadow = Shadow::new(folder, scope.workspace().root());
+    let store = SnapshotStore::new(folder, scope.workspace().root());
     let checkpoints = Arc::new(Checkpoints {
-        shadow,
+        store,
         root: scope.workspace().root().into(),
         confirm,
         state: Mutex::new(TurnState::OnlyLooked),
@@ -226,26 +230,19 @@ pub fn install(scope: &mut Scope, folder: &Path, confirm: Confirm) -> Result<(),
     });
 
     let shared = Arc::clone(&checkpoints);
-    scope.observe(
-        order::TIMELINE,
-        Arc::new(move |agent, activity| {
-            if let Activity::Logged(event) = activity
-                && agent.workspace().root() == shared.root
-            {
-                lock(&shared.timeline).note(event);
-            }
-        }),
-    )?;
+    scope.observe(order::TIMELINE, move |agent, activity| {
+        if let Activity::Logged(event) = activity
+            && agent.workspace().root() == shared.root
+        {
+            lock(&shared.timeline).note(event);
+        }
+    })?;
     let shared = Arc::clone(&checkpoints);
-    scope.around_call(
-        order::SAVE_BEFORE,
-        Arc::new(move |agent, call, next| shared.before_change(agent, call, next)),
-    )?;
+    scope.around_call(order::SAVE_BEFORE, move |agent, call, next| {
+        shared.before_change(agent, call, next)
+    })?;
     let shared = Arc::clone(&checkpoints);
-    scope.around_turn(
-        order::SAVE_AFTER,
-        Arc::new(move |agent, next| shared.after_turn(agent, next)),
-    )?;
+    scope.around_turn(order::SAVE_AFTER, move |agent, next| shared.after_turn(agent, next))?;
     scope.add_command(
         "checkpoints",
         "list the turns that changed files",
@@ -266,12 +263,15 @@ pub fn install(scope: &mut Scope, folder: &Path, confirm: Confirm) -> Result<(),
 type Method = fn(&Checkpoints, &mut Agent, &str) -> Result<(), String>;
 
 /// A command that fails is a warning, and the conversation goes on.
-fn handler(checkpoints: &Arc<Checkpoints>, run: Method) -> CommandHandler {
+fn handler(
+    checkpoints: &Arc<Checkpoints>,
+    run: Method,
+) -> impl Fn(&mut Agent, &str) -> Result<(), Error> + 'static {
     let checkpoints = Arc::clone(checkpoints);
-    Arc::new(move |agent, rest| {
+    move |agent, rest| {
         if let Err(why) = run(&checkpoints, agent, rest.trim()) {
             tell::warn(&why);
         }
         agent.session().sync()
-    })
+    }
 }

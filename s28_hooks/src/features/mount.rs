@@ -58,7 +58,7 @@ pub fn install(scope: &mut Scope, reserved: Arc<Reserved>) -> Result<(), String>
     let schema = Schema::object().required("name", Schema::text("The plugin"));
     let tool = Tool::with_agent("harness_unmount", description, schema, Access::Changes, unmount);
     scope.add_tool(tool.previewed_by(preview_unmount))?;
-    scope.on_open(order::LOST_MOUNTS, Arc::new(report_gone))
+    scope.on_open(order::LOST_MOUNTS, report_gone)
 }
 
 fn inspect(agent: &mut Agent, _: &Arguments) -> ToolResult {
@@ -72,11 +72,11 @@ fn mount(reserved: &Reserved, agent: &mut Agent, arguments: &Arguments) -> ToolR
     check_room(reserved, agent, &manifest).map_err(refusal)?;
     let name = manifest.name.clone();
     let event = Event::PluginMount(Box::new(manifest.clone()));
-    agent.record(event).map_err(|error| error.to_string())?;
+    agent.record(event)?;
     if let Err(why) = agent.plugins().load(manifest::into_plugin(manifest)) {
         agent.plugins().unload(&name)?;
         let event = Event::PluginError { name, error: why.clone() };
-        agent.record(event).map_err(|error| error.to_string())?;
+        agent.record(event)?;
         return Err(refusal(why));
     }
     Ok(format!("Mounted `{name}`: {}.", agent.plugins().describe_one(&name)).into())
@@ -101,7 +101,7 @@ fn check_room(reserved: &Reserved, agent: &Agent, manifest: &Manifest) -> Result
         return Err(format!("{MAX_MOUNTS} plugins are mounted, so one must go first"));
     }
     for CommandTool { name, .. } in &manifest.tools {
-        // With the name of an absent tool, it would get that tool's `--allow` or place in a role.
+        // Keep the names of absent tools free, or a new tool would get their `--allow` or role.
         let is_reserved =
             reserved.policy.allows_tool(name) || reserved.role_tools.contains(&name.as_str());
         if is_reserved || agent.tool(name).is_some() {
@@ -120,7 +120,7 @@ fn unmount(agent: &mut Agent, arguments: &Arguments) -> ToolResult {
     if !agent.plugins().mounted().contains(&name) {
         return Err(format!("You have not mounted `{name}`, so it stays. See harness_inspect."));
     }
-    agent.record(Event::PluginUnload { name: name.clone() }).map_err(|error| error.to_string())?;
+    agent.record(Event::PluginUnload { name: name.clone() })?;
     agent.plugins().unload(&name)?;
     Ok(format!("Unmounted `{name}`.").into())
 }

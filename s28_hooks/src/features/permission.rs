@@ -11,13 +11,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use crate::agent::Agent;
-use crate::agent::bus::{Call, CallMiddleware, Next};
+use crate::agent::bus::{Call, Next};
 use crate::conversation::front_end::Approver;
 use crate::features::permission::approval::Approvals;
 use crate::features::permission::policy::{Mode, Policy, Verdict};
 use crate::features::permission::saved::RuleFile;
 use crate::flags::Flag;
-use crate::os::error::Error;
 use crate::os::sync::lock;
 use crate::plugin::feature::Feature;
 use crate::plugin::order;
@@ -97,7 +96,7 @@ impl Permissions {
         let decision = self.decide(agent, &call.tool, &call.arguments)?;
         let event =
             Event::PermissionDecision { call_id: call.id.clone(), decision: decision.clone() };
-        agent.record(event).map_err(|error| error.to_string())?;
+        agent.record(event)?;
         if !decision.allowed {
             return Err(format!("Denied. {}", decision.reason));
         }
@@ -106,7 +105,7 @@ impl Permissions {
 }
 
 pub fn install(scope: &mut Scope, permissions: Arc<Permissions>) -> Result<(), String> {
-    let guard: CallMiddleware =
-        Arc::new(move |agent, call, next| permissions.guard(agent, call, next));
-    scope.around_call(order::PERMISSION, guard)
+    scope.around_call(order::PERMISSION, move |agent, call, next| {
+        permissions.guard(agent, call, next)
+    })
 }

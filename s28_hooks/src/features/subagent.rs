@@ -23,12 +23,13 @@ fn plugins(_: &Start) -> Result<Vec<Plugin>, Error> {
     Ok(vec![Plugin::new("subagent", install)])
 }
 
+pub const TOOL_NAME: &str = "spawn_agent";
 pub const DESCRIPTION: &str = "Gives a task to another agent and returns its conclusion. Use it \
     for work whose details would crowd your context. An explorer only looks.";
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
     // Spawning changes nothing by itself. Each of the child's calls meets the policy in turn.
-    scope.add_tool(Tool::with_agent("spawn_agent", DESCRIPTION, schema(), Access::Looks, spawn))
+    scope.add_tool(Tool::with_agent(TOOL_NAME, DESCRIPTION, schema(), Access::Looks, spawn))
 }
 
 pub fn schema() -> Schema {
@@ -44,9 +45,9 @@ pub fn spawn(parent: &mut Agent, arguments: &Arguments) -> ToolResult {
 /// Runs one turn of a child, and returns its last message.
 pub fn delegate(parent: &mut Agent, role: Role, task: &str) -> Result<String, String> {
     check_task(task)?;
-    let mut child = child_of(parent, role, task).map_err(|error| error.to_string())?;
+    let mut child = child_of(parent, role, task)?;
     let outcome = child.run_turn();
-    parent.record(end_event(&child, &outcome)).map_err(|error| error.to_string())?;
+    parent.record(end_event(&child, &outcome))?;
     conclusion(&child, outcome)
 }
 

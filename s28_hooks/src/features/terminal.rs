@@ -30,6 +30,7 @@ use crate::os::ui::{self, Colour};
 use crate::plugin::feature::Feature;
 use crate::session::event::Event;
 use crate::session::latest;
+use crate::session::records::Decision;
 use crate::settings::json_file::{self, Kind};
 use crate::settings::keys::Key;
 use crate::workspace::boundary::Access;
@@ -150,5 +151,8 @@ pub fn in_words(agent: &Agent, call: &ToolCall) -> String {
 
 /// Whether the person has just said yes to this call, and so has seen its diff.
 fn was_approved(agent: &Agent) -> bool {
-    latest::call(agent.events()).iter().any(|event| matches!(event, Event::PermissionDecision { decision, .. } if decision.reason == "yes"))
+    latest::call(agent.events()).iter().any(|event| match event {
+        Event::PermissionDecision { decision, .. } => *decision == Decision::approved(),
+        _ => false,
+    })
 }

@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::agent::bus::{
-    CallMiddleware, Callback, Middleware, Observer, PromptFilter, RequestResult, StepResult,
-    TurnResult,
-};
-use crate::agent::prompt::Section;
+use crate::agent::Agent;
+use crate::agent::bus::{Activity, Call, Next, RequestResult, StepResult, TurnResult};
 use crate::agent::registry::Registry;
+use crate::os::error::Error;
 use crate::os::sync;
 use crate::plugin::Plugin;
-use crate::plugin::command::{CommandHandler, SlashCommand};
+use crate::plugin::command::SlashCommand;
 use crate::plugin::manager::Plugins;
 use crate::plugin::service::{Service, Services};
 use crate::plugin::undo::{Undo, UndoStack};
 use crate::tool::Tool;
+use crate::tool::output::ToolResult;
 use crate::workspace::Workspace;
 
 pub struct Scope<'a> {
@@ -45,17 +44,29 @@ impl Scope<'_> {
         self.keep(&format!("tool {name}"), self.registry.tools.add(0, &name, tool))
     }
 
-    pub fn add_section(&mut self, order: u32, name: &str, section: Section) -> Result<(), String> {
-        self.keep(&format!("section {name}"), self.registry.sections.add(order, name, section))
+    pub fn add_section(
+        &mut self,
+        order: u32,
+        name: &str,
+        section: impl Fn(&Agent) -> Option<String> + Send + Sync + 'static,
+    ) -> Result<(), String> {
+        let undo = self.registry.sections.add(order, name, Arc::new(section));
+        self.keep(&format!("section {name}"), undo)
+    }
+
+    /// Adds a section that says the same to every agent.
+    pub fn add_text(&mut self, order: u32, name: &str, text: &str) -> Result<(), String> {
+        let text = text.to_string();
+        self.add_section(order, name, move |_| Some(text.clone()))
     }
 
     pub fn add_command(
         &mut self,
         name: &str,
         help: &'static str,
-        run: CommandHandler,
+        run: impl Fn(&mut Agent, &str) -> Result<(), Error> + Send + Sync + 'static,
     ) -> Result<(), String> {
-        let command = SlashCommand { help, run };
+        let command = SlashCommand { help, run: Arc::new(run) };
         self.keep(&format!("/{name}"), self.registry.commands.add(0, name, command))
     }
 
@@ -66,60 +77,76 @@ impl Scope<'_> {
         self.keep(&format!("service {}", S::NAME), self.registry.services.add(service))
     }
 
-    pub fn observe(&mut self, order: u32, observer: Observer) -> Result<(), String> {
-        self.keep("observer", self.registry.bus.observers.add(order, &self.plugin.name, observer))
+    pub fn observe(
+        &mut self,
+        order: u32,
+        observer: impl Fn(&Agent, &Activity) + Send + Sync + 'static,
+    ) -> Result<(), String> {
+        let undo = self.registry.bus.observers.add(order, &self.plugin.name, Arc::new(observer));
+        self.keep("observer", undo)
     }
 
-    pub fn on_open(&mut self, order: u32, callback: Callback) -> Result<(), String> {
-        self.keep("on open", self.registry.bus.open.add(order, &self.plugin.name, callback))
+    pub fn on_open(
+        &mut self,
+        order: u32,
+        callback: impl Fn(&mut Agent) -> Result<(), Error> + Send + Sync + 'static,
+    ) -> Result<(), String> {
+        let undo = self.registry.bus.open.add(order, &self.plugin.name, Arc::new(callback));
+        self.keep("on open", undo)
     }
 
-    pub fn on_close(&mut self, order: u32, callback: Callback) -> Result<(), String> {
-        self.keep("on close", self.registry.bus.close.add(order, &self.plugin.name, callback))
+    pub fn on_close(
+        &mut self,
+        order: u32,
+        callback: impl Fn(&mut Agent) -> Result<(), Error> + Send + Sync + 'static,
+    ) -> Result<(), String> {
+        let undo = self.registry.bus.close.add(order, &self.plugin.name, Arc::new(callback));
+        self.keep("on close", undo)
     }
 
     pub fn around_turn(
         &mut self,
         order: u32,
-        middleware: Middleware<TurnResult>,
+        middleware: impl Fn(&mut Agent, Next<TurnResult>) -> TurnResult + Send + Sync + 'static,
     ) -> Result<(), String> {
-        self.keep(
-            "turn middleware",
-            self.registry.bus.turn.add(order, &self.plugin.name, middleware),
-        )
+        let undo = self.registry.bus.turn.add(order, &self.plugin.name, Arc::new(middleware));
+        self.keep("turn middleware", undo)
     }
 
     pub fn around_step(
         &mut self,
         order: u32,
-        middleware: Middleware<StepResult>,
+        middleware: impl Fn(&mut Agent, Next<StepResult>) -> StepResult + Send + Sync + 'static,
     ) -> Result<(), String> {
-        self.keep(
-            "step middleware",
-            self.registry.bus.step.add(order, &self.plugin.name, middleware),
-        )
+        let undo = self.registry.bus.step.add(order, &self.plugin.name, Arc::new(middleware));
+        self.keep("step middleware", undo)
     }
 
     pub fn around_request(
         &mut self,
         order: u32,
-        middleware: Middleware<RequestResult>,
+        middleware: impl Fn(&mut Agent, Next<RequestResult>) -> RequestResult + Send + Sync + 'static,
     ) -> Result<(), String> {
-        self.keep(
-            "request middleware",
-            self.registry.bus.request.add(order, &self.plugin.name, middleware),
-        )
+        let undo = self.registry.bus.request.add(order, &self.plugin.name, Arc::new(middleware));
+        self.keep("request middleware", undo)
     }
 
-    pub fn around_call(&mut self, order: u32, middleware: CallMiddleware) -> Result<(), String> {
-        self.keep(
-            "call middleware",
-            self.registry.bus.call.add(order, &self.plugin.name, middleware),
-        )
+    pub fn around_call(
+        &mut self,
+        order: u32,
+        middleware: impl Fn(&mut Agent, &Call, Next<ToolResult>) -> ToolResult + Send + Sync + 'static,
+    ) -> Result<(), String> {
+        let undo = self.registry.bus.call.add(order, &self.plugin.name, Arc::new(middleware));
+        self.keep("call middleware", undo)
     }
 
-    pub fn filter_prompts(&mut self, order: u32, filter: PromptFilter) -> Result<(), String> {
-        self.keep("prompt filter", self.registry.bus.prompts.add(order, &self.plugin.name, filter))
+    pub fn filter_prompts(
+        &mut self,
+        order: u32,
+        filter: impl Fn(&mut Agent, &str) -> Result<bool, Error> + Send + Sync + 'static,
+    ) -> Result<(), String> {
+        let undo = self.registry.bus.prompts.add(order, &self.plugin.name, Arc::new(filter));
+        self.keep("prompt filter", undo)
     }
 
     /// For a change that is not a registration, such as a thread, a process or a file.

@@ -27,7 +27,7 @@ impl Cache {
     pub fn advance(&mut self, events: &[Event]) {
         let Some(event) = events.last() else { return };
         match event {
-            // These come while a request holds the messages, and `make_mut` would copy them all.
+            // Skip these. A request holds the messages then, so `make_mut` would copy them all.
             Event::RequestStart { .. } | Event::RequestUsage(_) | Event::RequestCost { .. } => {}
             Event::RequestHeader(_) | Event::CompactionSummary(_) | Event::RequestRefused {} => {
                 *self = Cache::fresh(events)

@@ -87,7 +87,7 @@ pub fn parse(
             place: entry.place,
             base: base.map(PathBuf::from),
         };
-        // Even in a file that was accepted: a URL is easy to overlook, and it would get the key.
+        // Refuse `env` even in an accepted file. A URL is easy to overlook, and it gets the key.
         if setting.key == "env" && origin != Origin::User {
             return Err(setting.fault("only your own settings may have `env`"));
         }

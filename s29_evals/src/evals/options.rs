@@ -48,7 +48,7 @@ pub fn settle(options: &mut Options, flags: &Flags) -> Result<(), Error> {
     if let Action::Eval(folder) = &mut options.action {
         options.style.is_data_only = flags.has("--json");
         options.config.is_one_shot = true;
-        // A trial works in another folder, where a relative path would mean something else.
+        // Make the paths absolute, since a trial works in another folder.
         for path in [folder, &mut options.cwd] {
             *path = path
                 .canonicalize()

@@ -48,14 +48,10 @@ struct Budget {
 pub fn install(scope: &mut Scope, dollars: f64) -> Result<(), String> {
     let budget = Arc::new(Budget { dollars_left: Mutex::new(dollars) });
     let shared = Arc::clone(&budget);
-    scope
-        .observe(order::SPENDING, Arc::new(move |agent, activity| shared.count(agent, activity)))?;
+    scope.observe(order::SPENDING, move |agent, activity| shared.count(agent, activity))?;
     let shared = Arc::clone(&budget);
-    scope.around_request(
-        order::METER,
-        Arc::new(move |agent, next| shared.require_counts(agent, next)),
-    )?;
-    scope.around_step(order::BUDGET, Arc::new(move |agent, next| budget.enforce(agent, next)))
+    scope.around_request(order::METER, move |agent, next| shared.require_counts(agent, next))?;
+    scope.around_step(order::BUDGET, move |agent, next| budget.enforce(agent, next))
 }
 
 impl Budget {
@@ -81,13 +77,14 @@ impl Budget {
 
     /// A cost is known only afterwards, so the step that crosses the line is finished.
     fn enforce(&self, agent: &mut Agent, next: Next<StepResult>) -> StepResult {
-        if !self.is_spent() {
-            match next(agent) {
-                Ok(None) | Err(Error::Model(_)) if self.is_spent() => {}
-                outcome => return outcome,
-            }
+        if self.is_spent() {
+            return Ok(Some(TurnEnd::MaxCost));
         }
-        Ok(Some(TurnEnd::MaxCost))
+        match next(agent) {
+            // The turn would go on, or a request within the step was refused for lack of money.
+            Ok(None) | Err(Error::Model(_)) if self.is_spent() => Ok(Some(TurnEnd::MaxCost)),
+            outcome => outcome,
+        }
     }
 
     fn is_spent(&self) -> bool {

@@ -62,11 +62,11 @@ pub fn install(scope: &mut Scope, list: Vec<Hook>) -> Result<(), String> {
         tell::warn("hooks do not run in a dry run, since they could change real files");
     }
     scope.provide(Arc::new(Hooks { list, project: scope.workspace().root().into() }))?;
-    scope.around_call(order::CALL_HOOKS, Arc::new(around_call))?;
-    scope.around_step(order::STOP_HOOKS, Arc::new(around_step))?;
-    scope.filter_prompts(order::PROMPT_HOOKS, Arc::new(accepts_prompt))?;
-    scope.on_open(order::START_HOOKS, Arc::new(on_open))?;
-    scope.around_request(order::SUMMARY_HOOKS, Arc::new(after_summary))
+    scope.around_call(order::CALL_HOOKS, around_call)?;
+    scope.around_step(order::STOP_HOOKS, around_step)?;
+    scope.filter_prompts(order::PROMPT_HOOKS, accepts_prompt)?;
+    scope.on_open(order::START_HOOKS, on_open)?;
+    scope.around_request(order::SUMMARY_HOOKS, after_summary)
 }
 
 /// Permission is inside `next`, so all that a hook can do to a call is refuse it.
@@ -81,7 +81,7 @@ fn around_call(agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolRe
     if before.objects() {
         let decision = Decision::deny("hook", &before.objection);
         let event = Event::PermissionDecision { call_id: call.id.clone(), decision };
-        agent.record(event).map_err(|error| error.to_string())?;
+        agent.record(event)?;
         return Err(format!("Denied by a hook. {}", before.objection));
     }
 
@@ -131,25 +131,25 @@ fn ask_to_stop(agent: &mut Agent) -> StepResult {
     let holds = steps.filter(|step| has_objected(step, "Stop")).count();
     let answer = latest::answer(agent.events()).unwrap_or_default();
     let fields = json!({ "stop_hook_active": holds > 0, "last_assistant_message": answer });
-    let ruling = hook::fire(agent, HookEvent::Stop, &fields)?;
-    if !ruling.objects() || ruling.halts || agent.cancel().is_cancelled() {
+    let verdict = hook::fire(agent, HookEvent::Stop, &fields)?;
+    if !verdict.objects() || verdict.halts || agent.cancel().is_cancelled() {
         return Ok(Some(TurnEnd::NaturalStop));
     }
     if holds == MAX_HOLDS {
         return Ok(Some(STOP_REFUSED));
     }
-    tell(agent, &ruling.objection)?;
+    tell(agent, &verdict.objection)?;
     Ok(None)
 }
 
 /// A prompt that is refused reaches neither the model nor the log.
 fn accepts_prompt(agent: &mut Agent, prompt: &str) -> Result<bool, Error> {
-    let ruling = hook::fire(agent, HookEvent::UserPromptSubmit, &json!({ "prompt": prompt }))?;
-    if ruling.objects() {
-        tell::warn(&format!("your message was not sent: {}", ruling.objection));
+    let verdict = hook::fire(agent, HookEvent::UserPromptSubmit, &json!({ "prompt": prompt }))?;
+    if verdict.objects() {
+        tell::warn(&format!("your message was not sent: {}", verdict.objection));
         return Ok(false);
     }
-    tell(agent, &ruling.context)?;
+    tell(agent, &verdict.context)?;
     Ok(true)
 }
 
@@ -173,11 +173,11 @@ fn after_summary(agent: &mut Agent, next: Next<RequestResult>) -> RequestResult 
 
 /// There is nothing to refuse, so an objection is only shown.
 fn start_session(agent: &mut Agent, source: &str) -> Result<(), Error> {
-    let ruling = hook::fire(agent, HookEvent::SessionStart, &json!({ "source": source }))?;
-    if ruling.objects() {
-        tell::warn(&format!("a SessionStart hook says: {}", ruling.objection));
+    let verdict = hook::fire(agent, HookEvent::SessionStart, &json!({ "source": source }))?;
+    if verdict.objects() {
+        tell::warn(&format!("a SessionStart hook says: {}", verdict.objection));
     }
-    tell(agent, &ruling.context)
+    tell(agent, &verdict.context)
 }
 
 /// What a hook says is an ordinary message in the log, so a replay needs no hook.

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use harness_llm::{Encoding, ErrorKind, Model, Progress, Provider, Reply, Request};
+use harness_llm::{ErrorKind, Model, Progress, Provider, Reply, Request};
 
 use crate::conversation::tell;
 use crate::features::prompt;
@@ -128,10 +128,6 @@ impl Playback {
 impl Provider for Recording {
     fn model(&self) -> &Model {
         &self.header.model
-    }
-
-    fn encoding(&self) -> Encoding {
-        self.header.encoding.clone()
     }
 
     fn chat(

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex};
 use harness_llm::Cancel;
 
 use crate::agent::Agent;
-use crate::agent::bus::{Callback, Next, TurnResult};
+use crate::agent::bus::{Next, TurnResult};
 use crate::conversation::tell;
 use crate::features::subagent::{self, roles};
 use crate::features::team::branch::Branch;
@@ -75,20 +75,16 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     });
     scope.add_tool(Tool { access: Access::Changes, ..merge })?;
     let schema = subagent::schema().optional("name", Schema::text(NAME));
-    scope.add_tool(tool("spawn_agent", subagent::DESCRIPTION, schema, Team::spawn))?;
+    scope.add_tool(tool(subagent::TOOL_NAME, subagent::DESCRIPTION, schema, Team::spawn))?;
 
     let shared = Arc::clone(&team);
-    scope.around_turn(
-        order::TEAM,
-        Arc::new(move |agent, next| shared.stop_on_cancel(agent, next)),
-    )?;
-    let stop_all: Callback = Arc::new(move |_| {
+    scope.around_turn(order::TEAM, move |agent, next| shared.stop_on_cancel(agent, next))?;
+    scope.on_open(order::MEMBERS, report_kept)?;
+    scope.on_close(order::MEMBERS, move |_| {
         team.stop_all();
         lock(&team.0).clear();
         Ok(())
-    });
-    scope.on_open(order::MEMBERS, Arc::new(report_kept))?;
-    scope.on_close(order::MEMBERS, stop_all)
+    })
 }
 
 fn with_name() -> Schema {
@@ -118,7 +114,7 @@ impl Team {
             folder = Some(branch.create()?);
             role.prompt += branch::BRIEFING;
         }
-        let mut agent = subagent::child_of(lead, role, task).map_err(|error| error.to_string())?;
+        let mut agent = subagent::child_of(lead, role, task)?;
         let mut text =
             format!("Started `{name}`. Its report will reach you; receive waits for it.");
         if let Some(folder) = folder {

@@ -18,7 +18,14 @@ const PROTOCOLS: [(&str, Protocol); 3] = [
 
 fn model(protocol: Protocol) -> Model {
     let (base_url, name) = ("http://localhost/v1".into(), "some-model".into());
-    Model { protocol, base_url, name, stream: false, max_tokens: None }
+    Model {
+        protocol,
+        base_url,
+        name,
+        stream: false,
+        max_tokens: None,
+        encoding: Default::default(),
+    }
 }
 
 fn call() -> ToolCall {

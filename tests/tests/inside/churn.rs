@@ -256,7 +256,7 @@ impl World {
     ) -> Result<(), String> {
         let part = &self.cast[plugin];
         self.effect(plugin, run, scope);
-        scope.add_command(&plugin.to_string(), "", Arc::new(|_, _| Ok(())))?;
+        scope.add_command(&plugin.to_string(), "", |_, _| Ok(()))?;
         for key in part.provides.iter().filter(|_| part.fault != Some(Fault::ForgetsToProvide)) {
             match key {
                 0 => scope.provide(Arc::new(Key::<0>(run))),
@@ -266,7 +266,7 @@ impl World {
             }?;
         }
         self.effect(plugin, run, scope);
-        scope.observe(0, Arc::new(|_, _| {}))?;
+        scope.observe(0, |_, _| {})?;
         self.effect(plugin, run, scope);
         Ok(())
     }

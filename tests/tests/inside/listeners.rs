@@ -56,7 +56,7 @@ impl Rig {
     }
 
     fn around_call(&self, order: u32, middleware: CallMiddleware) {
-        self.load("ours", move |scope| scope.around_call(order, Arc::new(middleware)));
+        self.load("ours", move |scope| scope.around_call(order, middleware));
     }
 
     fn load(
@@ -212,8 +212,8 @@ fn a_failing_observer_stops_neither_the_turn_nor_the_observers_after_it() {
             seen.lock().unwrap().push(tests::Log::read(agent.session().path()).events.len());
         }
     };
-    rig.load("broken", move |scope| scope.observe(0, Arc::new(fail)));
-    rig.load("counter", move |scope| scope.observe(1, Arc::new(count.clone())));
+    rig.load("broken", move |scope| scope.observe(0, fail));
+    rig.load("counter", move |scope| scope.observe(1, count.clone()));
 
     assert_eq!(rig.result(), "[exit code 0]");
 
@@ -240,7 +240,7 @@ fn middleware_nests_by_order_whoever_joined_first_and_an_undone_one_is_gone() {
 fn a_rejected_step_costs_no_request_and_the_next_turn_works() {
     let mut rig = Rig::new(&["--yolo"], &[]);
     let rejected = TurnEnd::Stopped { reason: "rejected", advice: "" };
-    rig.load("gate", move |scope| scope.around_step(0, Arc::new(move |_, _| Ok(Some(rejected)))));
+    rig.load("gate", move |scope| scope.around_step(0, move |_, _| Ok(Some(rejected))));
 
     assert_eq!(rig.turn(), rejected);
     assert_eq!(rig.model.bodies().len(), 0);

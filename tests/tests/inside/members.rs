@@ -1,7 +1,5 @@
 //! A member whose thread meets a bug, which no model's reply can cause.
 
-use std::sync::Arc;
-
 use harness_llm::{Line, Scripted};
 use serde_json::json;
 
@@ -24,7 +22,7 @@ fn a_members_panic_reaches_the_lead_as_news_and_stops_only_that_member() {
     let faulty = Plugin::new("faulty", |scope| {
         scope.around_step(
             0,
-            Arc::new(|agent, next| if agent.is_lead() { next(agent) } else { panic!("a bug") }),
+            |agent, next| if agent.is_lead() { next(agent) } else { panic!("a bug") },
         )
     });
     lead.plugins().load(faulty).unwrap();

@@ -105,8 +105,7 @@ fn change_in_a_call(caller: &'static str) {
         }
         next(agent)
     };
-    let ours =
-        Plugin::new("ours", move |scope| scope.around_call(40, Arc::new(middleware.clone())));
+    let ours = Plugin::new("ours", move |scope| scope.around_call(40, middleware.clone()));
     agent.plugins().load(ours).unwrap();
     agent.inbox().say(Source::User, "Start.");
     assert_eq!(agent.run_turn().unwrap(), TurnEnd::NaturalStop);

@@ -25,7 +25,7 @@ impl Running {
         thread::spawn(move || {
             let outcome = ask(&*provider, &child, &mut |progress| {
                 let _ = sender.send(match progress {
-                    Progress::Text(text) => text.into(),
+                    Progress::Text(text) | Progress::Reasoning(text) => text.into(),
                     Progress::Retry { .. } => "(retry)".into(),
                 });
             });

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::thread;
 
 use fastrand::Rng;
-use harness_llm::Protocol::{Chat, Messages, Responses};
-use harness_llm::{Encoding, Message, Model, Protocol, Request, check_history};
+use harness_llm::Protocol::{self, Chat, Messages, Responses};
+use harness_llm::{Encoding, Message, Model, Request, check_history};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -86,9 +86,9 @@ fn a_responses_request_stores_nothing_and_leaves_schemas_loose() {
 /// What an encoding changes in a body, beside the default one. Null stands for a field removed.
 fn changes(protocol: Protocol, encoding: &Encoding) -> Value {
     let history = [user("go")];
-    let request = || Request::new(&model(protocol), "", &[], &history);
-    let (before, after) =
-        (parsed(request().body()), parsed(request().with_encoding(encoding).body()));
+    let body = |model: Model| parsed(Request::new(&model, "", &[], &history).body());
+    let before = body(model(protocol));
+    let after = body(Model { encoding: encoding.clone(), ..model(protocol) });
     let names = [&before, &after].into_iter().flat_map(|body| body.as_object().unwrap().keys());
     let changed = names.filter(|&name| before[name] != after[name]);
     changed.map(|name| (name, after[name].clone())).collect()
@@ -108,6 +108,15 @@ fn effort_takes_each_protocols_form_and_only_with_it_is_encrypted_reasoning_aske
     ] {
         assert_eq!(changes(protocol, &latest(effort)), expected, "{protocol:?} {effort}");
     }
+}
+
+#[test]
+fn the_request_of_the_readmes_example_has_the_effort() {
+    let set = [("LLM_BASE_URL", "http://127.0.0.1/v1"), ("LLM_MODEL", "m"), ("LLM_EFFORT", "low")];
+    let provider = choose(&variables(&set), &variables(&[])).unwrap().provider();
+    let messages = [user("Hello")];
+    let request = Request::new(provider.model(), "Be brief.", &[], &messages);
+    assert_eq!(parsed(request.body())["reasoning_effort"], "low");
 }
 
 #[test]

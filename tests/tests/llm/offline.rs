@@ -1,7 +1,9 @@
 //! The scripted provider and the stand-in.
 
-use harness_llm::{Assistant, Cancel, Error, ErrorKind, Line, Message, Progress, Provider};
-use harness_llm::{Reply, Request, Scripted, StandIn};
+use harness_llm::{
+    Assistant, Cancel, Error, ErrorKind, Line, Message, Progress, Provider, Reply, Request,
+    Scripted,
+};
 
 use crate::support::*;
 
@@ -15,6 +17,10 @@ fn chat(provider: &dyn Provider, system: &str, history: &[Message]) -> Result<Re
     })?;
     assert_eq!(shown, reply.message.text);
     Ok(reply)
+}
+
+fn stand_in() -> Box<dyn Provider> {
+    choose(&variables(&[]), &variables(&[])).unwrap().provider()
 }
 
 #[test]
@@ -88,14 +94,14 @@ fn a_scripted_reply_can_be_cancelled_while_the_model_thinks() {
 }
 
 fn stand_in(history: &[Message]) -> Assistant {
-    chat(&StandIn::default(), "", history).expect("the stand-in always answers").message
+    chat(&*stand_in(), "", history).expect("the stand-in always answers").message
 }
 
 #[test]
 fn the_stand_in_says_that_it_is_offline_and_what_it_was_sent() {
     let text = stand_in(&[user("one"), assistant("Hi.", &[]), user("two")]).text;
     assert!(["offline", "3 messages", "read, status"].iter().all(|part| text.contains(part)));
-    assert!(answer_of(&StandIn::default()).unwrap().ends_with("1 message and no tools."));
+    assert!(answer_of(&*stand_in()).unwrap().ends_with("1 message and no tools."));
 }
 
 #[test]

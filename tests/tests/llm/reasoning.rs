@@ -1,10 +1,8 @@
 //! Reasoning goes back whole, and only to where it came from.
 
-use std::sync::Mutex;
-
-use harness_llm::Protocol::{Chat, Messages, Responses};
+use harness_llm::Protocol::{self, Chat, Messages, Responses};
 use harness_llm::{
-    Assistant, Decoder, Line, Message, Model, Progress, Protocol, Provider, Request, Scripted,
+    Assistant, Decoder, Line, Message, Model, Progress, Provider, Request, Scripted,
 };
 use serde_json::{Value, json};
 
@@ -302,16 +300,15 @@ fn encrypted_content_that_only_the_final_response_holds_goes_back() {
 
 /// Each piece of reasoning in brackets, and each piece of text, in the order shown.
 fn shown_by(provider: &dyn Provider) -> String {
-    let (shown, history) = (Mutex::new(String::new()), [user("go")]);
-    let think = |thought: &str| shown.lock().unwrap().push_str(&format!("[{thought}]"));
-    let request = provider.request("", &[], &history).on_reasoning(&think);
-    let reply = provider.chat(&request, &mut |progress| {
-        if let Progress::Text(text) = progress {
-            shown.lock().unwrap().push_str(text);
-        }
+    let (mut shown, history) = (String::new(), [user("go")]);
+    let request = provider.request("", &[], &history);
+    let reply = provider.chat(&request, &mut |progress| match progress {
+        Progress::Text(text) => shown += text,
+        Progress::Reasoning(thought) => shown += &format!("[{thought}]"),
+        Progress::Retry { .. } => {}
     });
     reply.unwrap();
-    shown.into_inner().unwrap()
+    shown
 }
 
 #[test]

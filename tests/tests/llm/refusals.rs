@@ -1,7 +1,6 @@
-//! A provider's refusal: known as one, explained, and not sent again.
+//! A provider's refusal: known as one, and explained.
 
 use harness_llm::Protocol::{Chat, Messages, Responses};
-use harness_llm::{check_history, withdraw_unanswered};
 use serde_json::json;
 
 use crate::server::{Server, status};
@@ -39,37 +38,4 @@ fn a_refused_request_is_told_from_a_faulty_one_and_neither_is_retried() {
         let (error, wait) = first_failure(&*server.provider());
         assert_eq!((error.is_refusal(), wait), (is_refusal, None), "{error}");
     }
-}
-
-#[test]
-fn withdrawing_takes_back_the_unanswered_messages_and_no_answered_one() {
-    let answered = vec![user("one"), assistant("One.", &[])];
-    let mut history = [answered.clone(), vec![user("two"), user("three")]].concat();
-    for _ in 0..2 {
-        withdraw_unanswered(&mut history);
-        assert_eq!(history, answered);
-    }
-    let mut first = vec![user("one")];
-    withdraw_unanswered(&mut first);
-    assert_eq!(first, []);
-}
-
-#[test]
-fn withdrawing_withholds_the_latest_results_and_then_takes_back_their_whole_turn() {
-    let answered = vec![user("one"), assistant("One.", &[])];
-    let mut history = answered.clone();
-    history.extend([user("two"), assistant("", &[call("a", "ls", "{}")]), result("a", "read")]);
-    history.push(assistant("", &[call("b", "ls", "{}"), call("c", "ls", "{}")]));
-    history.extend([result("b", "REFUSED"), result("c", "REFUSED"), user("REFUSED")]);
-
-    withdraw_unanswered(&mut history);
-    history.push(user("again"));
-    assert_eq!(check_history(&history), Ok(()));
-    // Stored logs rebuild their requests with these words.
-    let withheld = "(withheld: the provider refused the request that held this result)";
-    let texts: Vec<&str> = history[4..].iter().map(|message| message.text()).collect();
-    assert_eq!(texts, ["read", "", withheld, withheld, "again"]);
-
-    withdraw_unanswered(&mut history);
-    assert_eq!(history, answered);
 }

@@ -148,7 +148,7 @@ fn the_text_of_a_failed_attempt_is_not_in_the_reply() {
     let server = Server::start(vec![ok(&broken), ok(&saying("Whole"))]);
     let mut seen = Vec::new();
     let reply = ask(&*server.provider(), &Cancel::default(), &mut |progress| match progress {
-        Progress::Text(text) => seen.push(text.to_string()),
+        Progress::Text(text) | Progress::Reasoning(text) => seen.push(text.to_string()),
         Progress::Retry { .. } => seen.push("(retry)".into()),
     });
     assert_eq!(seen, ["Half", "(retry)", "Whole"]);

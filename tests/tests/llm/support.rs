@@ -25,13 +25,20 @@ pub fn variables(pairs: &[(&str, &str)]) -> BTreeMap<String, String> {
 
 pub fn model(protocol: Protocol) -> Model {
     let base_url = "http://127.0.0.1/v1".into();
-    Model { protocol, base_url, name: "m".into(), stream: true, max_tokens: None }
+    Model {
+        protocol,
+        base_url,
+        name: "m".into(),
+        stream: true,
+        max_tokens: None,
+        encoding: Encoding::default(),
+    }
 }
 
 /// The encoding that a provider has with this `LLM_EFFORT`, which may be empty.
 pub fn latest(effort: &str) -> Encoding {
     let settings = choose(&variables(&[("LLM_EFFORT", effort)]), &BTreeMap::new());
-    settings.expect("the effort is valid").provider().encoding()
+    settings.expect("the effort is valid").provider().model().encoding.clone()
 }
 
 pub fn sse(events: &[Value]) -> String {
@@ -57,10 +64,15 @@ pub fn decode_reads<'a>(
     reads: impl IntoIterator<Item = &'a [u8]>,
 ) -> Result<(Reply, String), Error> {
     let (mut decoder, mut shown) = (Decoder::new(&model(protocol)), String::new());
+    let mut watch = |progress: Progress| {
+        if let Progress::Text(text) = progress {
+            shown.push_str(text);
+        }
+    };
     for bytes in reads {
-        decoder.feed(bytes, &mut |text| shown.push_str(text))?;
+        decoder.feed(bytes, &mut watch)?;
     }
-    Ok((decoder.finish(&mut |text| shown.push_str(text))?, shown))
+    Ok((decoder.finish(&mut watch)?, shown))
 }
 
 /// Decodes a body twice, whole and a byte at a time, and demands the same of both.
@@ -102,7 +114,7 @@ pub fn tool(name: &str) -> ToolSpec {
 
 /// The messages of a request without system prompt or tools, as they go on the wire.
 pub fn sent(model: &Model, history: &[Message]) -> Value {
-    let request = Request::new(model, "", &[], history).with_encoding(&latest(""));
+    let request = Request::new(&Model { encoding: latest(""), ..model.clone() }, "", &[], history);
     let mut body: Value = serde_json::from_str(request.body()).expect("a body is JSON");
     body[if model.protocol == Protocol::Responses { "input" } else { "messages" }].take()
 }

@@ -22,7 +22,7 @@ pub fn describe(folder: &Path, names: &[PathBuf]) -> Option<String> {
 }
 
 fn is_unsearchable(path: &Path) -> Option<bool> {
-    // Opening a named pipe would wait for ever.
+    // Open only a regular file, since opening a named pipe waits for ever.
     path.symlink_metadata().ok().filter(|file| file.is_file())?;
     let file = File::open(path).ok()?;
     let mut bytes = Vec::with_capacity(START_BYTES as usize);

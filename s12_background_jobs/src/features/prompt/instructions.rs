@@ -15,7 +15,7 @@ const PREFACE: &str = "The project's instructions follow. If they disagree, the 
 /// Reads the files once, so that an edit to one does not change the prompt in mid-session.
 pub fn install(registry: &mut Registry, root: &Path, window_bytes: usize) -> Result<(), String> {
     let text = load(root, BUDGET_BYTES.min(window_bytes / 8));
-    registry.add_section(order::INSTRUCTIONS, "instructions", Box::new(move |_| text.clone()))
+    registry.add_section(order::INSTRUCTIONS, "instructions", move |_| text.clone())
 }
 
 fn load(workspace: &Path, budget: usize) -> Option<String> {

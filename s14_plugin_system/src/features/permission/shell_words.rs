@@ -41,7 +41,7 @@ fn word(mut rest: &str) -> Option<(String, &str)> {
                 word += quoted;
                 rest = after;
             }
-            // As in `HEAD~1`. At the start of a word it would be a home folder.
+            // Allow `~` inside a word, as in `HEAD~1`. At the start it means a home folder.
             '~' if !word.is_empty() => word.push(first),
             _ if first.is_alphanumeric() || "-_./:=,+@%^*?".contains(first) => word.push(first),
             _ => return None,

@@ -45,7 +45,7 @@ impl Branch {
     pub fn merge(&self) -> Result<String, String> {
         let Worktree { home, branch, .. } = &self.worktree;
         let refuse = |why: String| format!("Not merged. {branch} is kept.\n{why}");
-        // In both cases the merged work could later be left behind, on no branch.
+        // Refuse in these two states, where the merged work could end up on no branch.
         if let Some(what) = git_merge::under_way(home) {
             return Err(refuse(format!("The user has {what} of their own under way.")));
         }

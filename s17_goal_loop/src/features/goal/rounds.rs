@@ -8,7 +8,7 @@ use crate::features::goal::{self, Goal, checks, judge};
 use crate::session::event::Event;
 use crate::session::records::GoalStatus;
 use crate::session::{latest, recovery};
-use crate::workspace::stamps::Snapshot;
+use crate::workspace::stamps::Stamps;
 
 /// This many rounds in a row without a call that worked mean that more would not help.
 const MAX_IDLE_ROUNDS: u32 = 3;
@@ -31,7 +31,7 @@ pub fn pursue(agent: &mut Agent, next: Next<TurnResult>) -> TurnResult {
     let Some(mut goal) = Goal::current(agent.events()).filter(Goal::is_pursued) else {
         return next(agent);
     };
-    let mut files = Snapshot::take(agent.workspace().root());
+    let mut files = Stamps::take(agent.workspace().root());
     let mut idle_rounds = 0;
     let first_event = agent.events().len();
     // A pause that was typed before now was not meant for these rounds.

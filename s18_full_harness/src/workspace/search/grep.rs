@@ -57,7 +57,7 @@ impl fmt::Display for Hit {
 
 /// The lines that match `pattern`, in a file or under a folder.
 pub fn search(path: &Path, pattern: &str, cancel: &Cancel) -> Result<Found<Hit>, String> {
-    // Git would take each line for a pattern of its own, and an empty one matches everything.
+    // Refuse a line break. Git takes each line for a pattern, and an empty one matches everything.
     if pattern.contains('\n') {
         return Err("A pattern cannot hold a line break: lines are matched one at a time.".into());
     }

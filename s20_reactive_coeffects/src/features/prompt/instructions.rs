@@ -1,7 +1,6 @@
 //! A project's `AGENTS.md` files, from the repository's root down to the workspace.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use crate::conversation::tell;
 use crate::features::prompt::text_file;
@@ -17,7 +16,7 @@ const PREFACE: &str = "The project's instructions follow. If they disagree, the 
 /// Reads the files once, so that an edit to one does not change the prompt in mid-session.
 pub fn install(scope: &mut Scope, window_bytes: usize) -> Result<(), String> {
     let text = load(scope.workspace().root(), BUDGET_BYTES.min(window_bytes / 8));
-    scope.add_section(order::INSTRUCTIONS, "instructions", Arc::new(move |_| text.clone()))
+    scope.add_section(order::INSTRUCTIONS, "instructions", move |_| text.clone())
 }
 
 fn load(workspace: &Path, budget: usize) -> Option<String> {

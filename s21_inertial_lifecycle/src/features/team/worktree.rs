@@ -258,7 +258,7 @@ impl Worktree {
         if !self.has_branch() {
             return Ok(());
         }
-        // Even if the folder is gone: git may still list it, and would hold on to its branch.
+        // Remove it even if the folder is gone, since git may still list it and hold its branch.
         let from = if self.is_checkout() { &self.folder } else { &self.home };
         let removed = git::change(from, &["worktree", "remove", &self.folder.to_string_lossy()]);
         if self.folder.exists() {

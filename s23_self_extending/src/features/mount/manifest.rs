@@ -1,13 +1,11 @@
 //! Checks a manifest that the model wrote, and turns it into a plugin.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
 
 use crate::agent::Agent;
-use crate::agent::prompt::Section;
 use crate::features::bash;
 use crate::os::text;
 use crate::plugin::scope::Scope;
@@ -35,9 +33,9 @@ fn install(scope: &mut Scope, manifest: Manifest) -> Result<(), String> {
     }
     let Some(text) = manifest.prompt else { return Ok(()) };
     // A child has none of these tools, so it is not told of them.
-    let section: Section =
-        Arc::new(move |agent| if agent.is_lead() { Some(text.clone()) } else { None });
-    scope.add_section(order::MOUNTED, &format!("mounted {}", manifest.name), section)
+    scope.add_section(order::MOUNTED, &format!("mounted {}", manifest.name), move |agent| {
+        if agent.is_lead() { Some(text.clone()) } else { None }
+    })
 }
 
 fn into_tool(tool: CommandTool) -> Tool {
@@ -50,7 +48,7 @@ fn into_tool(tool: CommandTool) -> Tool {
         bash::report(agent.workspace(), script)
     };
     let command = tool.command.clone();
-    // A comment, since an "always" for this text would cover the same text given to `bash`.
+    // Show the input as a comment, since an "always" also covers this text given to `bash`.
     let preview = move |_: &Workspace, arguments: &Arguments| {
         Ok(format!("# input: {}\n{command}", arguments.0))
     };
@@ -104,7 +102,7 @@ fn check_tool(tool: &CommandTool) -> Result<(), String> {
     if tool.parameters["type"] != "object" {
         return Err(format!("the parameters of `{name}` must have the type object"));
     }
-    // A schema that the server refuses would fail every request, the one to unmount it too.
+    // Check the schema now. A bad one fails every request, even the one to unmount it.
     json_schema::check_schema(&tool.parameters)
         .map_err(|why| format!("in the parameters of `{name}`, {why}"))
 }

@@ -47,7 +47,7 @@ pub fn check(agent: &Agent) {
             tell::warn(&format!("{problem}, so its window is taken as {tokens}; {REMEDY}"));
         }
     } else if has_stalled {
-        // It may only count badly, and then a smaller window would do harm.
+        // Only warn. The server may just count badly, and then a smaller window would do harm.
         static WARNING: Once = Once::new();
         WARNING.call_once(|| tell::warn(&format!("{problem}, it says; if that is so, {REMEDY}")));
     }

@@ -71,6 +71,6 @@ fn diff_from(folder: &Path, base: &str, cancel: &Cancel) -> Result<String, Strin
 fn ask(folder: &Path, arguments: &[&str], cancel: &Cancel) -> Result<String, String> {
     let before = ["--no-optional-locks", "-c", "color.status=false", "-c", "core.quotePath=false"];
     let (command, rest) = arguments.split_at(1);
-    // A nested repository has settings of its own, which could name a program to run.
+    // Stay out of nested repositories, whose own settings can name a program to run.
     git::text(folder, &[&before, command, &["--ignore-submodules=dirty"], rest].concat(), cancel)
 }

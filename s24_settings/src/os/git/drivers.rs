@@ -78,7 +78,7 @@ fn is_required(folder: &Path, filter: &str) -> bool {
 fn named_by(folder: &Path) -> Result<Vec<Vec<u8>>, String> {
     let mut query = git::command(folder, &["config", "-z", "--show-scope", "--get-regexp", KEYS]);
     let mut output = Vec::new();
-    // In a UTF-8 locale, a dot in the pattern would not match such a byte.
+    // Match bytes, since in a UTF-8 locale a dot does not match an invalid one.
     query.env("LC_ALL", "C");
     git::stream(query, &Cancel::default(), &mut output)?;
     let mut keys = Vec::new();

@@ -33,7 +33,7 @@ pub fn page(
     let mut next = first;
     let mut stops_at = None;
     for line in lines.skip(first - 1).take(count) {
-        // Before the cut: a secret that was cut in two could not be recognised.
+        // Redact before the cut, since a secret that is cut in two cannot be recognised.
         let line = &secrets.redact(line.into());
         let mut shown = format!("{next}\t{}", text::head(line, line_bytes));
         if line.len() > line_bytes {

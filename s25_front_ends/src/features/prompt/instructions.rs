@@ -1,9 +1,7 @@
 //! A project's `AGENTS.md` files, from the repository's root down to the workspace.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use crate::agent::prompt;
 use crate::conversation::tell;
 use crate::features::prompt::text_file;
 use crate::os::{git, text};
@@ -19,10 +17,10 @@ const PREFACE: &str = "The project's instructions follow. If they disagree, the 
 pub fn install(scope: &mut Scope, window_bytes: usize, home: Option<&Path>) -> Result<(), String> {
     let budget = BUDGET_BYTES.min(window_bytes / 8);
     if let Some(text) = home.and_then(|home| load_own(home, budget)) {
-        scope.add_section(order::OWN_INSTRUCTIONS, "own-instructions", prompt::fixed(&text))?;
+        scope.add_text(order::OWN_INSTRUCTIONS, "own-instructions", &text)?;
     }
     let text = load(scope.workspace().root(), budget);
-    scope.add_section(order::INSTRUCTIONS, "instructions", Arc::new(move |_| text.clone()))
+    scope.add_section(order::INSTRUCTIONS, "instructions", move |_| text.clone())
 }
 
 fn load(workspace: &Path, budget: usize) -> Option<String> {

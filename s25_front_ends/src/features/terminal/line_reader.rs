@@ -99,7 +99,7 @@ impl LineReader {
         if let Some(folder) = path.parent() {
             fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
-        // To make the file itself, `rustyline` would change the umask of every thread.
+        // Create the file here. To do it, `rustyline` changes the umask of every thread.
         OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
         self.editor.append_history(path)
     }

@@ -22,7 +22,7 @@ impl StatusLine {
                 self.reasoning.clear();
                 after_event(agent, event)?
             }
-            // Several children may reason at once, and their pieces would mix.
+            // Leave out a child's words, since the pieces of several children would mix.
             Activity::Reasoned(_) if !agent.is_lead() => "thinking".into(),
             Activity::Reasoned(piece) => {
                 self.reasoning += piece;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::agent::Agent;
 use crate::features::checkpoints::history::Checkpoint;
-use crate::features::checkpoints::store::snapshot::{Picture, name_of};
+use crate::features::checkpoints::store::snapshot::{Snapshot, name_of};
 use crate::features::checkpoints::timeline::{self, Author, Timeline};
 use crate::features::checkpoints::{Checkpoints, SavedTurn};
 use crate::os::sync::lock;
@@ -35,7 +35,7 @@ pub fn assign(
     if checkpoint.is_empty() && turn.left_out.is_empty() {
         return Ok(blame);
     }
-    let (before, after) = checkpoint.pictures(&checkpoints.shadow)?;
+    let (before, after) = checkpoint.snapshots(&checkpoints.store)?;
     let (root, timeline) = (&checkpoints.root, lock(&checkpoints.timeline));
     let blobs: BTreeSet<&String> = before.files.values().map(|saved| &saved.blob).collect();
     for path in before.differences(&after) {
@@ -96,7 +96,7 @@ struct Look<'a> {
     root: &'a Path,
     timeline: &'a Timeline,
     /// The snapshot at the turn's end. Its files are accounted for.
-    saved: &'a Picture,
+    saved: &'a Snapshot,
     budget: usize,
 }
 

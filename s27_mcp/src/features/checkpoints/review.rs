@@ -22,7 +22,7 @@ pub fn list(checkpoints: &Checkpoints, agent: &mut Agent, _: &str) -> Result<(),
     for (position, checkpoint) in
         all.iter().enumerate().skip(all.len().saturating_sub(MAX_CHECKPOINTS))
     {
-        let changed = match checkpoint.pictures(&checkpoints.shadow) {
+        let changed = match checkpoint.snapshots(&checkpoints.store) {
             Ok((before, after)) => names(&checkpoint.changed(&before, &after)),
             Err(why) => why,
         };
@@ -32,18 +32,18 @@ pub fn list(checkpoints: &Checkpoints, agent: &mut Agent, _: &str) -> Result<(),
 }
 
 pub fn diff(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<(), String> {
-    let shadow = &checkpoints.shadow;
+    let store = &checkpoints.store;
     let all = history::all(checkpoints, agent)?;
-    let checkpoint = &all[history::choose(&all, typed, shadow)?];
-    let (before, after) = checkpoint.pictures(shadow)?;
+    let checkpoint = &all[history::choose(&all, typed, store)?];
+    let (before, after) = checkpoint.snapshots(store)?;
     let mut changed = checkpoint.changed(&before, &after);
     tell::line(&format!("\"{}\" changed {}", checkpoint.label, names(&changed)));
     let mut diff = String::new();
     for (path, snapshot) in &checkpoint.files {
         diff +=
-            &shadow.diff(snapshot, &checkpoint.after, &changed.take(path).into_iter().collect())?;
+            &store.diff(snapshot, &checkpoint.after, &changed.take(path).into_iter().collect())?;
     }
-    diff += &shadow.diff(&checkpoint.before, &checkpoint.after, &changed)?;
+    diff += &store.diff(&checkpoint.before, &checkpoint.after, &changed)?;
     tell::diff(&agent.service::<Secrets>()?.redact(diff));
     Ok(())
 }

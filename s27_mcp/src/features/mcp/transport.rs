@@ -2,6 +2,7 @@
 
 pub mod http;
 pub mod stdio;
+pub mod web;
 
 use std::fmt;
 use std::time::{Duration, Instant};

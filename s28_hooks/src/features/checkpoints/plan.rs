@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::features::checkpoints::history::Checkpoint;
-use crate::features::checkpoints::store::Shadow;
-use crate::features::checkpoints::store::snapshot::{Picture, Saved, name_of};
+use crate::features::checkpoints::store::SnapshotStore;
+use crate::features::checkpoints::store::snapshot::{Saved, Snapshot, name_of};
 
 #[derive(Default)]
 pub struct Plan {
@@ -21,15 +21,15 @@ pub struct Plan {
     pub lost: BTreeSet<String>,
     /// Each file as the agent last left it.
     left_as: BTreeMap<PathBuf, Option<Saved>>,
-    befores: Vec<Picture>,
+    befores: Vec<Snapshot>,
 }
 
 impl Plan {
     /// For undoing all of these, which are oldest first.
-    pub fn of(checkpoints: &[Checkpoint], shadow: &Shadow) -> Result<Plan, String> {
+    pub fn of(checkpoints: &[Checkpoint], store: &SnapshotStore) -> Result<Plan, String> {
         let mut plan = Plan::default();
         for checkpoint in checkpoints {
-            let (before, after) = checkpoint.pictures(shadow)?;
+            let (before, after) = checkpoint.snapshots(store)?;
             for path in checkpoint.changed(&before, &after) {
                 let old = before.files.get(&path).cloned();
                 let last = plan.left_as.insert(path.clone(), after.files.get(&path).cloned());
@@ -64,13 +64,13 @@ impl Plan {
     }
 
     /// Takes in how the files are `now`.
-    pub fn compare(&mut self, now: &Picture, root: &Path) {
+    pub fn compare(&mut self, now: &Snapshot, root: &Path) {
         for path in self.paths() {
             let present = now.files.get(&path);
             let old_name = self.befores.iter().find_map(|before| before.renamed_from(root, &path));
             let is_there = root.join(&path).symlink_metadata().is_ok();
             if let Some(why) = now.why_left_out(&path).filter(|_| is_there) {
-                // It could not be brought back afterwards.
+                // Leave it alone, since we have no copy to bring back.
                 self.unsaved.insert(name_of(&path), why.clone());
             } else if let Some(old) = old_name.filter(|_| self.wanted[&path].is_none() && is_there)
             {

@@ -1,7 +1,5 @@
 //! How the person sets, pauses and resumes a goal: by flags at the start, or by `/goal`.
 
-use std::sync::Arc;
-
 use crate::agent::Agent;
 use crate::conversation::tell;
 use crate::features::goal::{self, Goal, rounds};
@@ -24,7 +22,7 @@ pub struct GoalConfig {
 impl GoalConfig {
     pub fn from_flags(flags: &Flags) -> Result<GoalConfig, Error> {
         let (text, checks) = (flags.value("--goal"), flags.values("--check"));
-        // An empty command would pass.
+        // Refuse an empty check, since an empty command always passes.
         if text.iter().chain(&checks).any(|text| text.trim().is_empty()) {
             return Err(Error::Usage("--goal and --check cannot be empty".into()));
         }
@@ -42,9 +40,9 @@ impl GoalConfig {
 pub fn install(scope: &mut Scope, config: GoalConfig) -> Result<(), String> {
     let help = "show the goal; /goal TEXT sets one; /goal pause and /goal resume";
     let copy = config.clone();
-    scope.add_command("goal", help, Arc::new(move |agent, rest| command(agent, &copy, rest)))?;
-    scope.on_open(order::STORED_GOAL, Arc::new(move |agent| open(agent, &config)))?;
-    scope.around_turn(order::GOAL, Arc::new(rounds::pursue))
+    scope.add_command("goal", help, move |agent, rest| command(agent, &copy, rest))?;
+    scope.on_open(order::STORED_GOAL, move |agent| open(agent, &config))?;
+    scope.around_turn(order::GOAL, rounds::pursue)
 }
 
 fn open(agent: &mut Agent, config: &GoalConfig) -> Result<(), Error> {
@@ -63,14 +61,22 @@ fn open(agent: &mut Agent, config: &GoalConfig) -> Result<(), Error> {
 }
 
 fn command(agent: &mut Agent, config: &GoalConfig, rest: &str) -> Result<(), Error> {
-    match rest.split_whitespace().collect::<Vec<_>>()[..] {
-        [] | ["pause" | "resume"] => {}
-        // Taken for a goal's text, a guess at how to stop would start spending instead.
-        ["stop" | "cancel" | "clear"] | ["stop" | "cancel" | "clear" | "pause" | "resume", _] => {
-            tell::line("To stop a goal, type /goal pause. To go on, type /goal resume.");
-            return Ok(());
+    if is_a_wrong_control(rest) {
+        tell::line("To stop a goal, type /goal pause. To go on, type /goal resume.");
+        return Ok(());
+    }
+
+    /// Such as `stop` or `pause it`. Taken for a goal's text, it would start spending instead.
+    fn is_a_wrong_control(rest: &str) -> bool {
+        let words: Vec<&str> = rest.split_whitespace().collect();
+        match words[..] {
+            [word] => ["stop", "cancel", "clear"].contains(&word),
+            [word, _] => ["stop", "cancel", "clear", "pause", "resume"].contains(&word),
+            _ => false,
         }
-        _ => return set(agent, config, rest),
+    }
+    if !["", "pause", "resume"].contains(&rest) {
+        return set(agent, config, rest);
     }
     let Some(goal) = Goal::current(agent.events()) else {
         tell::line("There is no goal. Set one with /goal TEXT.");

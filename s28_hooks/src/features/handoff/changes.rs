@@ -18,14 +18,14 @@ use crate::session::event::Event;
 use crate::session::{recovery, store};
 use crate::tool::output::ToolResult;
 use crate::workspace::boundary::Access;
-use crate::workspace::stamps::Snapshot;
+use crate::workspace::stamps::Stamps;
 
 pub struct Changes {
     /// The lead's workspace.
     root: PathBuf,
     /// The files as they were before the turn's first call that could change any.
-    before: Mutex<Option<Snapshot>>,
-    /// What any agent has written. A snapshot misses ignored files, and a dry run's writes.
+    before: Mutex<Option<Stamps>>,
+    /// What any agent has written. The stamps miss ignored files, and a dry run's writes.
     written: Mutex<BTreeSet<String>>,
 }
 
@@ -33,22 +33,18 @@ pub fn watch(scope: &mut Scope) -> Result<Arc<Changes>, String> {
     let root = scope.workspace().root().into();
     let changes = Arc::new(Changes { root, before: Mutex::default(), written: Mutex::default() });
     let shared = Arc::clone(&changes);
-    scope.around_call(
-        order::BEFORE_CHANGE,
-        Arc::new(move |agent, call, next| shared.around_call(agent, call, next)),
-    )?;
+    scope.around_call(order::BEFORE_CHANGE, move |agent, call, next| {
+        shared.around_call(agent, call, next)
+    })?;
     let shared = Arc::clone(&changes);
-    scope.around_turn(
-        order::AFTER_CHANGES,
-        Arc::new(move |agent, next| shared.around_turn(agent, next)),
-    )?;
+    scope.around_turn(order::AFTER_CHANGES, move |agent, next| shared.around_turn(agent, next))?;
     Ok(changes)
 }
 
 impl Changes {
     fn around_call(&self, agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResult {
         if call.tool.access != Access::Looks && !agent.workspace().is_dry() {
-            lock(&self.before).get_or_insert_with(|| Snapshot::take(&self.root));
+            lock(&self.before).get_or_insert_with(|| Stamps::take(&self.root));
         }
         let output = next(agent)?;
         // A member's worktree is another folder, whose files count once they are merged.
@@ -88,13 +84,13 @@ impl Changes {
 
     fn compare(&self, lead: &Agent) -> Result<Vec<String>, String> {
         let mut before = lock(&self.before);
-        let Some(snapshot) = before.take() else { return Ok(Vec::new()) };
+        let Some(stamps) = before.take() else { return Ok(Vec::new()) };
         // What changes between turns is the person's doing, unless a job is running.
         let open = recovery::still_open(lead.events());
         if open.iter().any(|start| matches!(start, Event::JobStart { .. })) {
-            *before = Some(Snapshot::take(&self.root));
+            *before = Some(Stamps::take(&self.root));
         }
-        snapshot.changed()
+        stamps.changed()
     }
 }
 

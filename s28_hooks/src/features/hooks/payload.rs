@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::agent::Agent;
 use crate::agent::bus::Call;
 use crate::features::hooks::hook::HookEvent;
+use crate::features::subagent;
 use crate::os::disk;
 use crate::workspace::Workspace;
 use crate::workspace::boundary::Access;
@@ -18,7 +19,7 @@ const TOOLS: [(&str, &str); 6] = [
     ("edit", "Edit"),
     ("glob", "Glob"),
     ("grep", "Grep"),
-    ("spawn_agent", "Agent"),
+    (subagent::TOOL_NAME, "Agent"),
 ];
 /// The same for their arguments.
 const ARGUMENTS: [(&str, &str); 4] = [

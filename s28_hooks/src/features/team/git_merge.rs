@@ -52,7 +52,7 @@ pub fn prepare(folder: &Path, branch: &str) -> Result<Merge, String> {
 pub fn fast_forward(folder: &Path, commit: &str, scratch: &Path) -> Result<Vec<PathBuf>, String> {
     let top = PathBuf::from(git::ask(folder, &["rev-parse", "--show-toplevel"])?);
     let git_folder = PathBuf::from(git::ask(folder, &["rev-parse", "--absolute-git-dir"])?);
-    // One at a time, or a merge that failed would take another's files for its own, and undo them.
+    // Merge one at a time, so that a failed merge cannot undo another's files as its own.
     let turn = File::create(git_folder.join("fast-forward.in-use"));
     let _turn = turn
         .and_then(|file| file.lock().map(|()| file))

@@ -168,6 +168,6 @@ impl Screen {
 }
 
 fn up(rows: usize) -> String {
-    // A count of 0 would mean 1.
+    // Send nothing for 0 rows, since a terminal reads a count of 0 as 1.
     if rows == 0 { String::new() } else { format!("\x1b[{rows}A") }
 }

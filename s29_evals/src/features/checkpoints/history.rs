@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::agent::Agent;
 use crate::features::checkpoints::Checkpoints;
-use crate::features::checkpoints::store::Shadow;
-use crate::features::checkpoints::store::snapshot::{Picture, name_of};
+use crate::features::checkpoints::store::SnapshotStore;
+use crate::features::checkpoints::store::snapshot::{Snapshot, name_of};
 use crate::os::text;
 use crate::session::event::Event;
 use crate::session::records::{Blame, Source};
@@ -28,18 +28,18 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     /// The files before it, and after it.
-    pub fn pictures(&self, shadow: &Shadow) -> Result<(Picture, Picture), String> {
-        let mut before = shadow.load(&self.before)?;
+    pub fn snapshots(&self, store: &SnapshotStore) -> Result<(Snapshot, Snapshot), String> {
+        let mut before = store.load(&self.before)?;
         for (path, snapshot) in &self.files {
-            before.adopt(path, &shadow.load(snapshot)?);
+            before.adopt(path, &store.load(snapshot)?);
         }
-        Ok((before, shadow.load(&self.after)?))
+        Ok((before, store.load(&self.after)?))
     }
 
     /// The saved files that the agent changed, or may have.
-    pub fn changed(&self, before: &Picture, after: &Picture) -> BTreeSet<PathBuf> {
+    pub fn changed(&self, before: &Snapshot, after: &Snapshot) -> BTreeSet<PathBuf> {
         let mut paths = before.differences(after);
-        // A file that `before` left out looks as if it had been added, and a rewind would delete it.
+        // Skip a file that `before` left out. It looks newly added, so a rewind would delete it.
         paths.retain(|path| before.why_left_out(path).is_none());
         if let Some(blame) = &self.blame {
             paths.retain(|path| !blame.theirs.contains(&name_of(path)));
@@ -99,7 +99,7 @@ fn from_log(events: &[Event]) -> Vec<Checkpoint> {
 }
 
 /// The position of the checkpoint whose number was typed, or else of the last that changed anything.
-pub fn choose(all: &[Checkpoint], typed: &str, shadow: &Shadow) -> Result<usize, String> {
+pub fn choose(all: &[Checkpoint], typed: &str, store: &SnapshotStore) -> Result<usize, String> {
     if !typed.is_empty() {
         return match typed.parse::<usize>() {
             Ok(number) if (1..=all.len()).contains(&number) => Ok(number - 1),
@@ -110,9 +110,9 @@ pub fn choose(all: &[Checkpoint], typed: &str, shadow: &Shadow) -> Result<usize,
         };
     }
     for (position, checkpoint) in all.iter().enumerate().rev() {
-        let pictures = checkpoint.pictures(shadow);
+        let snapshots = checkpoint.snapshots(store);
         let (before, after) =
-            pictures.map_err(|why| format!("checkpoint {}: {why}", position + 1))?;
+            snapshots.map_err(|why| format!("checkpoint {}: {why}", position + 1))?;
         if checkpoint.has_unsaved_changes() || !checkpoint.changed(&before, &after).is_empty() {
             return Ok(position);
         }

@@ -8,7 +8,7 @@ use harness_llm::Cancel;
 use crate::agent::Agent;
 use crate::conversation::tell;
 use crate::features::checkpoints::plan::Plan;
-use crate::features::checkpoints::store::snapshot::{self, Picture};
+use crate::features::checkpoints::store::snapshot::{self, Snapshot};
 use crate::features::checkpoints::{Checkpoints, history, review};
 use crate::session::event::Event;
 use crate::session::records::{Blame, Source};
@@ -17,14 +17,14 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
     if agent.workspace().is_dry() {
         return Err("a dry run changes no file, so it cannot rewind; leave out --dry-run".into());
     }
-    let shadow = &checkpoints.shadow;
+    let store = &checkpoints.store;
     let all = history::all(checkpoints, agent)?;
-    let position = history::choose(&all, typed, shadow)?;
+    let position = history::choose(&all, typed, store)?;
     let number = position + 1;
     let refuse = |why| format!("checkpoint {number} cannot be restored: {why}");
 
     // Only what the session changed is put back. The person's work on other files stays.
-    let mut plan = Plan::of(&all[position..], shadow).map_err(refuse)?;
+    let mut plan = Plan::of(&all[position..], store).map_err(refuse)?;
     if history::has_unsaved_turn(agent, all[position].position) {
         if typed.is_empty() {
             let remedy = format!("/rewind {number} undoes the one before it");
@@ -32,8 +32,8 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
         }
         plan.unsaved.insert("a later turn".into(), "it has no snapshot".into());
     }
-    let (snapshot, _) = checkpoints.save(agent, &plan.paths(), agent.cancel()).map_err(refuse)?;
-    let seen = shadow.load(&snapshot).map_err(refuse)?;
+    let (hash, _) = checkpoints.save(agent, &plan.paths(), agent.cancel()).map_err(refuse)?;
+    let seen = store.load(&hash).map_err(refuse)?;
     plan.compare(&seen, &checkpoints.root);
     settle(checkpoints, agent, &mut plan, &seen);
     if plan.wanted.is_empty() {
@@ -43,17 +43,17 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
 
     // Before any file is touched, the present is saved and its hash is in the log.
     let paths = plan.paths();
-    let (snapshot, _) =
+    let (hash, _) =
         checkpoints.start(agent, &format!("/rewind {number}"), &paths).map_err(refuse)?;
-    agent.session().sync().map_err(|error| error.to_string())?;
-    let now = shadow.load(&snapshot).map_err(refuse)?;
+    agent.session().sync()?;
+    let now = store.load(&hash).map_err(refuse)?;
     let mut saved_meanwhile = paths.clone();
     saved_meanwhile.retain(|path| !now.agrees_with(&seen, path));
     keep(&mut plan, &saved_meanwhile, "have changed since you were asked");
     tell_model(agent, &all[position].label, &plan.paths())?;
-    let outcome = shadow.restore(&now, &plan.wanted);
-    let (snapshot, _) = checkpoints.save(agent, &paths, &Cancel::default())?;
-    checkpoints.end(agent, snapshot, Blame::default())?;
+    let outcome = store.restore(&now, &plan.wanted);
+    let (hash, _) = checkpoints.save(agent, &paths, &Cancel::default())?;
+    checkpoints.end(agent, hash, Blame::default())?;
 
     for (path, why) in &outcome.map_err(refuse)? {
         tell::warn(&format!("{} was not restored: {why}", snapshot::name_of(path)));
@@ -64,7 +64,7 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
 }
 
 /// Says what cannot be undone, asks about what is in doubt, and takes out of the plan what is not agreed.
-fn settle(checkpoints: &Checkpoints, agent: &Agent, plan: &mut Plan, now: &Picture) {
+fn settle(checkpoints: &Checkpoints, agent: &Agent, plan: &mut Plan, now: &Snapshot) {
     let ask =
         |question: &str| (checkpoints.confirm)(agent, &format!("{question} (y = yes, n = no) "));
     if !plan.theirs.is_empty() {
@@ -139,5 +139,5 @@ fn tell_model(agent: &mut Agent, label: &str, paths: &BTreeSet<PathBuf>) -> Resu
         "The user rewound the files to before \"{label}\".\n\
          Read these again before you rely on them, and do not redo the changes unasked: {names}"
     );
-    agent.record(Event::message(Source::Rewind, &text)).map_err(|error| error.to_string())
+    Ok(agent.record(Event::message(Source::Rewind, &text))?)
 }

@@ -16,7 +16,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use harness_llm::Cancel;
 
-use crate::features::checkpoints::store::snapshot::Picture;
+use crate::features::checkpoints::store::snapshot::Snapshot;
 use crate::os::process::{self, Exit};
 use crate::os::{disk, fingerprint, git, text, walk};
 
@@ -37,24 +37,24 @@ const ATTRIBUTES: &str = "* -text -eol -filter -ident -working-tree-encoding\n";
 /// A file is restored under this name, and then renamed.
 const UNFINISHED: &str = ".harness-restoring.tmp";
 
-pub struct Shadow {
+pub struct SnapshotStore {
     repository: PathBuf,
     root: PathBuf,
 }
 
-impl Shadow {
-    /// The shadow of `root`, among the others in `shadows`. Nothing is made until it is used.
-    pub fn new(shadows: &Path, root: &Path) -> Shadow {
+impl SnapshotStore {
+    /// The store of `root`, among the others in `stores`. Nothing is made until it is used.
+    pub fn new(stores: &Path, root: &Path) -> SnapshotStore {
         let name = format!("{:016x}.git", fingerprint::of(root.as_os_str().as_encoded_bytes()));
-        Shadow { repository: shadows.join(name), root: root.into() }
+        SnapshotStore { repository: stores.join(name), root: root.into() }
     }
 
-    pub fn load(&self, hash: &str) -> Result<Picture, String> {
+    pub fn load(&self, hash: &str) -> Result<Snapshot, String> {
         let _lock = self.lock()?;
         self.check_kept(hash)?;
         let commit = self.ask(&["cat-file", "commit", hash], b"", &Cancel::default())?;
         let tree = self.ask(&["ls-tree", "-r", "-z", hash], b"", &Cancel::default())?;
-        Picture::parse(&commit, &tree).ok_or(format!("the snapshot {hash} is damaged"))
+        Snapshot::parse(&commit, &tree).ok_or(format!("the snapshot {hash} is damaged"))
     }
 
     /// Of `paths` only, and of those only the first few hundred.
@@ -143,9 +143,9 @@ impl Shadow {
 
     /// `HEAD` comes last, so a repository that has one is whole.
     fn create(&self) -> io::Result<()> {
-        let shadows = self.repository.parent().unwrap_or(&self.repository);
-        git::make_ignored_folder(shadows)?;
-        remove_idle(shadows);
+        let stores = self.repository.parent().unwrap_or(&self.repository);
+        git::make_ignored_folder(stores)?;
+        remove_idle(stores);
         for folder in ["objects", "info", "refs/snapshots"] {
             fs::create_dir_all(self.repository.join(folder))?;
         }
@@ -194,9 +194,9 @@ impl Shadow {
     }
 }
 
-/// The folder that a shadow was of may be long gone.
-fn remove_idle(shadows: &Path) {
-    for repository in walk::entries(shadows) {
+/// The folder that a store was of may be long gone.
+fn remove_idle(stores: &Path) {
+    for repository in walk::entries(stores) {
         let used = repository.join("in-use").metadata().and_then(|lock| lock.modified());
         if used.is_ok_and(|used| used.elapsed().unwrap_or_default() > MAX_IDLE) {
             let _ = fs::remove_dir_all(repository);

@@ -13,7 +13,7 @@ use crate::secrets::Secrets;
 use crate::session::event::Event;
 use crate::session::records::{Check, Terms};
 use crate::workspace::boundary::Access;
-use crate::workspace::stamps::Snapshot;
+use crate::workspace::stamps::Stamps;
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const MAX_OUTPUT_BYTES: usize = 8_000;
@@ -22,7 +22,7 @@ const MAX_FILES: usize = 200;
 /// The files that changed, or why they could not be listed.
 type Changed = Result<Vec<String>, String>;
 
-pub fn run_all(agent: &mut Agent, terms: &Terms, files: &mut Snapshot) -> Result<Finding, Error> {
+pub fn run_all(agent: &mut Agent, terms: &Terms, files: &mut Stamps) -> Result<Finding, Error> {
     let changed = changed_since(agent, files);
     let mut failures = Vec::new();
     for command in &terms.checks {
@@ -35,7 +35,7 @@ pub fn run_all(agent: &mut Agent, terms: &Terms, files: &mut Snapshot) -> Result
         agent.record(Event::GoalCheck(Box::new(check)))?;
     }
     // Afterwards, so that what a check builds is not put down to the model.
-    *files = Snapshot::take(agent.workspace().root());
+    *files = Stamps::take(agent.workspace().root());
     if failures.is_empty() {
         return Ok(Finding::Met("the checks passed"));
     }
@@ -70,7 +70,7 @@ fn run(agent: &Agent, command: &str, changed: Changed) -> Result<Check, String> 
     })
 }
 
-fn changed_since(agent: &Agent, before: &Snapshot) -> Changed {
+fn changed_since(agent: &Agent, before: &Stamps) -> Changed {
     let warn =
         |why: &String| tell::warn(&format!("the goal cannot tell which files change: {why}"));
     let mut paths = before.changed().inspect_err(warn)?;

@@ -11,7 +11,7 @@ const SIGNS_OF_AN_ANSWER: [&str; 4] =
 
 /// No field says yes. An empty text means that there is nothing of that kind.
 #[derive(Default)]
-pub struct Ruling {
+pub struct HookVerdict {
     /// Why the hook says no.
     pub objection: String,
     /// For the model.
@@ -54,42 +54,45 @@ struct Specific {
     _hook_event_name: Value,
 }
 
-impl Ruling {
-    pub fn no(reason: &str) -> Ruling {
+impl HookVerdict {
+    pub fn no(reason: &str) -> HookVerdict {
         let reason = if reason.trim().is_empty() { "It gave no reason." } else { reason.trim() };
-        Ruling { objection: reason.into(), ..Ruling::default() }
+        HookVerdict { objection: reason.into(), ..HookVerdict::default() }
     }
 
     /// A no, because of a failure.
-    pub fn failed(why: String) -> Ruling {
-        Ruling { failure: Some(why.clone()), ..Ruling::no(&format!("The hook failed: {why}")) }
+    pub fn failed(why: String) -> HookVerdict {
+        HookVerdict {
+            failure: Some(why.clone()),
+            ..HookVerdict::no(&format!("The hook failed: {why}"))
+        }
     }
 
     /// `sent` is what the hook was sent, and `is_whole` says whether all of its output was kept.
-    pub fn parse(output: &str, is_whole: bool, event: HookEvent, sent: &Value) -> Ruling {
+    pub fn parse(output: &str, is_whole: bool, event: HookEvent, sent: &Value) -> HookVerdict {
         let output = output.trim_start_matches('\u{feff}').trim();
         let understood =
             if is_whole { understand(output, sent) } else { Err("it is over 128 KiB".into()) };
         let why = match understood {
-            Ok(ruling) => return ruling,
+            Ok(verdict) => return verdict,
             Err(why) => format!("its answer is not understood: {why}"),
         };
         let squeezed: String = output.to_lowercase().split_whitespace().collect();
         let has_sign = SIGNS_OF_AN_ANSWER.iter().any(|sign| squeezed.contains(sign));
         let is_json = output.starts_with('{');
         match event {
-            HookEvent::PreToolUse if has_sign || is_json || !is_whole => Ruling::failed(why),
+            HookEvent::PreToolUse if has_sign || is_json || !is_whole => HookVerdict::failed(why),
             HookEvent::PostToolUse if squeezed.contains("tooloutput") => {
                 let replacement = Some("[withheld: a hook failed to replace this result]".into());
-                Ruling { replacement, ..Ruling::failed(why) }
+                HookVerdict { replacement, ..HookVerdict::failed(why) }
             }
             _ if event != HookEvent::SessionStart && (has_sign || is_json && !is_whole) => {
-                Ruling::failed(why)
+                HookVerdict::failed(why)
             }
             HookEvent::SessionStart | HookEvent::UserPromptSubmit => {
-                Ruling { context: output.into(), ..Ruling::default() }
+                HookVerdict { context: output.into(), ..HookVerdict::default() }
             }
-            _ => Ruling::default(),
+            _ => HookVerdict::default(),
         }
     }
 
@@ -97,8 +100,8 @@ impl Ruling {
         !self.objection.is_empty()
     }
 
-    /// Takes in another hook's ruling. Nothing takes a no back.
-    pub fn add(&mut self, other: Ruling) {
+    /// Takes in another hook's verdict. Nothing takes a no back.
+    pub fn add(&mut self, other: HookVerdict) {
         add_line(&mut self.objection, &other.objection);
         add_line(&mut self.context, &other.context);
         add_line(&mut self.notice, &other.notice);
@@ -107,8 +110,8 @@ impl Ruling {
     }
 
     /// Passes all that it says through `change`.
-    pub fn map(self, change: impl Fn(String) -> String) -> Ruling {
-        Ruling {
+    pub fn map(self, change: impl Fn(String) -> String) -> HookVerdict {
+        HookVerdict {
             objection: change(self.objection),
             context: change(self.context),
             notice: change(self.notice),
@@ -117,7 +120,7 @@ impl Ruling {
     }
 }
 
-fn understand(output: &str, sent: &Value) -> Result<Ruling, String> {
+fn understand(output: &str, sent: &Value) -> Result<HookVerdict, String> {
     let mut fields: Map<String, Value> =
         serde_json::from_str(output).map_err(|error| format!("it is not valid JSON: {error}"))?;
     // Some scripts end by printing what they were sent.
@@ -128,31 +131,32 @@ fn understand(output: &str, sent: &Value) -> Result<Ruling, String> {
     let reason = reasons.into_iter().flatten().find(|text| !text.trim().is_empty());
     let reason = reason.cloned().unwrap_or_default();
 
-    let mut ruling = Ruling::default();
-    // Input is never rewritten, and to go on with the old one would defy the hook.
+    let mut verdict = HookVerdict::default();
+    // Count changed input as a no. We never rewrite a call, and the hook rejected the old one.
     let wanted = specific.updated_input;
     if wanted.iter().any(|(name, value)| sent["tool_input"][name] != *value) {
-        ruling = Ruling::no(&format!("It wants this input instead: {}", json!(wanted)));
+        verdict = HookVerdict::no(&format!("It wants this input instead: {}", json!(wanted)));
     }
     for decision in [answer.decision, specific.permission_decision].into_iter().flatten() {
         match decision.to_lowercase().as_str() {
             "allow" | "approve" => continue,
-            "block" | "deny" => ruling = Ruling::no(&reason),
+            "block" | "deny" => verdict = HookVerdict::no(&reason),
             "ask" => {
                 let advice = "It wants the user to decide, so ask them to do this themselves.";
-                ruling = Ruling::no(&format!("{advice} {reason}"));
+                verdict = HookVerdict::no(&format!("{advice} {reason}"));
             }
             _ => return Err(format!("`{decision}` is not allow, ask or deny")),
         }
     }
     if answer.goes_on == Some(false) {
         let reason = answer.stop_reason.unwrap_or_default();
-        ruling = Ruling { halts: true, notice: reason.trim().into(), ..Ruling::no(&reason) };
+        verdict =
+            HookVerdict { halts: true, notice: reason.trim().into(), ..HookVerdict::no(&reason) };
     }
-    ruling.context = specific.additional_context.unwrap_or_default().trim().into();
-    ruling.replacement = specific.updated_tool_output.as_ref().map(result_text);
-    add_line(&mut ruling.notice, answer.system_message.unwrap_or_default().trim());
-    Ok(ruling)
+    verdict.context = specific.additional_context.unwrap_or_default().trim().into();
+    verdict.replacement = specific.updated_tool_output.as_ref().map(result_text);
+    add_line(&mut verdict.notice, answer.system_message.unwrap_or_default().trim());
+    Ok(verdict)
 }
 
 /// A replacement is text, or has the shape of the `tool_response` that the hook was sent.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::agent::{Agent, window};
 use crate::conversation::tell;
-use crate::features::hooks::answer::Ruling;
+use crate::features::hooks::answer::HookVerdict;
 use crate::features::hooks::matcher::Matcher;
 use crate::features::hooks::payload;
 use crate::os::capture::{Capture, SharedCapture};
@@ -56,10 +56,10 @@ impl Service for Hooks {
 }
 
 /// Runs the hooks that match, one after another, so that two formatters cannot race.
-pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<Ruling, Error> {
+pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<HookVerdict, Error> {
     let hooks = agent.service::<Hooks>().map_err(Error::Fatal)?;
     let secrets = agent.service::<Secrets>().map_err(Error::Fatal)?;
-    let mut all = Ruling::default();
+    let mut all = HookVerdict::default();
     if agent.workspace().is_dry() {
         return Ok(all);
     }
@@ -70,19 +70,19 @@ pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<Rulin
         }
         let command = secrets.redact(hook.command.clone());
         let answer = hook.run(agent, &fields, &hooks.project);
-        let ruling = answer.unwrap_or_else(|why| after_failure(agent, event, why));
-        let failure = ruling.failure.clone().map(|why| text::bound(&secrets.redact(why), 1000, 0));
+        let verdict = answer.unwrap_or_else(|why| after_failure(agent, event, why));
+        let failure = verdict.failure.clone().map(|why| text::bound(&secrets.redact(why), 1000, 0));
         if let Some(why) = &failure {
             tell::warn(&format!("the {event:?} hook `{}` failed: {why}", text::headline(&command)));
         }
         // The next hook gets what this one left, so that it cannot bring back what was taken out.
-        if let Some(text) = &ruling.replacement {
+        if let Some(text) = &verdict.replacement {
             fields["tool_response"] = payload::of_output(&fields, text);
         }
-        let (objected, halted) = (ruling.objects(), ruling.halts);
+        let (objected, halted) = (verdict.objects(), verdict.halts);
         let run = HookRun { event: format!("{event:?}"), command, objected, halted, failure };
         agent.record(Event::HookRun(run))?;
-        all.add(ruling);
+        all.add(verdict);
     }
     let limit = window::share(agent).min(MAX_TEXT_BYTES);
     let all = all.map(|said| text::bound(&secrets.redact(said), limit, 0));
@@ -93,16 +93,16 @@ pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<Rulin
 }
 
 /// A broken guard must not pass for one that agrees, and Ctrl-C is no way past one.
-fn after_failure(agent: &Agent, event: HookEvent, why: String) -> Ruling {
+fn after_failure(agent: &Agent, event: HookEvent, why: String) -> HookVerdict {
     if event == HookEvent::PreToolUse || agent.cancel().is_cancelled() {
-        return Ruling::failed(why);
+        return HookVerdict::failed(why);
     }
-    Ruling { failure: Some(why), ..Ruling::default() }
+    HookVerdict { failure: Some(why), ..HookVerdict::default() }
 }
 
 impl Hook {
     /// An error means that it gave no answer.
-    fn run(&self, agent: &Agent, fields: &Value, project: &Path) -> Result<Ruling, String> {
+    fn run(&self, agent: &Agent, fields: &Value, project: &Path) -> Result<HookVerdict, String> {
         if agent.cancel().is_cancelled() {
             return Err("cancelled before it started".into());
         }
@@ -124,12 +124,14 @@ impl Hook {
             _ => agent.workspace().run(script, &mut output)?,
         };
         let errors = errors.lock().text();
-        let ruling = Ruling::parse(&output.text(), output.dropped() == 0, self.event, &sent);
+        let verdict = HookVerdict::parse(&output.text(), output.dropped() == 0, self.event, &sent);
         match exit {
-            Exit::Code(0) => Ok(ruling),
+            Exit::Code(0) => Ok(verdict),
             // Whatever the status, a no that it printed stands.
-            _ if ruling.objects() && ruling.failure.is_none() => Ok(ruling),
-            Exit::Code(2) => Ok(Ruling { replacement: ruling.replacement, ..Ruling::no(&errors) }),
+            _ if verdict.objects() && verdict.failure.is_none() => Ok(verdict),
+            Exit::Code(2) => {
+                Ok(HookVerdict { replacement: verdict.replacement, ..HookVerdict::no(&errors) })
+            }
             _ => Err(format!("{exit}\n{errors}").trim_end().into()),
         }
     }

@@ -94,19 +94,26 @@ impl McpClient {
                 "io.modelcontextprotocol/clientInfo": identity(),
             });
         }
-        match self.connection.request(method, params.clone(), wait) {
-            Err(Fault::Forgotten) => self.shake_hands(wait)?,
-            Err(Fault::Refused(error))
-                if error["code"] == UNSUPPORTED_VERSION
-                    && lists_ours(&error["data"]["supported"]) => {}
-            outcome => return outcome,
+        let outcome = self.connection.request(method, params.clone(), wait);
+        match &outcome {
+            Err(Fault::Forgotten) => {
+                self.shake_hands(wait)?;
+                self.connection.request(method, params, wait)
+            }
+            Err(Fault::Refused(error)) if asks_for_our_revision(error) => {
+                self.connection.request(method, params, wait)
+            }
+            _ => outcome,
         }
-        self.connection.request(method, params, wait)
     }
 }
 
 fn identity() -> Value {
     json!({ "name": "learn-agent-harness", "version": env!("CARGO_PKG_VERSION") })
+}
+
+fn asks_for_our_revision(error: &Value) -> bool {
+    error["code"] == UNSUPPORTED_VERSION && lists_ours(&error["data"]["supported"])
 }
 
 fn lists_ours(versions: &Value) -> bool {

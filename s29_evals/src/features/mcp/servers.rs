@@ -11,10 +11,9 @@ use crate::features::mcp::entry::ServerEntry;
 use crate::features::mcp::{self, Server};
 use crate::features::permission::policy;
 use crate::os::sync::lock;
-use crate::plugin::Plugin;
-use crate::plugin::command::{self, CommandHandler};
 use crate::plugin::scope::Scope;
 use crate::plugin::service::Service;
+use crate::plugin::{Plugin, command};
 use crate::session::usage;
 
 struct Servers(Vec<Arc<Server>>);
@@ -49,17 +48,20 @@ fn install(scope: &mut Scope, servers: Arc<Servers>) -> Result<(), String> {
             scope.plugins().load(plugin_for(server))?;
         }
     }
-    let list: CommandHandler = Arc::new(move |agent, _| {
-        if servers.0.is_empty() {
-            tell::line("no MCP servers; name them under \"mcpServers\" in your settings");
-        }
-        for server in &servers.0 {
-            tell::line(&format!("{}: {}", server.prefix, describe(server, agent)));
-        }
-        Ok(())
-    });
     let help = "list the MCP servers, and what their tools cost";
-    scope.add_command("mcp", help, command::without_words(list))
+    scope.add_command(
+        "mcp",
+        help,
+        command::without_words(move |agent, _| {
+            if servers.0.is_empty() {
+                tell::line("no MCP servers; name them under \"mcpServers\" in your settings");
+            }
+            for server in &servers.0 {
+                tell::line(&format!("{}: {}", server.prefix, describe(server, agent)));
+            }
+            Ok(())
+        }),
+    )
 }
 
 fn describe(server: &Server, agent: &Agent) -> String {

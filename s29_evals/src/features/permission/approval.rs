@@ -58,7 +58,7 @@ impl Approvals {
                 return Decision::deny("policy", reason);
             };
             match answer::parse(&line) {
-                Answer::Yes => return Decision::allow("user", "yes"),
+                Answer::Yes => return Decision::approved(),
                 Answer::Always => {
                     self.always.insert(key);
                     return Decision::allow("user", "always");

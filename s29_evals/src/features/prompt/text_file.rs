@@ -11,7 +11,7 @@ pub fn read(path: &Path, project: &Path) -> io::Result<Option<String>> {
     if path.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
         return Ok(None);
     }
-    // In a cloned repository, this could be a link to any secret of yours.
+    // See where it leads first. A cloned repository can hold a link to any secret of yours.
     let real = disk::resolve(path)?;
     let is_markdown = real.extension().is_some_and(|extension| extension == "md");
     if secret_files::is_secret(&real) || !(real.starts_with(project) || is_markdown) {

@@ -54,7 +54,7 @@ impl Footer {
             rows.push(styling::paint(styling::DIM, &wrap(&status, width)[0]));
         }
         let mut frame = self.lay_out_typed(width, (height / 2).max(1));
-        // A row that scrolled off the top could never be erased.
+        // Keep within the screen, since a row that scrolls off the top cannot be erased.
         let room = height.saturating_sub(frame.rows.len() + 1);
         rows.drain(..rows.len().saturating_sub(room));
         frame.cursor_row += rows.len();

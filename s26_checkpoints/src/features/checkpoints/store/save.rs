@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::features::checkpoints::store::snapshot::Reasons;
 use crate::features::checkpoints::store::survey::{self, Veto};
-use crate::features::checkpoints::store::{Shadow, UNFINISHED};
+use crate::features::checkpoints::store::{SnapshotStore, UNFINISHED};
 use crate::workspace::search::listing;
 
 const MAX_FILES: usize = 100_000;
@@ -32,7 +32,7 @@ struct Update<'a> {
     refused: HashMap<&'a Path, &'static str>,
 }
 
-impl Shadow {
+impl SnapshotStore {
     /// Saves `named` too, even if git ignores them.
     /// Gives the snapshot's hash, and each path that it left out with the reason.
     pub fn save(

@@ -129,7 +129,7 @@ fn await_end(
         sender.send(text::last_lines(&capture.text(), 5))
     });
     let status = child.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
-    // What it left behind would hold its output open.
+    // Stop what the server left running, which holds its output open.
     lock(lifeline).take();
     match drained.recv_timeout(GRACE) {
         Ok(last) if !last.is_empty() => format!("it has stopped ({status}), after saying: {last}"),

@@ -10,16 +10,16 @@ use std::path::{Path, PathBuf};
 
 use harness_llm::Cancel;
 
-use crate::features::checkpoints::store::snapshot::{Picture, Saved};
-use crate::features::checkpoints::store::{Shadow, UNFINISHED};
+use crate::features::checkpoints::store::snapshot::{Saved, Snapshot};
+use crate::features::checkpoints::store::{SnapshotStore, UNFINISHED};
 use crate::os::walk;
 
-impl Shadow {
+impl SnapshotStore {
     /// Makes each path as it is in `plan`, where `None` means no file. `now` is a snapshot of this moment.
     /// Gives the paths that had to stay as they were, each with the reason.
     pub fn restore(
         &self,
-        now: &Picture,
+        now: &Snapshot,
         plan: &BTreeMap<PathBuf, Option<Saved>>,
     ) -> Result<BTreeMap<PathBuf, String>, String> {
         let _lock = self.lock()?;
@@ -62,7 +62,7 @@ impl Shadow {
         Ok(())
     }
 
-    fn put(&self, now: &Picture, path: &Path, bytes: &[u8], mode: Option<u32>) -> io::Result<()> {
+    fn put(&self, now: &Snapshot, path: &Path, bytes: &[u8], mode: Option<u32>) -> io::Result<()> {
         let real = self.real(path)?;
         if real.symlink_metadata().is_ok() && !now.files.contains_key(path) {
             remove_empty_folders(&real)

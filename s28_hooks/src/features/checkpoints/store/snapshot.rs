@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 /// Files and folders, by `name_of`, each with the reason why it was left out.
 pub type Reasons = BTreeMap<String, String>;
 
-pub struct Picture {
+pub struct Snapshot {
     pub files: BTreeMap<PathBuf, Saved>,
     notes: Notes,
     /// Paths that it left out, but learned about from another snapshot.
@@ -37,9 +37,9 @@ pub(crate) struct Notes {
     pub identities: BTreeMap<String, String>,
 }
 
-impl Picture {
+impl Snapshot {
     /// Reads the output of `git cat-file commit` and of `git ls-tree -r -z`.
-    pub(crate) fn parse(commit: &[u8], tree: &[u8]) -> Option<Picture> {
+    pub(crate) fn parse(commit: &[u8], tree: &[u8]) -> Option<Snapshot> {
         let (_, message) = str::from_utf8(commit).ok()?.split_once("\n\n")?;
         let notes: Notes = serde_json::from_str(message).ok()?;
         let mut files = BTreeMap::new();
@@ -53,16 +53,16 @@ impl Picture {
                 Saved { blob: blob.into(), mode: (kind != "120000").then_some(mode) },
             );
         }
-        Some(Picture { files, notes, adopted: BTreeSet::new() })
+        Some(Snapshot { files, notes, adopted: BTreeSet::new() })
     }
 
     /// The files that only one of the two has, or whose bytes or permissions differ.
-    pub fn differences(&self, other: &Picture) -> BTreeSet<PathBuf> {
+    pub fn differences(&self, other: &Snapshot) -> BTreeSet<PathBuf> {
         let paths = self.files.keys().chain(other.files.keys());
         paths.filter(|path| !self.agrees_with(other, path)).cloned().collect()
     }
 
-    pub fn agrees_with(&self, other: &Picture, path: &Path) -> bool {
+    pub fn agrees_with(&self, other: &Snapshot, path: &Path) -> bool {
         self.files.get(path) == other.files.get(path)
     }
 
@@ -87,7 +87,7 @@ impl Picture {
     }
 
     /// Takes what `other` knows of `path`, which may be that there was no such file.
-    pub fn adopt(&mut self, path: &Path, other: &Picture) {
+    pub fn adopt(&mut self, path: &Path, other: &Snapshot) {
         self.files.extend(other.files.get(path).map(|saved| (path.into(), saved.clone())));
         self.adopted.insert(path.into());
     }

@@ -1,8 +1,10 @@
 //! Posts each message to one URL, with the headers that Streamable HTTP wants, and reads what comes back as JSON or as events.
 
-use harness_llm::web::{Exchange, Site};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
+use crate::features::mcp::transport::web::{Exchange, Site};
 use crate::features::mcp::transport::{Fault, MAX_MESSAGE_BYTES, Transport, Wait};
 
 pub struct Http {
@@ -137,19 +139,8 @@ impl Drop for Http {
 
 /// What a header cannot hold as it is goes in base64.
 fn header_text(text: &str) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     if text.bytes().all(|byte| byte.is_ascii_graphic()) && !text.starts_with("=?") {
         return text.into();
     }
-    let mut encoded = String::new();
-    for chunk in text.as_bytes().chunks(3) {
-        let mut bytes = [0; 4];
-        bytes[1..=chunk.len()].copy_from_slice(chunk);
-        let bits = u32::from_be_bytes(bytes) as usize;
-        for place in 0..4 {
-            let digit = DIGITS[(bits >> (18 - 6 * place)) & 63] as char;
-            encoded.push(if place <= chunk.len() { digit } else { '=' });
-        }
-    }
-    format!("=?base64?{encoded}?=")
+    format!("=?base64?{}?=", BASE64_STANDARD.encode(text))
 }

@@ -1,18 +1,15 @@
-//! HTTP for a server that is not a model's, with the same proxies and certificates.
+//! One HTTP exchange that can be cancelled, with the proxies and certificates that a model's server gets.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
+use std::mem;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
-use std::{env, mem};
 
+use harness_llm::transport::{self, Piece};
+use harness_llm::{Cancel, sse};
 use ureq::config::Config;
 use ureq::http::HeaderMap;
-
-use crate::endpoint::Endpoint;
-use crate::proxy::Proxy;
-use crate::transport::{self, Piece};
-use crate::{Cancel, sse};
 
 /// The caller's deadline is the real limit.
 const SILENCE: Duration = Duration::from_secs(86_400);
@@ -37,16 +34,8 @@ pub struct Exchange {
 
 impl Site {
     pub fn new(url: &str) -> Result<Site, String> {
-        let endpoint = Endpoint::exact(url).map_err(|why| format!("its url {why}"))?;
-        let environment: BTreeMap<String, String> = env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-            .collect();
-        let proxy = Proxy::choose(&endpoint, &environment).map_err(|error| error.to_string())?;
-        let roots = environment.get("SSL_CERT_FILE").map(String::as_str);
-        let roots = roots.filter(|path| !path.is_empty());
-        let config = transport::config(&endpoint, proxy.as_ref(), SILENCE, roots)
-            .map_err(|error| error.to_string())?;
-        Ok(Site { url: endpoint.url, config })
+        let (url, config) = transport::config_for(url, SILENCE)?;
+        Ok(Site { url, config })
     }
 
     pub fn post(&self, headers: &[(String, String)], body: String) -> Result<Exchange, String> {

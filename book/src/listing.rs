@@ -35,8 +35,8 @@ pub fn guided_diff(root: &Path, chapter: &str) -> Result<String> {
 }
 
 fn show_remark(remark: &str, whole: &[Part]) -> String {
-    if remark.starts_with("Plumbing") {
-        return "## Plumbing\n\nYou can trust each file's promise and go on, or open it.\n\n"
+    if remark.starts_with("Supporting code") {
+        return "## Supporting code\n\nYou can trust each file's promise and go on, or open it.\n\n"
             .into();
     }
     let Some((file, about)) = remark.strip_prefix("folded: ").and_then(|rest| rest.split_once(' '))

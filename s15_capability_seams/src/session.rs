@@ -1,5 +1,6 @@
 //! An open log: its events in memory, and the file that each one reaches at once.
 
+pub mod contents;
 pub mod envelope;
 pub mod event;
 pub mod journal;

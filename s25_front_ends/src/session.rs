@@ -1,6 +1,7 @@
 //! An open log: its events in memory, and the file that each one reaches at once.
 
 pub mod cache;
+pub mod contents;
 pub mod envelope;
 pub mod event;
 pub mod fork;

@@ -15,7 +15,7 @@ use crate::cli::Options;
 use crate::evals::trial::{Outcome, Trial};
 use crate::os::error::{Error, Status};
 use crate::os::{git, signals, ui};
-use crate::session::journal;
+use crate::session::{journal, store};
 use crate::start;
 
 /// After this many void trials in a row, the server is taken to be down.
@@ -46,7 +46,7 @@ pub fn measure(
     let all_logs = options.cwd.join(".harness/evals");
     git::make_ignored_folder(&options.cwd.join(".harness"))
         .map_err(|error| journal::unwritable(&all_logs, error))?;
-    let logs = journal::fresh_path(&all_logs).with_extension("");
+    let logs = store::fresh_path(&all_logs).with_extension("");
     // Hide the checks, and the logs of other trials, since either gives the answer away.
     options.private = tasks.iter().map(|task| task.folder.clone()).collect();
     options.private.extend(tasks.iter().map(|task| task.folder.join("check.sh")));

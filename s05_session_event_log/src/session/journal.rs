@@ -4,11 +4,9 @@ use std::fs::{self, File, Metadata, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
-
-use serde_json::{Map, Value};
 
 use crate::os::error::Error;
+use crate::session::contents::Contents;
 
 pub struct Journal {
     path: PathBuf,
@@ -54,7 +52,7 @@ impl Journal {
 
     /// Drops a torn last line, or the next line would be glued to it.
     pub fn repair_end(&mut self, contents: &Contents) -> Result<(), Error> {
-        let sound = &contents.bytes[..contents.sound_bytes];
+        let sound = contents.sound();
         let cut = self.file.set_len(sound.len() as u64).and_then(|()| self.file.metadata());
         self.written = cut.map_err(|error| unwritable(&self.path, error))?;
         if sound.ends_with(b"\n") { Ok(()) } else { self.append(b"") }
@@ -104,68 +102,7 @@ impl Journal {
     }
 }
 
-/// A journal as it was read. It is bytes and not text: a crash can tear a character in two.
-pub struct Contents {
-    bytes: Vec<u8>,
-    /// Any more bytes than these are a line that a crash cut short.
-    sound_bytes: usize,
-}
-
-impl Contents {
-    pub fn read(path: &Path) -> Result<Contents, Error> {
-        check_exists(path)?;
-        match fs::read(path) {
-            Ok(bytes) => Ok(Contents::new(bytes)),
-            Err(error) => Err(unreadable(path, &format!("{error}; check the file"))),
-        }
-    }
-
-    pub fn new(bytes: Vec<u8>) -> Contents {
-        let last_start = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-        let last = without_mark(&bytes[last_start..]);
-        let is_whole = last.trim_ascii().is_empty()
-            || serde_json::from_slice::<Map<String, Value>>(last).is_ok();
-        Contents { sound_bytes: if is_whole { bytes.len() } else { last_start }, bytes }
-    }
-
-    pub fn is_torn(&self) -> bool {
-        self.sound_bytes < self.bytes.len()
-    }
-
-    /// Each whole line that is not blank, after its number in the file.
-    pub fn lines(&self) -> Vec<(usize, &[u8])> {
-        let lines = self.bytes[..self.sound_bytes].split(|byte| *byte == b'\n').map(without_mark);
-        (1..).zip(lines).filter(|(_, line)| !line.trim_ascii().is_empty()).collect()
-    }
-}
-
-fn without_mark(line: &[u8]) -> &[u8] {
-    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
-}
-
-pub fn now_ms() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
-}
-
-/// A name that nothing in `folder` has, made of the time and of this process's number.
-pub fn fresh_path(folder: &Path) -> PathBuf {
-    let mut paths =
-        (now_ms()..).map(|time| folder.join(format!("{time}-{}.jsonl", std::process::id())));
-    paths.find(|path| !path.exists()).expect("the times do not run out")
-}
-
-/// The journals in `folders`, by when each was last written.
-pub fn oldest_first(folders: &[&Path]) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    for entries in folders.iter().flat_map(fs::read_dir) {
-        paths.extend(entries.flatten().map(|entry| entry.path()));
-    }
-    paths.retain(|path| path.extension().is_some_and(|end| end == "jsonl") && path.is_file());
-    paths.sort_by_key(|path| (path.metadata().and_then(|file| file.modified()).ok(), path.clone()));
-    paths
-}
-
-fn check_exists(path: &Path) -> Result<(), Error> {
+pub fn check_exists(path: &Path) -> Result<(), Error> {
     if !path.is_file() {
         return Err(Error::Usage(format!("there is no log at {}", path.display())));
     }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::os::error::Error;
 use crate::os::{disk, fingerprint, text};
@@ -31,14 +32,14 @@ impl Store {
             return Ok(path.into());
         }
         match disk::create_private(&self.folder) {
-            Ok(()) => Ok(journal::fresh_path(&self.folder)),
+            Ok(()) => Ok(fresh_path(&self.folder)),
             Err(error) => Err(journal::unwritable(&self.folder, error)),
         }
     }
 
     /// Oldest first.
     pub fn logs(&self) -> Vec<PathBuf> {
-        journal::oldest_first(&[&self.folder, &self.old_folder])
+        oldest_first(&[&self.folder, &self.old_folder])
     }
 
     /// The log written last, of those in which something was said.
@@ -80,4 +81,26 @@ pub fn new_child_log(parent: &Path, name: &str) -> PathBuf {
 pub fn is_part_of(log: &Path, path: &Path) -> bool {
     let is_log = path.extension().is_some_and(|extension| extension == "jsonl");
     path == log || (is_log && path.starts_with(children_folder(log)))
+}
+
+pub fn now_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+}
+
+/// A name that nothing in `folder` has, made of the time and of this process's number.
+pub fn fresh_path(folder: &Path) -> PathBuf {
+    let mut paths =
+        (now_ms()..).map(|time| folder.join(format!("{time}-{}.jsonl", std::process::id())));
+    paths.find(|path| !path.exists()).expect("the times do not run out")
+}
+
+/// The journals in `folders`, by when each was last written.
+fn oldest_first(folders: &[&Path]) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for entries in folders.iter().flat_map(fs::read_dir) {
+        paths.extend(entries.flatten().map(|entry| entry.path()));
+    }
+    paths.retain(|path| path.extension().is_some_and(|end| end == "jsonl") && path.is_file());
+    paths.sort_by_key(|path| (path.metadata().and_then(|file| file.modified()).ok(), path.clone()));
+    paths
 }

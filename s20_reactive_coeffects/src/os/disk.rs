@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 use std::{env, thread};
 
+use crate::os::walk;
+
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const MAX_LINKS: u32 = 40;
 
@@ -109,4 +111,14 @@ pub fn user_home() -> PathBuf {
 pub fn is_within(path: &Path, folder: &Path) -> bool {
     let mut parts = path.iter();
     folder.iter().all(|wanted| parts.next().is_some_and(|part| part.eq_ignore_ascii_case(wanted)))
+}
+
+/// The mode bit that tells a placeholder from a folder that somebody else made.
+pub const STICKY: u32 = 0o1000;
+
+/// Whether it is an empty folder that was made only to mount something on.
+pub fn is_placeholder(path: &Path) -> bool {
+    let is_marked = fs::symlink_metadata(path)
+        .is_ok_and(|folder| folder.is_dir() && folder.mode() & STICKY != 0);
+    is_marked && walk::entries(path).is_empty()
 }

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::session::journal;
+use crate::session::store;
 
 /// A `required` line tells a program that does not know its type that it may not skip it.
 pub fn encode(seq: usize, content: &impl Serialize, required: bool) -> Vec<u8> {
@@ -17,7 +17,7 @@ pub fn encode(seq: usize, content: &impl Serialize, required: bool) -> Vec<u8> {
         #[serde(skip_serializing_if = "Option::is_none")]
         required: Option<bool>,
     }
-    let line = Line { seq, time: journal::now_ms(), content, required: required.then_some(true) };
+    let line = Line { seq, time: store::now_ms(), content, required: required.then_some(true) };
     serde_json::to_vec(&line).expect("a line is only text, numbers and lists")
 }
 

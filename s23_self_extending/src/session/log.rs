@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crate::os::error::Error;
 use crate::os::ui;
-use crate::session::envelope;
+use crate::session::contents::Contents;
 use crate::session::event::Event;
-use crate::session::journal::{self, Contents};
+use crate::session::{envelope, journal};
 
 pub const VERSION: u64 = 1;
 

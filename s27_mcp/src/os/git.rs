@@ -14,6 +14,7 @@ use std::time::Duration;
 
 use harness_llm::Cancel;
 
+use crate::os::disk;
 use crate::os::process::{self, Exit};
 use crate::os::sync::lock;
 
@@ -80,8 +81,7 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
 /// Whether `folder` is the top of a repository.
 pub fn is_root(folder: &Path) -> bool {
     let marker = folder.join(".git");
-    // An empty one is only a place that a sandbox has mounted something on.
-    marker.is_file() || fs::read_dir(marker).is_ok_and(|mut entries| entries.next().is_some())
+    marker.exists() && !disk::is_placeholder(&marker)
 }
 
 /// The root of the repository that `folder` is in.

@@ -1,13 +1,14 @@
 //! `--sandbox`: commands run under bubblewrap, and the kernel limits what they can reach.
 
 pub mod bubblewrap;
+pub mod placeholders;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use crate::features::sandbox::bubblewrap::Placeholders;
+use crate::features::sandbox::placeholders::Placeholders;
 use crate::flags::Flag;
 use crate::os::error::Error;
 use crate::os::process::Exit;

@@ -38,13 +38,6 @@ pub fn is_demo(name: &str) -> bool {
     name == "src/demo.rs" || name.starts_with("src/demo/")
 }
 
-/// Whether a file is plumbing or the command line, which the guided diff shows as one line.
-pub fn is_folded(name: &str) -> bool {
-    ["src/plumbing.rs", "src/plumbing/", "src/cli.rs", "src/cli/"]
-        .iter()
-        .any(|it| name.starts_with(it))
-}
-
 /// A chapter's source without its demo, by names such as `src/agent.rs`.
 pub fn sources(chapter: &Chapter) -> BTreeMap<String, String> {
     let name = |path: &Path| path.strip_prefix(&chapter.folder).unwrap().display().to_string();

@@ -62,19 +62,23 @@ const WHAT_CHANGED: &str = "\
 | File | The idea |
 |---|---|
 | [`z.rs`](src/z.rs), [`agent/turn.rs`](src/agent/turn.rs) | Used by [`b.rs`](src/b.rs) |
-| [`same.rs`](src/same.rs), [`cli.rs`](src/cli.rs) | One is unchanged, and one is folded |
+| [`same.rs`](src/same.rs) | Unchanged |
 
 | File | What applies it |
 |---|---|
 | [`y.rs`](src/y.rs) | |
 | [`main.rs`](src/main.rs), [`z.rs`](src/z.rs) | |
 
+| Supporting code | |
+|---|---|
+| [`cli.rs`](src/cli.rs), [`os/disk.rs`](src/os/disk.rs), [`os/gone.rs`](src/os/gone.rs) | |
+
 ## Why this design
 
 | [`b.rs`](src/b.rs) | A table in another section |
 ";
 
-/// s03 has a README, lesson files that each hold their own name, and plumbing.
+/// s03 has a README, lesson files that each hold their own name, and supporting code.
 fn guided_course() -> Scene {
     let scene = course();
     scene.write("s03_three/README.md", WHAT_CHANGED);
@@ -84,8 +88,8 @@ fn guided_course() -> Scene {
     scene.write("s02_two/src/cli.rs", "//! Reads flags.\n\nold flag\n");
     scene.write("s03_three/src/cli.rs", "//! Reads flags.\n\nflag\nanother flag\n");
     let disk = "//! A write to `a.txt` is whole\n//! or absent. It renames.\n\ndisk\n";
-    scene.write("s03_three/src/plumbing/disk.rs", disk);
-    scene.write("s02_two/src/plumbing/gone.rs", "//! Was here.\n");
+    scene.write("s03_three/src/os/disk.rs", disk);
+    scene.write("s02_two/src/os/gone.rs", "//! Was here.\n");
     scene
 }
 
@@ -95,9 +99,10 @@ fn outline(diff: &str) -> Vec<&str> {
 }
 
 #[test]
-fn diff_follows_the_readme_marks_the_end_of_the_idea_and_folds_the_plumbing() {
+fn diff_follows_the_readme_marks_the_end_of_the_idea_and_folds_the_supporting_code() {
     let diff = guided_course().shell("scripts/diff s03");
     let expected = [
+        "# Lines added: 2 for the idea, 4 to apply it, and 6 of supporting code (folded).",
         "+z",
         "+agent/turn",
         "# ======== The idea is now whole. What follows applies it. ========",
@@ -105,19 +110,30 @@ fn diff_follows_the_readme_marks_the_end_of_the_idea_and_folds_the_plumbing() {
         "+third",
         "+a",
         "+b",
-        "# Plumbing: you can trust each file's promise and go on. --all shows the code.",
+        "# Supporting code: you can trust each file's promise and go on. --all shows the code.",
         "# folded: src/cli.rs (+2 -1) Reads flags.",
-        "# folded: src/plumbing/disk.rs (+4 -0) A write to `a.txt` is whole or absent.",
-        "# folded: src/plumbing/gone.rs (+0 -1) Was here.",
+        "# folded: src/os/disk.rs (+4 -0) A write to `a.txt` is whole or absent.",
+        "# folded: src/os/gone.rs (+0 -1) Was here.",
     ];
     assert_eq!(outline(&diff), expected);
 }
 
 #[test]
-fn diff_with_all_ends_with_the_plumbing_and_the_demo() {
+fn diff_folds_what_the_page_names_and_no_folder_by_itself() {
+    let scene = guided_course();
+    scene.write("s03_three/src/os/unnamed.rs", "unnamed\n");
+    assert_has(&scene.shell("scripts/diff s03"), "\n+unnamed\n");
+    edit(&scene, "s03_three/README.md", "[`os/gone.rs`](src/os/gone.rs)", "[](src/a.rs)");
+    let diff = scene.shell("scripts/diff s03");
+    assert_has(&diff, "# folded: src/a.rs (+1 -0)");
+    assert_has(&diff, "\n-//! Was here.\n");
+}
+
+#[test]
+fn diff_with_all_ends_with_the_supporting_code_and_the_demo() {
     let diff = guided_course().shell("scripts/diff s03 --all");
     let lines = outline(&diff);
-    assert_eq!(lines[6..9], ["+b", "+flag", "+another flag"]);
+    assert_eq!(lines[7..10], ["+b", "+flag", "+another flag"]);
     assert_eq!(lines[lines.len() - 2..], ["+disk", "+the show of s03_three"]);
     assert_has(&diff, "-//! Was here.");
     assert_lacks(&diff, "folded");

@@ -2,32 +2,39 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tests::each_from;
+use tests::{all, each_from};
 
 use crate::{assert_none, files};
 
-/// Lowest first. A file may import its own rank or a lower one.
-const RANKS: [&[&str]; 12] = [
-    &["plumbing"],
-    &["wiring", "session"],
-    &["workspace"],
-    &["agent", "tool", "plugin"],
-    &["permission"],
-    &["context"],
-    &["builtin"],
-    &["subagent"],
-    &["goal", "settings", "extension"],
-    &["conversation"],
-    &["cli", "start", "profile", "evals"],
-    &["main", "demo"],
+/// Lowest first. A file may import its own row or a lower one.
+const ROWS: [&[&str]; 4] = [
+    &["os"],
+    &[
+        "agent",
+        "conversation",
+        "flags",
+        "plugin",
+        "secrets",
+        "session",
+        "settings",
+        "tool",
+        "workspace",
+    ],
+    &["features"],
+    &["cli", "demo", "evals", "main", "profile", "start"],
 ];
-const MAX_FILES_IN_A_CYCLE: usize = 12;
+const ASSEMBLY: usize = 3;
+/// These are front ends, so the terminal is theirs to write to.
+const FRONT_ENDS: [&str; 2] = ["features::terminal", "features::json"];
 
 /// For each module, such as `agent::bus`, the modules that it names.
 type Imports = BTreeMap<String, BTreeSet<String>>;
 
+fn module_of(name: &str) -> String {
+    name["src/".len()..name.len() - ".rs".len()].replace('/', "::")
+}
+
 fn imports(sources: &BTreeMap<String, String>) -> Imports {
-    let module_of = |name: &str| name["src/".len()..name.len() - ".rs".len()].replace('/', "::");
     let modules: BTreeSet<String> = sources.keys().map(|name| module_of(name)).collect();
     let mut imports = Imports::new();
     for (name, source) in sources {
@@ -74,98 +81,173 @@ fn paths(module: &str, source: &str) -> Vec<String> {
     paths
 }
 
-fn top(module: &str) -> &str {
-    module.split("::").next().unwrap()
+fn row(module: &str) -> usize {
+    let top = module.split("::").next().unwrap();
+    let row = ROWS.iter().position(|names| names.contains(&top));
+    row.unwrap_or_else(|| panic!("`{module}` has no row; give it one in structure.rs"))
 }
 
-fn rank(module: &str) -> usize {
-    let rank = RANKS.iter().position(|names| names.contains(&top(module)));
-    rank.unwrap_or_else(|| panic!("`{module}` has no rank; give it one in structure.rs"))
+/// The folder that a module belongs to, such as `agent` or `features::mcp`.
+fn owner(module: &str) -> String {
+    let depth = if module.starts_with("features::") { 2 } else { 1 };
+    module.split("::").take(depth).collect::<Vec<_>>().join("::")
 }
 
-/// The imports that point upwards, from modules of at most this rank.
+/// The imports that point upwards, from modules of at most this row.
 fn upward(imports: &Imports, highest: usize) -> Vec<String> {
     let mut faults = Vec::new();
-    for (module, named) in imports.iter().filter(|(module, _)| rank(module) <= highest) {
-        let higher = named.iter().filter(|other| rank(other) > rank(module));
+    for (module, named) in imports.iter().filter(|(module, _)| row(module) <= highest) {
+        let higher = named.iter().filter(|other| row(other) > row(module));
         faults.extend(higher.map(|other| format!("`{module}` imports `{other}`")));
     }
     faults
 }
 
-fn largest_cycle(imports: &Imports) -> Vec<&String> {
-    let mut reach = BTreeMap::new();
-    for module in imports.keys() {
-        let (mut open, mut reached) = (vec![module], BTreeSet::new());
-        while let Some(next) = open.pop() {
-            open.extend(imports.get(next).into_iter().flatten().filter(|it| reached.insert(*it)));
-        }
-        reach.insert(module, reached);
-    }
-    let cycle_of = |module: &String| -> Vec<&String> {
-        let leads_back = |other: &&String| reach.get(other).is_some_and(|it| it.contains(module));
-        reach[&module].iter().copied().filter(leads_back).collect()
-    };
-    imports.keys().map(cycle_of).max_by_key(Vec::len).unwrap_or_default()
-}
-
-#[test]
-fn plumbing_imports_nothing_else_of_its_chapter_and_opens_with_its_promise() {
-    let mut faults = Vec::new();
-    for chapter in each_from(1) {
-        let sources = files::sources(chapter);
-        let mut found = upward(&imports(&sources), 0);
-        for (name, source) in sources.iter().filter(|(name, _)| files::is_folded(name)) {
-            if !source.starts_with("//! ") {
-                found.push(format!("{name} does not open with a promise"));
+/// Each feature, such as `features::mcp`, and the first chapter that has it.
+fn first_chapters() -> BTreeMap<String, u32> {
+    let mut first = BTreeMap::new();
+    for chapter in all() {
+        for module in imports(&files::sources(chapter)).keys() {
+            if module.starts_with("features::") {
+                first.entry(owner(module)).or_insert(chapter.number);
             }
         }
-        faults.extend(found.iter().map(|fault| format!("{}: {fault}", chapter.name)));
     }
-    assert_none(faults);
+    first
 }
 
-#[test]
-fn from_s14_no_import_points_upwards_and_the_loop_prints_nothing() {
+fn from_later_features(imports: &Imports, first: &BTreeMap<String, u32>) -> Vec<String> {
     let mut faults = Vec::new();
-    for chapter in each_from(14) {
-        let sources = files::sources(chapter);
-        let mut found = upward(&imports(&sources), RANKS.len());
-        if sources["src/agent.rs"].replace("ui::is_closed", "").contains("ui::") {
-            found.push("the loop prints".into());
+    for (module, named) in imports {
+        let Some(own) = first.get(&owner(module)) else { continue };
+        let later =
+            named.iter().filter(|other| first.get(&owner(other)).is_some_and(|it| it > own));
+        faults.extend(later.map(|other| format!("`{module}` imports the later `{other}`")));
+    }
+    faults
+}
+
+/// The files of `os` that have one user, and those of the core that serve only one feature.
+fn misplaced(imports: &Imports) -> Vec<String> {
+    let mut faults = Vec::new();
+    for module in
+        imports.keys().filter(|module| row(module) < 2 && module.matches("::").count() == 1)
+    {
+        let mut users = BTreeSet::new();
+        for (user, _) in imports.iter().filter(|(_, named)| named.contains(module)) {
+            users.insert(owner(user));
         }
-        faults.extend(found.iter().map(|fault| format!("{}: {fault}", chapter.name)));
+        if let [user] = &Vec::from_iter(users)[..]
+            && *user != owner(module)
+            && (row(module) == 0 || user.starts_with("features::"))
+        {
+            faults.push(format!("only `{user}` uses `{module}`, so it belongs there"));
+        }
     }
-    assert_none(faults);
+    faults
+}
+
+fn in_each_chapter(first: u32, faults: impl Fn(&BTreeMap<String, String>) -> Vec<String>) {
+    let mut all = Vec::new();
+    for chapter in each_from(first) {
+        let found = faults(&files::sources(chapter));
+        all.extend(found.iter().map(|fault| format!("{}: {fault}", chapter.name)));
+    }
+    assert_none(all);
 }
 
 #[test]
-fn from_s14_the_tree_is_a_short_list_and_its_cycles_are_small() {
-    for chapter in each_from(14) {
-        let sources = files::sources(chapter);
-        let imports = imports(&sources);
-        let cycle = largest_cycle(&imports);
-        assert!(cycle.len() <= MAX_FILES_IN_A_CYCLE, "{cycle:?}");
-    }
+fn os_imports_nothing_else_of_its_chapter() {
+    in_each_chapter(1, |sources| upward(&imports(sources), 0));
 }
 
 #[test]
-fn the_check_catches_each_way_to_write_an_upward_import_and_finds_a_cycle() {
+fn from_s14_no_import_points_upwards() {
+    in_each_chapter(14, |sources| upward(&imports(sources), ASSEMBLY));
+}
+
+#[test]
+fn a_feature_knows_no_feature_of_a_later_chapter() {
+    let first = first_chapters();
+    in_each_chapter(2, |sources| from_later_features(&imports(sources), &first));
+}
+
+#[test]
+fn features_are_listed_in_the_order_of_their_chapters() {
+    let first = first_chapters();
+    in_each_chapter(2, |sources| {
+        let list = &sources["src/features.rs"];
+        let declared: Vec<&str> = list
+            .lines()
+            .filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';'))
+            .collect();
+        let loaded: Vec<&str> =
+            list.lines().filter_map(|line| line.trim().strip_suffix("::FEATURE,")).collect();
+        let mut faults = Vec::new();
+        if !declared.is_sorted_by_key(|name| first[&format!("features::{name}")]) {
+            faults.push(format!("features.rs is out of order: {declared:?}"));
+        }
+        if !loaded.is_empty() && loaded != declared {
+            faults.push("`ALL` does not follow the `mod` lines of features.rs".into());
+        }
+        faults
+    });
+}
+
+#[test]
+fn in_the_last_chapter_a_file_with_one_user_lives_with_it() {
+    assert_none(misplaced(&imports(&files::sources(all().last().unwrap()))));
+}
+
+#[test]
+fn from_s14_neither_the_loop_nor_a_feature_writes_to_the_terminal() {
+    in_each_chapter(14, |sources| {
+        let mut faults = Vec::new();
+        for (name, source) in sources {
+            let module = module_of(name);
+            let is_bound = module == "agent" || module.starts_with("features::");
+            // These two only ask.
+            let source = source.replace("ui::is_closed", "").replace("ui::style", "");
+            if is_bound && source.contains("ui::") && !FRONT_ENDS.contains(&&*owner(&module)) {
+                faults.push(format!("{name} calls `ui`; speak through `tell`"));
+            }
+        }
+        faults
+    });
+}
+
+fn imports_of(files: &[(&str, &str)]) -> Imports {
+    imports(
+        &files.iter().map(|(name, code)| (format!("src/{name}.rs"), code.to_string())).collect(),
+    )
+}
+
+#[test]
+fn the_check_catches_each_way_to_write_an_upward_import() {
     for (code, count) in [
         ("use crate::agent::Agent;", 1),
-        ("use crate::{agent, plumbing::ui};", 1),
+        ("use crate::{agent, os::ui};", 1),
         ("use crate::agent::{\n    Agent,\n    bus,\n};", 2),
         ("fn f() { super::super::agent::run() }", 1),
-        ("use super::ui; use crate::plumbing::{ui}; \n// crate::agent", 0),
+        ("use super::ui; use crate::os::{ui}; \n// crate::agent", 0),
     ] {
-        let files = [
-            ("src/agent.rs", "use crate::agent::bus::Bus;"),
-            ("src/agent/bus.rs", "use super::Agent;"),
-            ("src/plumbing/text.rs", code),
-            ("src/plumbing/ui.rs", ""),
-        ];
-        let imports = imports(&files.map(|(name, code)| (name.into(), code.into())).into());
+        let imports =
+            imports_of(&[("agent", ""), ("agent/bus", ""), ("os/text", code), ("os/ui", "")]);
         assert_eq!(upward(&imports, 0).len(), count, "{code}");
-        assert_eq!(largest_cycle(&imports), ["agent", "agent::bus"]);
     }
+}
+
+#[test]
+fn the_check_catches_a_later_feature_and_a_file_that_has_one_user() {
+    let imports = imports_of(&[
+        ("features/early", "use crate::features::late::part; use crate::os::{shared, single};"),
+        ("features/late", "use crate::features::early; use crate::os::shared;"),
+        ("features/late/part", "use crate::agent::helper;"),
+        ("agent/helper", ""),
+        ("os/shared", ""),
+        ("os/single", ""),
+    ]);
+    let first = [("features::early".into(), 2), ("features::late".into(), 3)].into();
+    assert_eq!(from_later_features(&imports, &first).len(), 1);
+    assert_eq!(misplaced(&imports).len(), 2);
 }

@@ -1,17 +1,14 @@
 //! Starts bubblewrap, and refuses where a command inside could get a program run outside.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::env;
-use std::fs::{self, File};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
+use std::{env, fs};
 
 use harness_llm::Cancel;
 
-use crate::os::sync::lock;
-use crate::os::{disk, git, walk};
+use crate::features::sandbox::placeholders::Placeholders;
+use crate::os::{disk, git};
 
 /// `bwrap` with these arguments. Only the program inside it gets our library settings.
 pub fn command(arguments: &str) -> Command {
@@ -137,46 +134,4 @@ pub fn check_git_version(folder: &Path) -> Result<(), String> {
         ));
     }
     Ok(())
-}
-
-/// Empty folders that were made to mount on. Removing one would unmount it in every sandbox,
-/// so each user holds a shared lock on it, and the last to leave removes it.
-#[derive(Default)]
-pub struct Placeholders(Mutex<BTreeMap<PathBuf, File>>);
-
-/// The mode bit that tells a placeholder from a folder that somebody else made.
-const STICKY: u32 = 0o1000;
-
-fn is_placeholder(path: &Path) -> bool {
-    let is_marked = fs::symlink_metadata(path)
-        .is_ok_and(|folder| folder.is_dir() && folder.mode() & STICKY != 0);
-    is_marked && walk::entries(path).is_empty()
-}
-
-impl Placeholders {
-    /// Makes `path` read-only inside. If there is none, a command cannot make it either.
-    pub fn protect(&self, bwrap: &mut Command, path: &Path) {
-        self.make(path);
-        bwrap.arg("--ro-bind").args([path, path]);
-    }
-
-    fn make(&self, path: &Path) {
-        let _ = fs::DirBuilder::new().mode(0o777 | STICKY).create(path);
-        if is_placeholder(path)
-            && let Ok(folder) = File::open(path)
-            && folder.lock_shared().is_ok()
-        {
-            lock(&self.0).insert(path.into(), folder);
-        }
-    }
-}
-
-impl Drop for Placeholders {
-    fn drop(&mut self) {
-        for (path, folder) in lock(&self.0).iter().rev() {
-            if folder.unlock().is_ok() && folder.try_lock().is_ok() {
-                let _ = fs::remove_dir(path);
-            }
-        }
-    }
 }

@@ -1,4 +1,5 @@
-//! Saves the bytes and permissions of each file that `glob` sees, and reads only those that changed.
+//! Takes a snapshot of each file that `glob` sees: `git status` finds those that changed,
+//! `update-index` stores them, and `write-tree` and `commit-tree` give the whole one hash.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
@@ -48,7 +49,9 @@ impl SnapshotStore {
         let mut ignored: BTreeSet<&PathBuf> =
             named.iter().filter(|path| self.is_file(path)).collect();
         if !ignored.is_empty() {
-            paths.iter().for_each(|path| _ = ignored.remove(path));
+            for path in &paths {
+                ignored.remove(path);
+            }
         }
         paths.extend(ignored.into_iter().cloned());
 

@@ -10,5 +10,5 @@ mod churn;
 mod inverses;
 #[path = "inside/needs.rs"]
 mod needs;
-#[path = "inside/os.rs"]
-mod os;
+#[path = "inside/system.rs"]
+mod system;

@@ -71,7 +71,8 @@ pub fn check_none_required(top: &Path, files: &[PathBuf]) -> Result<(), String> 
 
 fn is_required(folder: &Path, filter: &str) -> bool {
     let query = ["config", "--type=bool", "--get", &format!("filter.{filter}.required")];
-    git::run(folder, &query, &Cancel::default()).is_ok_and(|output| output.text.trim() == "true")
+    git::run(folder, &query, &Cancel::default())
+        .is_ok_and(|output| output.text.trim().parse() == Ok(true))
 }
 
 /// The keys, as bytes: one that is not UTF-8 would otherwise go on running.

@@ -8,8 +8,8 @@ use chapter::*;
 mod churn;
 #[path = "inside/inverses.rs"]
 mod inverses;
-#[path = "inside/system.rs"]
-mod system;
+#[path = "inside/os.rs"]
+mod os;
 
 /// s19 has no declarations. There `churn` gives no plugin a need, and a service needs no notice.
 impl plugin::Plugin {

@@ -10,5 +10,5 @@ mod churn;
 mod inverses;
 #[path = "inside/needs.rs"]
 mod needs;
-#[path = "inside/system.rs"]
-mod system;
+#[path = "inside/os.rs"]
+mod os;

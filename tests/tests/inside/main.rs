@@ -15,6 +15,6 @@ mod listeners;
 mod members;
 mod mounted;
 mod needs;
+mod os;
 mod refusals;
-mod system;
 mod transitions;

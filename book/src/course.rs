@@ -66,9 +66,11 @@ pub fn read(path: &Path) -> Result<String> {
 /// Builds these chapters, and gives their programs in the same order.
 pub fn build(root: &Path, folders: &[String]) -> Result<Vec<PathBuf>> {
     let mut cargo = Command::new("cargo");
-    cargo.current_dir(root).args(["build", "--message-format=json-render-diagnostics"]);
+    // With `--workspace` this is the build that the tests ask for, so it is not done twice.
+    cargo.current_dir(root).args(["build", "--workspace"]);
+    cargo.arg("--message-format=json-render-diagnostics");
     for folder in folders {
-        cargo.args(["-p", package(folder)]);
+        cargo.args(["--bin", package(folder)]);
     }
     let mut programs: Vec<PathBuf> = Vec::new();
     for line in output_of(&mut cargo)?.lines() {

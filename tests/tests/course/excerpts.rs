@@ -12,6 +12,8 @@ fn faults(page: &Page) -> Vec<String> {
                 Ok(source) => format!("{name} {}", mismatch(&fence.lines.join("\n"), &source)?),
                 Err(error) => format!("{name}: {error}"),
             },
+            // `example_feature` builds these.
+            None if fence.marker.starts_with("add to ") => return None,
             None if ["rust", "rs"].contains(&&*fence.language) && fence.marker != "sketch" => {
                 "Rust needs `<!-- from FILE -->` or `<!-- sketch -->` before it".into()
             }

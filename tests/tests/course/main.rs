@@ -2,6 +2,7 @@
 
 mod demo_output;
 mod demos;
+mod example_feature;
 mod excerpts;
 mod exercises;
 mod files;

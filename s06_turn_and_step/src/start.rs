@@ -32,7 +32,7 @@ fn registry() -> Result<Registry, String> {
     let mut registry = Registry::default();
     bash::install(&mut registry)?;
     files::install_read(&mut registry)?;
-    files::install_edit(&mut registry)?;
+    files::install_write_and_edit(&mut registry)?;
     search::install(&mut registry)?;
     Ok(registry)
 }

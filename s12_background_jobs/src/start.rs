@@ -44,7 +44,7 @@ fn registry(root: &Path, window_bytes: usize, jobs: &Arc<Jobs>) -> Result<Regist
     let mut registry = Registry::default();
     bash::install(&mut registry)?;
     files::install_read(&mut registry)?;
-    files::install_edit(&mut registry)?;
+    files::install_write_and_edit(&mut registry)?;
     search::install(&mut registry)?;
     prompt::install(&mut registry, root)?;
     instructions::install(&mut registry, root, window_bytes)?;

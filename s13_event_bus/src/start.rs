@@ -56,7 +56,7 @@ fn registry(
     stuck::install(&mut registry)?;
     bash::install(&mut registry)?;
     files::install_read(&mut registry)?;
-    files::install_edit(&mut registry)?;
+    files::install_write_and_edit(&mut registry)?;
     search::install(&mut registry)?;
     prompt::install(&mut registry, root)?;
     instructions::install(&mut registry, root, window_bytes)?;

@@ -1,4 +1,4 @@
-//! A plugin: one feature behind a name.
+//! A plugin is a named setup that can be undone. A feature is a module that offers plugins.
 
 pub mod command;
 pub mod feature;

@@ -10,5 +10,10 @@ pub const FLAGS: &[Flag] = &[
     Flag::new("--max-steps N", "the most model calls in one turn (default: 50)"),
     Flag::new("--yolo", "never ask before a tool runs"),
     Flag::new("--plan", "look, but change nothing and run nothing").not_with(&["--yolo"]),
-    Flag::new("--allow RULE", "do not ask before this TOOL, or before a command that starts\nas in 'bash:PREFIX'; with env:NAME, let commands see that secret").repeatable(),
+    Flag::new(
+        "--allow RULE",
+        "do not ask before this TOOL, or before a command that starts\n\
+         as in 'bash:PREFIX'; with env:NAME, let commands see that secret",
+    )
+    .repeatable(),
 ];

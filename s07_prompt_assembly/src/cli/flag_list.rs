@@ -10,12 +10,31 @@ pub const FLAGS: &[Flag] = &[
     Flag::new("--max-steps N", "the most model calls in one turn (default: 50)"),
     Flag::new("--yolo", "never ask before a tool runs"),
     Flag::new("--plan", "look, but change nothing and run nothing").not_with(&["--yolo"]),
-    Flag::new("--allow RULE", "do not ask before this TOOL, or before a command that starts\nas in 'bash:PREFIX'; with env:NAME, let commands see that secret").repeatable(),
-    Flag::new("--transcript FILE", "write a new log here (default: in ~/.config/harness/sessions)").not_with(&["--demo"]),
+    Flag::new(
+        "--allow RULE",
+        "do not ask before this TOOL, or before a command that starts\n\
+         as in 'bash:PREFIX'; with env:NAME, let commands see that secret",
+    )
+    .repeatable(),
+    Flag::new("--transcript FILE", "write a new log here (default: in ~/.config/harness/sessions)")
+        .not_with(&["--demo"]),
     Flag::new("--resume FILE", "go on from this log").not_with(&["--demo", "--transcript"]),
-    Flag::new("--continue", "go on from the workspace's latest log").not_with(&["--demo", "--transcript", "--resume"]),
-    Flag::new("--replay FILE", "show a log, and exit").not_with(&[TASK, "--demo", "--transcript", "--resume", "--continue"]),
-    Flag::new("--request N", "with --replay: print the body of the Nth request instead").needing("--replay"),
-    Flag::new("--show-prompt", "print the system prompt, and exit").not_with(&[TASK, "--demo", "--replay"]),
-    Flag::new("--context-report", "say what fills the context: after the task, or at once").not_with(&["--demo", "--replay", "--show-prompt"]),
+    Flag::new("--continue", "go on from the workspace's latest log").not_with(&[
+        "--demo",
+        "--transcript",
+        "--resume",
+    ]),
+    Flag::new("--replay FILE", "show a log, and exit").not_with(&[
+        TASK,
+        "--demo",
+        "--transcript",
+        "--resume",
+        "--continue",
+    ]),
+    Flag::new("--request N", "with --replay: print the body of the Nth request instead")
+        .needing("--replay"),
+    Flag::new("--show-prompt", "print the system prompt, and exit")
+        .not_with(&[TASK, "--demo", "--replay"]),
+    Flag::new("--context-report", "say what fills the context: after the task, or at once")
+        .not_with(&["--demo", "--replay", "--show-prompt"]),
 ];

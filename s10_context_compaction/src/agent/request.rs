@@ -18,7 +18,7 @@ impl Agent {
         reminder::give(self, Source::SkillReminder, skills::reminder)?;
         let mut header = self.header();
         match latest::header(self.events()) {
-            // An equal header may still have its keys in another order, so use the log's.
+            // Use the log's copy. An equal one may have its keys in another order, and other bytes.
             Some(logged) if *logged == header => header = logged.clone(),
             _ => self.record(Event::RequestHeader(Box::new(header.clone())))?,
         }

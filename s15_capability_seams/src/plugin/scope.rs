@@ -23,6 +23,7 @@ pub struct Scope<'a> {
 }
 
 /// Runs a plugin's setup, and returns how to undo it.
+/// If the setup fails, nothing is undone, since the program then ends.
 pub(super) fn set_up(plugins: &Plugins, plugin: &Plugin) -> Result<UndoStack, String> {
     let mut scope =
         Scope { plugins, plugin, registry: &plugins.registry, undos: UndoStack::default() };
@@ -34,6 +35,11 @@ impl Scope<'_> {
     pub fn add_tool(&mut self, tool: Tool) -> Result<(), String> {
         let name = tool.spec.name.clone();
         self.keep(&format!("tool {name}"), self.registry.tools.add(0, &name, tool))
+    }
+
+    fn keep(&mut self, label: &str, registration: Result<Undo, String>) -> Result<(), String> {
+        self.undos.push(label, registration?);
+        Ok(())
     }
 
     pub fn add_section(
@@ -118,11 +124,6 @@ impl Scope<'_> {
     ) -> Result<(), String> {
         let undo = self.registry.bus.call.add(order, &self.plugin.name, Arc::new(middleware));
         self.keep("call middleware", undo)
-    }
-
-    fn keep(&mut self, label: &str, registration: Result<Undo, String>) -> Result<(), String> {
-        self.undos.push(label, registration?);
-        Ok(())
     }
 
     /// The lead's workspace.

@@ -16,7 +16,7 @@ impl Agent {
     pub(super) fn call_model(&mut self) -> Result<Reply, Error> {
         let mut header = self.header();
         match latest::header(self.events()) {
-            // An equal header may still have its keys in another order, so use the log's.
+            // Use the log's copy. An equal one may have its keys in another order, and other bytes.
             Some(logged) if *logged == header => header = logged.clone(),
             _ => self.record(Event::RequestHeader(Box::new(header.clone())))?,
         }

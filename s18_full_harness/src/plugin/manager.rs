@@ -39,6 +39,7 @@ impl Plugins {
         Ok(())
     }
 
+    /// Only a program that embeds the harness calls this, as the demo does.
     pub fn unload(&self, name: &str) -> Result<(), String> {
         let mut loaded = lock(&self.loaded);
         let Some(position) = loaded.iter().position(|entry| entry.plugin.name == name) else {

@@ -11,7 +11,7 @@ use crate::session::{envelope, journal};
 pub const VERSION: u64 = 1;
 
 pub fn encode(seq: usize, event: &Event) -> Vec<u8> {
-    // Mark the events that change the messages, so that no older program skips one.
+    // Mark an event that changes earlier messages, so that no older program skips it.
     let required = matches!(event, Event::RequestRefused {} | Event::CompactionSummary(_));
     envelope::encode(seq, event, required)
 }

@@ -21,7 +21,7 @@ pub const FEATURE: Feature = Feature::new().with_plugins(plugins);
 fn plugins(_: &Start) -> Result<Vec<Plugin>, Error> {
     Ok(vec![
         Plugin::new("read", install_read).needing("files"),
-        Plugin::new("edit", install_edit).needing("files"),
+        Plugin::new("edit", install_write_and_edit).needing("files"),
     ])
 }
 
@@ -35,7 +35,7 @@ pub fn install_read(scope: &mut Scope) -> Result<(), String> {
     scope.add_tool(Tool::new("read", description, schema, Access::Looks, read))
 }
 
-pub fn install_edit(scope: &mut Scope) -> Result<(), String> {
+pub fn install_write_and_edit(scope: &mut Scope) -> Result<(), String> {
     let description = "Creates a file and its folders, or replaces all of a file.";
     let schema = with_path().required("content", Schema::text("The whole file"));
     let tool = Tool::new("write", description, schema, Access::Changes, write);
@@ -75,45 +75,7 @@ fn load(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
     }
 }
 
-fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
-    let path = arguments.text("path");
-    let new = arguments.text("content").as_bytes();
-    let _lock = workspace.lock(path)?;
-    let old = before_write(workspace, arguments)?;
-    workspace.write(path, new)?;
-    workspace.mark_seen(path, new, None);
-    let mut text = format!("Wrote {} bytes to `{path}`.", new.len());
-    if !old.is_empty() {
-        text += &format!(" They replace all {} bytes that it held.", old.len());
-    }
-    Ok((text + &lost_text::warnings(&old, new)).into())
-}
-
-/// What a write would replace, unless it would destroy something that the model has not seen.
-fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>, String> {
-    let path = arguments.text("path");
-    let refuse = |why: &str| Err(format!("`{path}` was not written: {why}"));
-    let old = match workspace.read(path)? {
-        None if path.ends_with('/') => return refuse("it names a folder. Name a file in it."),
-        None if path.starts_with("~/") => return refuse("only a shell expands `~`. Leave it out."),
-        None => return Ok(Vec::new()),
-        Some(old) => old,
-    };
-    if workspace.changed_since_seen(path, &old) {
-        return refuse("it changed since you read it. Read it again.");
-    }
-    if str::from_utf8(&old).is_err() {
-        return refuse("it is not UTF-8, so you cannot see all of it. Use edit, or bash.");
-    }
-    if let Some(mark) = lost_text::added(&old, arguments.text("content").as_bytes()) {
-        return refuse(&format!("{mark} would replace the real text. Edit around it."));
-    }
-    if let Some(line) = workspace.unread(path) {
-        return refuse(&format!("you saw only part of it. Read from line {line}, or use edit."));
-    }
-    Ok(old)
-}
-
+/// The file may have changed since it was read. The edit is safe as long as its text matches once.
 fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.text("path");
     let _lock = workspace.lock(path)?;
@@ -164,6 +126,46 @@ fn only_match(file: &[u8], old_text: &str, new_text: &str) -> Result<Match, Stri
         let advice = advice.unwrap_or("Read the file, and copy the text exactly.".into());
         format!("old_text was not found. {advice}")
     })
+}
+
+fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
+    let path = arguments.text("path");
+    let new = arguments.text("content").as_bytes();
+    let _lock = workspace.lock(path)?;
+    let old = before_write(workspace, arguments)?;
+    workspace.write(path, new)?;
+    workspace.mark_seen(path, new, None);
+    let mut text = format!("Wrote {} bytes to `{path}`.", new.len());
+    if !old.is_empty() {
+        text += &format!(" They replace all {} bytes that it held.", old.len());
+    }
+    Ok((text + &lost_text::warnings(&old, new)).into())
+}
+
+/// What a write would replace. It is refused if the model's view of the file is stale or partial.
+/// A file that was never read has no such view, and may be replaced on purpose.
+fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>, String> {
+    let path = arguments.text("path");
+    let refuse = |why: &str| Err(format!("`{path}` was not written: {why}"));
+    let old = match workspace.read(path)? {
+        None if path.ends_with('/') => return refuse("it names a folder. Name a file in it."),
+        None if path.starts_with("~/") => return refuse("only a shell expands `~`. Leave it out."),
+        None => return Ok(Vec::new()),
+        Some(old) => old,
+    };
+    if workspace.changed_since_seen(path, &old) {
+        return refuse("it changed since you read it. Read it again.");
+    }
+    if str::from_utf8(&old).is_err() {
+        return refuse("it is not UTF-8, so you cannot see all of it. Use edit, or bash.");
+    }
+    if let Some(mark) = lost_text::added(&old, arguments.text("content").as_bytes()) {
+        return refuse(&format!("{mark} would replace the real text. Edit around it."));
+    }
+    if let Some(line) = workspace.unread(path) {
+        return refuse(&format!("you saw only part of it. Read from line {line}, or use edit."));
+    }
+    Ok(old)
 }
 
 fn preview_write(workspace: &Workspace, arguments: &Arguments) -> Result<String, String> {

@@ -1,4 +1,4 @@
-//! A feature says for itself what it adds to the program, so that no other file has to list it.
+//! A feature says for itself what it adds to the program. `features.rs` only has to name it.
 
 use std::path::PathBuf;
 

@@ -44,6 +44,11 @@ impl Scope<'_> {
         self.keep(&format!("tool {name}"), self.registry.tools.add(0, &name, tool))
     }
 
+    fn keep(&mut self, label: &str, registration: Result<Undo, String>) -> Result<(), String> {
+        self.undos.push(label, registration?);
+        Ok(())
+    }
+
     pub fn add_section(
         &mut self,
         order: u32,
@@ -143,11 +148,6 @@ impl Scope<'_> {
     /// For a change that is not a registration, such as a thread, a process or a file.
     pub fn on_unload(&mut self, label: &str, inverse: impl FnOnce() + Send + 'static) {
         self.undos.push(label, Undo::new(inverse));
-    }
-
-    fn keep(&mut self, label: &str, registration: Result<Undo, String>) -> Result<(), String> {
-        self.undos.push(label, registration?);
-        Ok(())
     }
 
     /// The lead's workspace.

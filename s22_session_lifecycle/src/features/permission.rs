@@ -27,9 +27,14 @@ use crate::tool::schema::Arguments;
 pub const FEATURE: Feature = Feature::new().with_flags(FLAGS);
 
 const FLAGS: &[Flag] = &[
-Flag::new("--yolo", "never ask before a tool runs"),
-Flag::new("--plan", "look, but change nothing and run nothing").not_with(&["--yolo"]),
-Flag::new("--allow RULE", "do not ask before this TOOL, or before a command that starts\nas in 'bash:PREFIX'; with env:NAME, let commands see that secret").repeatable(),
+    Flag::new("--yolo", "never ask before a tool runs"),
+    Flag::new("--plan", "look, but change nothing and run nothing").not_with(&["--yolo"]),
+    Flag::new(
+        "--allow RULE",
+        "do not ask before this TOOL, or before a command that starts\n\
+         as in 'bash:PREFIX'; with env:NAME, let commands see that secret",
+    )
+    .repeatable(),
 ];
 
 const STALE: &str = "Its files changed while the user was being asked. Read them again.";

@@ -19,7 +19,7 @@ impl Agent {
     pub(super) fn call_model(&mut self) -> Result<Reply, Error> {
         let mut header = Arc::new(self.header());
         match &self.session.cache().header {
-            // An equal header may still have its keys in another order, so use the log's.
+            // Use the log's copy. An equal one may have its keys in another order, and other bytes.
             Some(logged) if *logged == header => header = Arc::clone(logged),
             _ => self.record(Event::RequestHeader(Arc::clone(&header)))?,
         }

@@ -1,4 +1,5 @@
-//! Saves the workspace's files before a turn's first change and again at its end, so that it can be undone.
+//! Saves the workspace's files before a turn's first change and again at its end, so that it can be
+//! undone. Each save is a *snapshot*, which is one git commit. The pair is a *checkpoint*.
 
 pub mod blame;
 pub mod history;
@@ -76,6 +77,47 @@ pub struct SavedTurn {
     saved_late: BTreeSet<PathBuf>,
     /// A child cannot write to the lead's log, so its `checkpoint/file` events wait here.
     unlogged: Vec<Event>,
+}
+
+pub fn install(scope: &mut Scope, folder: &Path, confirm: Confirm) -> Result<(), String> {
+    let store = SnapshotStore::new(folder, scope.workspace().root());
+    let checkpoints = Arc::new(Checkpoints {
+        store,
+        root: scope.workspace().root().into(),
+        confirm,
+        state: Mutex::new(TurnState::OnlyLooked),
+        timeline: Mutex::new(Timeline::new()),
+    });
+
+    let shared = Arc::clone(&checkpoints);
+    scope.observe(order::TIMELINE, move |agent, activity| {
+        if let Activity::Logged(event) = activity
+            && agent.workspace().root() == shared.root
+        {
+            lock(&shared.timeline).note(event);
+        }
+    })?;
+    let shared = Arc::clone(&checkpoints);
+    scope.around_call(order::SAVE_BEFORE, move |agent, call, next| {
+        shared.before_change(agent, call, next)
+    })?;
+    let shared = Arc::clone(&checkpoints);
+    scope.around_turn(order::SAVE_AFTER, move |agent, next| shared.after_turn(agent, next))?;
+    scope.add_command(
+        "checkpoints",
+        "list the turns that changed files",
+        command::without_words(handler(&checkpoints, review::list)),
+    )?;
+    scope.add_command(
+        "diff",
+        "show what the last turn changed, or checkpoint N",
+        handler(&checkpoints, review::diff),
+    )?;
+    scope.add_command(
+        "rewind",
+        "undo the last changes to files, or all from checkpoint N",
+        handler(&checkpoints, rewind::run),
+    )
 }
 
 impl Checkpoints {
@@ -217,47 +259,6 @@ fn record(agent: &mut Agent, events: Vec<Event>) -> Result<(), String> {
         agent.record(event)?;
     }
     Ok(())
-}
-
-pub fn install(scope: &mut Scope, folder: &Path, confirm: Confirm) -> Result<(), String> {
-    let store = SnapshotStore::new(folder, scope.workspace().root());
-    let checkpoints = Arc::new(Checkpoints {
-        store,
-        root: scope.workspace().root().into(),
-        confirm,
-        state: Mutex::new(TurnState::OnlyLooked),
-        timeline: Mutex::new(Timeline::new()),
-    });
-
-    let shared = Arc::clone(&checkpoints);
-    scope.observe(order::TIMELINE, move |agent, activity| {
-        if let Activity::Logged(event) = activity
-            && agent.workspace().root() == shared.root
-        {
-            lock(&shared.timeline).note(event);
-        }
-    })?;
-    let shared = Arc::clone(&checkpoints);
-    scope.around_call(order::SAVE_BEFORE, move |agent, call, next| {
-        shared.before_change(agent, call, next)
-    })?;
-    let shared = Arc::clone(&checkpoints);
-    scope.around_turn(order::SAVE_AFTER, move |agent, next| shared.after_turn(agent, next))?;
-    scope.add_command(
-        "checkpoints",
-        "list the turns that changed files",
-        command::without_words(handler(&checkpoints, review::list)),
-    )?;
-    scope.add_command(
-        "diff",
-        "show what the last turn changed, or checkpoint N",
-        handler(&checkpoints, review::diff),
-    )?;
-    scope.add_command(
-        "rewind",
-        "undo the last changes to files, or all from checkpoint N",
-        handler(&checkpoints, rewind::run),
-    )
 }
 
 type Method = fn(&Checkpoints, &mut Agent, &str) -> Result<(), String>;

@@ -33,9 +33,15 @@ use crate::tool::schema::Arguments;
 pub const FEATURE: Feature = Feature::new().with_flags(FLAGS).with_keys(KEYS);
 
 const FLAGS: &[Flag] = &[
-Flag::new("--yolo", "never ask before a tool runs"),
-Flag::new("--plan", "look, but change nothing and run nothing").not_with(&["--yolo"]),
-Flag::new("--allow RULE", "do not ask before this TOOL, a command that starts as in\n'bash:PREFIX', or exactly 'bash=LINE'; with env:NAME, let\ncommands see that secret").repeatable(),
+    Flag::new("--yolo", "never ask before a tool runs"),
+    Flag::new("--plan", "look, but change nothing and run nothing").not_with(&["--yolo"]),
+    Flag::new(
+        "--allow RULE",
+        "do not ask before this TOOL, a command that starts as in\n\
+         'bash:PREFIX', or exactly 'bash=LINE'; with env:NAME, let\n\
+         commands see that secret",
+    )
+    .repeatable(),
 ];
 
 const KEYS: &[Key] = &[

@@ -1,4 +1,5 @@
 //! The Model Context Protocol. A server is a plugin, and what it offers are ordinary tools.
+//! The settings name it: `"mcpServers": {"docs": {"command": "docs-server"}}`.
 
 pub mod client;
 pub mod config;
@@ -62,7 +63,7 @@ struct Server {
     client: Mutex<Option<McpClient>>,
 }
 
-fn install(scope: &mut Scope, server: Arc<Server>) -> Result<(), String> {
+fn install_server(scope: &mut Scope, server: Arc<Server>) -> Result<(), String> {
     if scope.workspace().is_dry() {
         return Err("a dry run could not keep it from changing things".into());
     }

@@ -1,4 +1,8 @@
-//! The things that can happen in a session.
+//! The things that can happen in a session. The log holds one to a line:
+//!
+//! ```text
+//! {"seq":2,"time":1798318194752,"type":"user/message","data":{"source":"user","text":"Hi"}}
+//! ```
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -8,46 +8,6 @@ pub fn check(schema: &Value, value: &mut Value) -> Result<(), String> {
     check_at(schema, value, "")
 }
 
-/// A number is never made into text: `1.10` would become `1.1`.
-fn mend(schema: &Value, value: &mut Value) {
-    if let Some(text) = value.as_str()
-        && schema["type"].as_str().is_some_and(|kind| kind != "string")
-        && let Ok(unquoted) = serde_json::from_str(text)
-    {
-        *value = unquoted;
-    }
-    // To JSON Schema, 2.0 is an integer too.
-    if schema["type"] == "integer"
-        && let Some(number) = value.as_f64()
-        && value.is_f64()
-        && number == (number as i64) as f64
-    {
-        *value = json!(number as i64);
-    }
-    for item in value.as_array_mut().into_iter().flatten() {
-        mend(&schema["items"], item);
-    }
-    for (name, field) in value.as_object_mut().into_iter().flatten() {
-        mend(&schema["properties"][name], field);
-    }
-}
-
-/// An object's fields in one line, such as `path (string), limit (integer, optional)`.
-pub fn describe(schema: &Value) -> String {
-    let mut fields = Vec::new();
-    for (name, field) in schema["properties"].as_object().into_iter().flatten() {
-        let mut kind = field["type"].as_str().unwrap_or("any").to_string();
-        if field["items"]["properties"].is_object() {
-            kind += &format!(" of {{{}}}", describe(&field["items"]));
-        }
-        if !schema["required"].as_array().is_some_and(|names| names.contains(&json!(name))) {
-            kind += ", optional";
-        }
-        fields.push(format!("{name} ({kind})"));
-    }
-    if fields.is_empty() { "none".into() } else { fields.join(", ") }
-}
-
 /// `name` says where `value` is in the whole.
 fn check_at(schema: &Value, value: &Value, name: &str) -> Result<(), String> {
     // These change what the keywords below mean. Whoever wrote them must do the checking.
@@ -108,6 +68,46 @@ fn check_at(schema: &Value, value: &Value, name: &str) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// A number is never made into text: `1.10` would become `1.1`.
+fn mend(schema: &Value, value: &mut Value) {
+    if let Some(text) = value.as_str()
+        && schema["type"].as_str().is_some_and(|kind| kind != "string")
+        && let Ok(unquoted) = serde_json::from_str(text)
+    {
+        *value = unquoted;
+    }
+    // To JSON Schema, 2.0 is an integer too.
+    if schema["type"] == "integer"
+        && let Some(number) = value.as_f64()
+        && value.is_f64()
+        && number == (number as i64) as f64
+    {
+        *value = json!(number as i64);
+    }
+    for item in value.as_array_mut().into_iter().flatten() {
+        mend(&schema["items"], item);
+    }
+    for (name, field) in value.as_object_mut().into_iter().flatten() {
+        mend(&schema["properties"][name], field);
+    }
+}
+
+/// An object's fields in one line, such as `path (string), limit (integer, optional)`.
+pub fn describe(schema: &Value) -> String {
+    let mut fields = Vec::new();
+    for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+        let mut kind = field["type"].as_str().unwrap_or("any").to_string();
+        if field["items"]["properties"].is_object() {
+            kind += &format!(" of {{{}}}", describe(&field["items"]));
+        }
+        if !schema["required"].as_array().is_some_and(|names| names.contains(&json!(name))) {
+            kind += ", optional";
+        }
+        fields.push(format!("{name} ({kind})"));
+    }
+    if fields.is_empty() { "none".into() } else { fields.join(", ") }
 }
 
 /// Checks a schema itself: it may use only what `check` understands, and must use it rightly.

@@ -10,7 +10,7 @@ use crate::files;
 use crate::page::Page;
 
 /// A workspace with the tests' own dependencies, so that only the changed chapter is compiled.
-fn copy_of(chapter: &Chapter) -> PathBuf {
+fn copy_of(chapter: &'static Chapter) -> PathBuf {
     let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join("example");
     let _ = fs::remove_dir_all(&copy);
     let (from, to) = (root(), copy.display());
@@ -28,7 +28,7 @@ fn edit(path: &Path, old: &str, new: &str) {
     fs::write(path, text.replace(old, new)).unwrap();
 }
 
-fn build_with_the_example(chapter: &Chapter) -> PathBuf {
+fn build_with_the_example(chapter: &'static Chapter) -> PathBuf {
     let copy = copy_of(chapter);
     let folder = copy.join(chapter.folder.file_name().unwrap());
     let page = Page::read(&root().join("docs/contributing.md"));

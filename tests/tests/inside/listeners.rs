@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use tests::assert_has;
 
 use crate::agent::Agent;
-use crate::agent::bus::{self, Activity, Call, Next};
+use crate::agent::bus::{Activity, Call, Next};
 use crate::agent::harness::Harness;
 use crate::agent::turn_end::TurnEnd;
 use crate::features::bash;
@@ -226,9 +226,11 @@ fn a_failing_observer_stops_neither_the_turn_nor_the_observers_after_it() {
 fn middleware_nests_by_order_whoever_joined_first_and_an_undone_one_is_gone() {
     let mut rig = Rig::new(&["--yolo"], &[]);
     for (order, name) in [(60, "inner"), (40, "outer"), (50, "middle")] {
-        let wrap: bus::CallMiddleware =
-            Arc::new(move |agent, _, next| Ok(format!("{name}({})", next(agent)?.text).into()));
-        rig.load(name, move |scope| scope.around_call(order, wrap.clone()));
+        rig.load(name, move |scope| {
+            scope.around_call(order, move |agent, _, next| {
+                Ok(format!("{name}({})", next(agent)?.text).into())
+            })
+        });
     }
 
     assert_eq!(rig.result(), "outer(middle(inner([exit code 0])))");

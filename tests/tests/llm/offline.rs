@@ -19,7 +19,7 @@ fn chat(provider: &dyn Provider, system: &str, history: &[Message]) -> Result<Re
     Ok(reply)
 }
 
-fn stand_in() -> Box<dyn Provider> {
+fn offline() -> Box<dyn Provider> {
     choose(&variables(&[]), &variables(&[])).unwrap().provider()
 }
 
@@ -94,14 +94,14 @@ fn a_scripted_reply_can_be_cancelled_while_the_model_thinks() {
 }
 
 fn stand_in(history: &[Message]) -> Assistant {
-    chat(&*stand_in(), "", history).expect("the stand-in always answers").message
+    chat(&*offline(), "", history).expect("the stand-in always answers").message
 }
 
 #[test]
 fn the_stand_in_says_that_it_is_offline_and_what_it_was_sent() {
     let text = stand_in(&[user("one"), assistant("Hi.", &[]), user("two")]).text;
     assert!(["offline", "3 messages", "read, status"].iter().all(|part| text.contains(part)));
-    assert!(answer_of(&*stand_in()).unwrap().ends_with("1 message and no tools."));
+    assert!(answer_of(&*offline()).unwrap().ends_with("1 message and no tools."));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Notices when text that was altered for showing is about to be saved as if it were the original.
+//! Notices when a notice of ours, such as "bytes left out", is about to be saved in place of the real text.
 
 use std::collections::BTreeMap;
 

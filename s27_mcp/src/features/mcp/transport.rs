@@ -24,8 +24,8 @@ pub trait Transport: Send {
 pub enum Fault {
     /// The other side answered, with this JSON-RPC error.
     Refused(Value),
-    /// It has forgotten this connection, and so did nothing.
-    Forgotten,
+    /// An HTTP server has forgotten our session, and so did nothing.
+    SessionExpired,
     Broken(String),
 }
 
@@ -74,7 +74,7 @@ impl fmt::Display for Fault {
                 Some(message) => write!(formatter, "it refused: {message}"),
                 None => write!(formatter, "it refused: {error}"),
             },
-            Fault::Forgotten => write!(formatter, "it keeps forgetting its session"),
+            Fault::SessionExpired => write!(formatter, "it keeps forgetting its session"),
             Fault::Broken(why) => why.fmt(formatter),
         }
     }

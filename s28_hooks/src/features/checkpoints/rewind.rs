@@ -49,7 +49,7 @@ pub fn run(checkpoints: &Checkpoints, agent: &mut Agent, typed: &str) -> Result<
     let now = store.load(&hash).map_err(refuse)?;
     let mut saved_meanwhile = paths.clone();
     saved_meanwhile.retain(|path| !now.agrees_with(&seen, path));
-    keep(&mut plan, &saved_meanwhile, "have changed since you were asked");
+    leave_alone(&mut plan, &saved_meanwhile, "have changed since you were asked");
     tell_model(agent, &all[position].label, &plan.paths())?;
     let outcome = store.restore(&now, &plan.wanted);
     let (hash, _) = checkpoints.save(agent, &paths, &Cancel::default())?;
@@ -86,7 +86,7 @@ fn settle(checkpoints: &Checkpoints, agent: &Agent, plan: &mut Plan, now: &Snaps
         match ask(&format!("Undo the rest{deleting}?")) {
             Some(false) => plan.wanted.clear(),
             None if !plan.lost.is_empty() => {
-                keep(plan, &deletions, "may be all that is left of them")
+                leave_alone(plan, &deletions, "may be all that is left of them")
             }
             _ => {}
         }
@@ -102,14 +102,14 @@ fn settle(checkpoints: &Checkpoints, agent: &Agent, plan: &mut Plan, now: &Snaps
         doubtful.retain(|path| {
             answer == Some(false) || (answer.is_none() && now.files.contains_key(path))
         });
-        keep(plan, &doubtful, "may hold changes of yours");
+        leave_alone(plan, &doubtful, "may hold changes of yours");
     }
     if agent.cancel().is_cancelled() {
         plan.wanted.clear();
     }
 }
 
-fn keep(plan: &mut Plan, paths: &BTreeSet<PathBuf>, why: &str) {
+fn leave_alone(plan: &mut Plan, paths: &BTreeSet<PathBuf>, why: &str) {
     if !paths.is_empty() {
         tell::warn(&format!("left as they are, since they {why}: {}", review::names(paths)));
         plan.wanted.retain(|path, _| !paths.contains(path));

@@ -1,4 +1,10 @@
 //! The three things that a harness says in MCP: hello, list your tools, and call this one.
+//!
+//! ```text
+//! -> initialize {protocolVersion}     <- {protocolVersion}     -> notifications/initialized
+//! -> tools/list {}                    <- {tools: [{name, description, inputSchema}]}
+//! -> tools/call {name, arguments}     <- {content: [{type: "text", text}], isError}
+//! ```
 
 use serde_json::{Value, json};
 
@@ -96,10 +102,11 @@ impl McpClient {
         }
         let outcome = self.connection.request(method, params.clone(), wait);
         match &outcome {
-            Err(Fault::Forgotten) => {
+            Err(Fault::SessionExpired) => {
                 self.shake_hands(wait)?;
                 self.connection.request(method, params, wait)
             }
+            // It refused a revision that it says it knows. The protocol has us send it once more.
             Err(Fault::Refused(error)) if asks_for_our_revision(error) => {
                 self.connection.request(method, params, wait)
             }

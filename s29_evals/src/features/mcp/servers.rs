@@ -33,8 +33,9 @@ pub fn plugins(entries: &BTreeMap<String, ServerEntry>) -> Vec<Plugin> {
     plugins
 }
 
+/// No profile loads it. `install` does, so that a server that fails is only a warning.
 fn plugin_for(server: &Arc<Server>) -> Plugin {
-    Plugin::with(&server.prefix, Arc::clone(server), mcp::install)
+    Plugin::with(&server.prefix, Arc::clone(server), mcp::install_server)
         .loaded_if(false)
         .needing("mcp")
         .needing("secrets")

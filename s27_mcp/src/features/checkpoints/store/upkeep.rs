@@ -47,7 +47,7 @@ impl SnapshotStore {
     }
 
     /// Git prunes what no reference names. This one is called `TIME.BYTES`, for `tidy` to read.
-    pub fn keep(&self, hash: &str, added_bytes: u64) -> Result<(), String> {
+    pub fn pin(&self, hash: &str, added_bytes: u64) -> Result<(), String> {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let reference = self.repository.join(format!("refs/snapshots/{now:020}.{added_bytes}"));
         let draft = self.repository.join("reference");

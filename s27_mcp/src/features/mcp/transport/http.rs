@@ -53,7 +53,7 @@ impl Http {
 
     fn refusal(&self, status: u16, response: &mut Exchange, wait: &Wait) -> Fault {
         let remedy = match status {
-            404 if self.session.is_some() => return Fault::Forgotten,
+            404 if self.session.is_some() => return Fault::SessionExpired,
             401 | 403 => return Fault::Broken(format!("HTTP {status}; put its key in `headers`")),
             300..=399 => "; redirects are not followed, so put the final address in `url`",
             404 | 405 => "; check its `url`",

@@ -1,4 +1,4 @@
-//! One HTTP exchange that can be cancelled, with the proxies and certificates that a model's server gets.
+//! One HTTP exchange that can be cancelled, whose body is read whole or as server-sent events.
 
 use std::collections::VecDeque;
 use std::mem;

@@ -1,4 +1,5 @@
-//! Puts files back one whole file at a time, never through a link, and never over anything that is not saved.
+//! Puts files back one whole file at a time, never through a link, and never over anything that is
+//! not saved. `git checkout` promises none of that, so we fetch the bytes and write them ourselves.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;

@@ -62,7 +62,8 @@ impl SnapshotStore {
         )?;
         let message = json!(notes).to_string();
         let hash = self.hash_from(&["commit-tree", &tree?], message.as_bytes(), cancel)?;
-        self.keep(&hash, update.added_bytes)?;
+        // Give the commit a reference, or git would prune it.
+        self.pin(&hash, update.added_bytes)?;
         Ok((hash, notes.left_out))
     }
 
@@ -77,6 +78,7 @@ impl SnapshotStore {
         veto: Veto,
     ) -> Result<Update<'a>, String> {
         let lines = status.split(|byte| *byte == 0).filter_map(|line| line.split_at_checked(3));
+        // Git says `A  ` of a file that is in the index, and is the same on the disk.
         let mut is_unchanged: HashMap<&OsStr, bool> =
             lines.map(|(state, path)| (OsStr::from_bytes(path), state == b"A  ")).collect();
         let mut update = Update::default();

@@ -1,6 +1,7 @@
 //! How requests for a model are written.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 /// The efforts that the vendors' libraries name. No one model takes them all.
 pub(crate) const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -13,6 +14,9 @@ pub struct Encoding {
     revision: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     effort: Option<String>,
+    /// An object that is merged into each body.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    body: Value,
 }
 
 fn is_first(revision: &u32) -> bool {
@@ -20,8 +24,8 @@ fn is_first(revision: &u32) -> bool {
 }
 
 impl Encoding {
-    pub(crate) fn latest(effort: Option<String>) -> Encoding {
-        Encoding { revision: 1, effort }
+    pub(crate) fn latest(effort: Option<String>, body: Value) -> Encoding {
+        Encoding { revision: 2, effort, body }
     }
 
     /// How hard the model is asked to think. `None` leaves that to the server.
@@ -38,5 +42,28 @@ impl Encoding {
     /// Whether reasoning that names a call goes on naming it, however long the call's id.
     pub(crate) fn ties_calls_to_reasoning(&self) -> bool {
         self.revision >= 1
+    }
+
+    /// Whether a body has what Claude, Kimi and OpenRouter each need by default.
+    pub(crate) fn suits_the_vendor(&self) -> bool {
+        self.revision >= 2
+    }
+
+    /// A body's fields, with the person's own over them.
+    pub(crate) fn merged(&self, mut fields: Value) -> Value {
+        merge(&mut fields, &self.body);
+        fields
+    }
+}
+
+/// An object is merged field by field, `null` removes a field, and any other value replaces it.
+fn merge(target: &mut Value, patch: &Value) {
+    let (Some(fields), Some(changes)) = (target.as_object_mut(), patch.as_object()) else { return };
+    for (name, change) in changes {
+        match fields.get_mut(name) {
+            _ if change.is_null() => drop(fields.shift_remove(name)),
+            Some(field) if field.is_object() && change.is_object() => merge(field, change),
+            _ => drop(fields.insert(name.clone(), change.clone())),
+        }
     }
 }

@@ -26,18 +26,32 @@ pub struct Error {
     pub(crate) transient: bool,
     pub(crate) retry_after: Option<Duration>,
     pub(crate) refused: bool,
+    pub(crate) unexplained: bool,
 }
 
 impl Error {
     pub fn new(kind: ErrorKind, cause: impl Into<String>, remedy: impl Into<String>) -> Error {
         let (cause, remedy) = (cause.into(), remedy.into());
-        Error { kind, cause, remedy, transient: false, retry_after: None, refused: false }
+        Error {
+            kind,
+            cause,
+            remedy,
+            transient: false,
+            retry_after: None,
+            refused: false,
+            unexplained: false,
+        }
     }
 
     /// Whether the provider declined because of what the conversation says. It will go on
     /// declining while that is sent.
     pub fn is_refusal(&self) -> bool {
         self.refused
+    }
+
+    /// Whether the server faulted the request in words that we do not know. It may have been too long.
+    pub fn is_unexplained(&self) -> bool {
+        self.unexplained
     }
 
     pub(crate) fn refusal(cause: String) -> Error {

@@ -21,6 +21,7 @@ use crate::{
 const MAX_ERROR_BYTES: usize = 64 * 1024;
 /// How long a finished stream gets to end its body, so that its connection can be kept.
 const LINGER: Duration = Duration::from_millis(100);
+const UNTRUSTED: &str = "trust the certificate with SSL_CERT_FILE, or check the URL";
 
 /// No `Debug`: it holds the key.
 #[derive(Clone)]
@@ -38,6 +39,8 @@ pub struct Server {
     /// How long it may say nothing.
     pub silence: Duration,
     pub proxy: Option<Proxy>,
+    /// Whether `SSL_CERT_FILE` is set.
+    pub has_own_roots: bool,
     pub config: Config,
 }
 
@@ -130,7 +133,9 @@ impl Http {
             error.cause = error.cause.replace(secret, "[header]");
         }
         error.cause = format!("{}: {}", endpoint.public_url, error.cause);
-        if error.remedy.ends_with("the key") {
+        if error.remedy == UNTRUSTED && self.server.has_own_roots {
+            error.remedy = "add the certificate's issuer to the file in SSL_CERT_FILE".into();
+        } else if error.remedy.ends_with("the key") {
             error.remedy += &format!(" in {key_name}");
         } else if error.remedy.ends_with("the URL") {
             error.remedy += &format!(" in {url_name}");
@@ -235,8 +240,7 @@ fn failure(error: ureq::Error, proxy: Option<&Proxy>) -> Error {
         Some(proxy) => Error { kind: ErrorKind::CutStream, transient: true, ..proxy.blame(&cause) },
         None => Error::cut(&cause),
     };
-    let untrusted =
-        || Error::settings(&cause, "trust the certificate with SSL_CERT_FILE, or check the URL");
+    let untrusted = || Error::settings(&cause, tls_remedy(&cause));
     match &error {
         Timeout(ureq::Timeout::Resolve | ureq::Timeout::Connect) => delayed(),
         Timeout(_) => Error {
@@ -250,5 +254,20 @@ fn failure(error: ureq::Error, proxy: Option<&Proxy>) -> Error {
         Io(error) if error.kind() == InvalidData => untrusted(),
         Tls(_) | Rustls(_) => untrusted(),
         _ => Error::cut(format!("the stream ended early ({cause})")),
+    }
+}
+
+fn tls_remedy(cause: &str) -> &'static str {
+    let cause = cause.to_lowercase();
+    if cause.contains("causedasendentity") {
+        "the server's certificate is marked as a CA; make it with basicConstraints=CA:FALSE"
+    } else if cause.contains("invalidcontenttype") {
+        "the server does not speak TLS, so write http:// in the URL"
+    } else if cause.contains("expired") {
+        "renew the server's certificate, or check this machine's clock"
+    } else if cause.contains("not valid for name") {
+        "write a name that the certificate has in the URL"
+    } else {
+        UNTRUSTED
     }
 }

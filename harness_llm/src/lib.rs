@@ -24,6 +24,7 @@ mod sources;
 pub mod sse;
 mod stand_in;
 pub mod transport;
+mod vendors;
 
 use std::time::Duration;
 
@@ -70,6 +71,8 @@ pub enum Progress<'a> {
     Text(&'a str),
     /// The next piece of its reasoning, if the server shows that.
     Reasoning(&'a str),
+    /// The model is writing calls, whose arguments have this size so far.
+    Call { bytes: usize },
     /// An attempt failed and its pieces are void. The same bytes go out again after `wait`.
     Retry { error: &'a Error, wait: Duration },
 }

@@ -23,8 +23,13 @@ impl Message {
     /// Claude's reasoning is signed together with all that came before it. Call this
     /// on every kept message after changing the prompt, the tools or the history.
     pub fn drop_signed_reasoning(&mut self) {
-        if let Message::Assistant(assistant) = self {
-            assistant.reasoning.take_if(|reasoning| reasoning.signed);
+        if let Message::Assistant(assistant) = self
+            && let Some(mut reasoning) = assistant.reasoning.take_if(|reasoning| reasoning.signed)
+            && !reasoning.unsigned.is_null()
+        {
+            reasoning.data = reasoning.unsigned.take();
+            reasoning.signed = false;
+            assistant.reasoning = Some(reasoning);
         }
     }
 }
@@ -81,6 +86,9 @@ pub struct Reasoning {
     /// Whether the server would refuse it once anything before it has changed.
     pub signed: bool,
     pub data: Value,
+    /// What is left of `data` once its signed part has to go, if anything is.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub unsigned: Value,
 }
 
 /// As JSON it is the same whichever protocol brought it, streamed or not.

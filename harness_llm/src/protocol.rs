@@ -31,6 +31,8 @@ trait Assembler {
     fn state(&self) -> State;
     /// The reasoning so far that a person could read. It only ever grows.
     fn readable_reasoning(&self) -> &str;
+    /// The size of the calls' arguments so far.
+    fn call_bytes(&self) -> usize;
     fn reply(&mut self, model: &Model) -> Reply;
 }
 
@@ -116,7 +118,9 @@ impl Decoder {
             return Err(Error::cut("the stream ended early"));
         }
         let mut reply = self.assembler.reply(&self.model);
-        if reply.message.is_empty() && reply.stop == Stop::Finished {
+        // Claude may end its turn with no words after a result, and would do so again if asked again.
+        if reply.message.is_empty() && reply.stop == Stop::Finished && !self.model.is_named_claude()
+        {
             return Err(Error::server("the model's reply was empty"));
         }
         tidy_calls(&mut reply);
@@ -134,7 +138,11 @@ impl Decoder {
         if self.has_ended() {
             return Ok(());
         }
+        let call_bytes = self.assembler.call_bytes();
         let text = self.assembler.event(&parse(data)?)?;
+        if self.assembler.call_bytes() > call_bytes {
+            watch(Progress::Call { bytes: self.assembler.call_bytes() });
+        }
         self.show_more_reasoning(watch);
         if !text.is_empty() {
             self.shown_text = true;
@@ -166,6 +174,7 @@ fn parse(data: &str) -> Result<Value, Error> {
     };
     let places = [&json["error"], &json[0]["error"], &json["x_groq"]["error"]];
     let has_error = places.iter().any(|error| error.is_object() || !text(error).is_empty());
+    let has_error = has_error || count(&json["base_resp"]["status_code"]) != 0;
     if has_error || json["type"] == "error" || json["object"] == "error" {
         return Err(Error::reported(200, data));
     }
@@ -189,7 +198,7 @@ fn tidy_calls(reply: &mut Reply) {
 }
 
 fn reasoning(data: Value, signed: bool) -> Option<Box<Reasoning>> {
-    Some(Box::new(Reasoning { origin: String::new(), signed, data }))
+    Some(Box::new(Reasoning { origin: String::new(), signed, data, unsigned: Value::Null }))
 }
 
 /// `details` is what the server said about why, in the one protocol that has a place for it.

@@ -1,146 +1,155 @@
-//! Sorts the errors that servers report. They share few codes, so this goes by their words too.
+//! Sorts an error that a server reports: wait, compact, stop, or go on without the refused message.
 
 use serde_json::Value;
 
 use crate::error::one_line;
+use crate::vendors::{Signs, TABLE, Trouble};
 use crate::{Error, ErrorKind, retry};
-
-const OUT_OF_CREDIT: &[&str] = &[
-    "insufficient_quota",
-    "insufficient balance",
-    "insufficient credits",
-    "credit balance",
-    "credit_balance",
-    "billing_error",
-    "billing_required",
-    "billing_not_active",
-    "usage_not_included",
-];
-
-/// Caps that last for hours or until someone raises them. `PerDay` is in the id of Google's.
-const CAP_REACHED: &[&str] = &[
-    "spend_limit",
-    "spend limit",
-    "spending limit",
-    "spending cap",
-    "usage_limit",
-    "usage limit",
-    "billing_hard_limit",
-    "perday",
-];
-
-const RATE_LIMITED: &[&str] = &["rate_limit", "rate limit", "too many requests", "throttling"];
-
-/// Not every server answers a bad key with 401.
-const BAD_KEY: &[&str] =
-    &["authentication_error", "api key not valid", "incorrect api key", "invalid_api_key"];
-
-/// A filter has judged what the conversation says.
-const REFUSED: &[&str] = &[
-    "\"content_filter\"",
-    "policy_violation",
-    "bio_policy",
-    "cyber_policy",
-    "usage policy",
-    "data_inspection_failed",
-    "content exists risk",
-    "input was flagged",
-];
 
 /// The starts of codes that fault the request, where there is no status to say so.
 const BAD_REQUEST: &[&str] = &["invalid_request", "\"invalid_", "\"unsupported_", "data_residency"];
 
-const OVERFLOW: &[&str] = &[
-    "context_length_exceeded",
-    "context_window_exceeded",
-    "context window",
-    "context length",
-    "context size",
-    "context limit",
-    "exceed_context_size",
-    "exceed the configured limit",
-    "prompt is too long",
-    "prompt too long",
-    "prompt exceeds max length",
-    "prompt token count",
-    "input is too long",
-    "input token count",
-    "range of input length",
-    "maximum allowed input length",
-    "reduce the length of the messages",
-    "maximum prompt length",
-    "exceeded model token limit",
-    "token limit exceeded",
-    "too many tokens",
-    "request_too_large",
-];
+struct Report {
+    status: u64,
+    /// In lower case, as is `body`.
+    code: String,
+    body: String,
+}
 
 impl Error {
     /// Sorts an error that a server reported, by HTTP status or inside a 200.
     pub(crate) fn reported(http_status: u16, body: &str) -> Error {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
+        // Written out again, Chinese words are no longer hidden behind `\u` escapes.
+        let plain = if json.is_null() { body.into() } else { json.to_string() };
         let json = json.get(0).unwrap_or(&json);
         let cause = format!("HTTP {http_status}: {}", one_line(&explanation(json, body)));
-        let lower = body.to_lowercase();
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-        let status = match (http_status, json["error"]["code"].as_u64()) {
-            (200, Some(code @ 400..600)) => code,
-            (200 | 400, _) if says(BAD_KEY) => 401,
-            (200, _) if says(&["permission_error"]) => 403,
-            (200, _) if says(&["unexpected endpoint", "not_found"]) => 404,
-            (200, _) if says(BAD_REQUEST) => 400,
-            _ => u64::from(http_status),
-        };
-        if matches!(status, 200 | 400 | 403 | 422 | 451) && says(REFUSED) {
-            return Error::refusal(cause);
+        let mut report =
+            Report { status: http_status.into(), code: code(json), body: plain.to_lowercase() };
+        if http_status == 200 {
+            report.status = report.status_meant();
         }
-        let (kind, transient, remedy) = sort(status, &says);
-        let retry_after = retry::wait_named_in(&lower);
-        Error { transient, retry_after, ..Error::new(kind, cause, remedy) }
+        let error = match report.trouble() {
+            Some(trouble) => report.known(trouble, cause),
+            None => report.unknown(cause),
+        };
+        Error { retry_after: retry::wait_named_in(&report.body), ..error }
     }
 }
 
-/// The kind of error, whether waiting may mend it, and the remedy.
-fn sort(status: u64, says: &dyn Fn(&[&str]) -> bool) -> (ErrorKind, bool, &'static str) {
-    match status {
-        400..=403 if says(&["anthropic-workspace-id"]) => {
-            (ErrorKind::Settings, false, "put `anthropic-workspace-id: YOUR-ID` in LLM_HEADERS")
+impl Report {
+    fn says(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.body.contains(phrase))
+    }
+
+    /// For an error inside a 200: the status that it would have had by itself.
+    fn status_meant(&self) -> u64 {
+        match self.code.parse() {
+            Ok(status @ 400..600) => status,
+            _ if self.says(&["permission_error"]) => 403,
+            _ if self.says(&["unexpected endpoint", "not_found"]) => 404,
+            _ if self.says(BAD_REQUEST) => 400,
+            _ => 200,
         }
-        401 => (ErrorKind::Authentication, false, "check the key"),
-        _ if status == 402 || says(OUT_OF_CREDIT) => {
-            (ErrorKind::Authentication, false, "add credit to the account, or change the key")
+    }
+
+    fn trouble(&self) -> Option<Trouble> {
+        let has_code = |row: &&Signs| row.codes.contains(&self.code.as_str());
+        // Any error page may mention a policy, but only these statuses judge what was said.
+        let may_refuse = matches!(self.status, 200 | 400 | 403 | 422 | 451);
+        let has_other_sign = |row: &&Signs| {
+            (row.trouble != Trouble::Refused || may_refuse)
+                && (row.statuses.contains(&self.status) || self.says(row.words))
+        };
+        let row = TABLE.iter().find(has_code).or(TABLE.iter().find(has_other_sign))?;
+        Some(row.trouble)
+    }
+
+    fn known(&self, trouble: Trouble, cause: String) -> Error {
+        let (kind, remedy) = match trouble {
+            Trouble::Refused => return Error::refusal(cause),
+            Trouble::NoWorkspace => {
+                (ErrorKind::Settings, "put `anthropic-workspace-id: YOUR-ID` in LLM_HEADERS")
+            }
+            Trouble::BadKey => (ErrorKind::Authentication, "check the key"),
+            Trouble::NoCredit => {
+                (ErrorKind::Authentication, "add credit to the account, or change the key")
+            }
+            Trouble::Cap => {
+                (ErrorKind::RateLimit, "raise the account's cap, or wait until it resets")
+            }
+            Trouble::Rate => (ErrorKind::RateLimit, "wait, or raise the account's limit"),
+            // The room asked for the reply counts against the window too.
+            Trouble::Overflow if self.says(&["max_tokens", "max_completion_tokens"]) => {
+                (ErrorKind::Overflow, "lower LLM_MAX_TOKENS, or start a new conversation")
+            }
+            Trouble::Overflow => {
+                (ErrorKind::Overflow, "the conversation is too long; start a new one")
+            }
+        };
+        // A 413 says that this one request is over the limit, which no wait can mend.
+        let transient = trouble == Trouble::Rate && self.status != 413;
+        Error { transient, ..Error::new(kind, cause, remedy) }
+    }
+
+    /// The remedy names a setting only if the server's words point to it.
+    fn unknown(&self, cause: String) -> Error {
+        let faulty = |remedy| Error::new(ErrorKind::Server, &cause, remedy);
+        match self.status {
+            404 if self.says(&["model"]) => Error::settings(&cause, "check LLM_MODEL and the URL"),
+            300..=399 | 404 | 405 => Error::settings(&cause, "check the URL"),
+            // A 501 says that the server cannot do this at all.
+            200 | 408 | 409 | 500 | 502.. => Error::server(&cause),
+            _ if self.says(&["effort", "output_config", "encrypted content is not supported"]) => {
+                faulty("check that LLM_EFFORT suits this model and LLM_PROVIDER")
+            }
+            _ if self.says(&["header", "x-opencode-session"]) => {
+                faulty("add or correct that header in LLM_HEADERS")
+            }
+            _ if self.says(&["max_tokens", "max_completion_tokens", "max_output_tokens"]) => {
+                faulty("set LLM_MAX_TOKENS to a cap that this model takes")
+            }
+            _ if self.says(&["model"])
+                && self.says(&[
+                    "exist",
+                    "found",
+                    "unknown model",
+                    "invalid model",
+                    "valid model",
+                ]) =>
+            {
+                faulty("check LLM_MODEL")
+            }
+            status => Error {
+                unexplained: status == 400,
+                ..faulty(
+                    "check that the server speaks LLM_PROVIDER's protocol; LLM_BODY can add or remove a field",
+                )
+            },
         }
-        _ if says(CAP_REACHED) => {
-            (ErrorKind::RateLimit, false, "raise the account's cap, or wait until it resets")
-        }
-        403 => (ErrorKind::Authentication, false, "check the key"),
-        // Before the overflow phrases: a cap on tokens a minute can read like one.
-        _ if status == 429 || says(RATE_LIMITED) => {
-            (ErrorKind::RateLimit, status != 413, "wait, or raise the account's limit")
-        }
-        // The room asked for the reply counts against the window too.
-        _ if says(OVERFLOW) && says(&["max_tokens", "max_completion_tokens"]) => {
-            (ErrorKind::Overflow, false, "lower LLM_MAX_TOKENS, or start a new conversation")
-        }
-        _ if status == 413 || says(OVERFLOW) => {
-            (ErrorKind::Overflow, false, "the conversation is too long; start a new one")
-        }
-        400 | 422 if says(&["effort", "output_config", "encrypted content is not supported"]) => {
-            (ErrorKind::Server, false, "check that LLM_EFFORT suits this model and LLM_PROVIDER")
-        }
-        400 if says(&["header", "x-opencode-session"]) => {
-            (ErrorKind::Server, false, "add or correct that header in LLM_HEADERS")
-        }
-        300..=399 | 404 | 405 => (ErrorKind::Settings, false, "check LLM_MODEL and the URL"),
-        // A 501 says that the server cannot do this at all.
-        200 | 408 | 409 | 500 | 502.. => (ErrorKind::Server, true, "try again later"),
-        _ => (ErrorKind::Server, false, "check LLM_MODEL, LLM_PROVIDER and LLM_MAX_TOKENS"),
+    }
+}
+
+fn code(json: &Value) -> String {
+    if let Some(number) = json["base_resp"]["status_code"].as_u64().filter(|number| *number != 0) {
+        return format!("base_resp {number}");
+    }
+    match json["error"].get("code").unwrap_or(&json["code"]) {
+        Value::String(code) => code.to_lowercase(),
+        other => other.to_string(),
     }
 }
 
 /// The sentence in an error body, wherever this server keeps it.
 fn explanation(json: &Value, body: &str) -> String {
-    let places = ["/error/metadata/raw", "/error/message", "/error", "/message", "/detail"];
+    let places = [
+        "/error/metadata/raw",
+        "/error/message",
+        "/error",
+        "/message",
+        "/detail",
+        "/base_resp/status_msg",
+    ];
     let found = places.iter().find_map(|place| json.pointer(place)?.as_str());
     found.unwrap_or(if body.trim().is_empty() { "(no explanation)" } else { body }).to_string()
 }

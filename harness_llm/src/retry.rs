@@ -4,21 +4,28 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use ureq::http::HeaderMap;
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 const MAX_RETRIES: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// The waits for a limit that names none add up to over a minute, which is how long most last.
+const RATE_WAITS_S: [u64; 7] = [1, 2, 4, 8, 16, 32, 32];
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
 /// How long to wait after this many retries, or `None` to give up.
 pub fn wait(error: &Error, retries: u32) -> Option<Duration> {
-    if !error.transient || retries >= MAX_RETRIES {
-        return None;
-    }
     // Up to a quarter shorter, so that clients which failed together do not return together.
     let jitter = 1.0 - f64::from(now().subsec_micros() % 250) / 1000.0;
-    let backoff = (FIRST_WAIT * 2u32.pow(retries)).mul_f64(jitter);
-    Some(error.retry_after.unwrap_or(backoff)).filter(|wait| *wait <= LONGEST_WAIT)
+    match error.retry_after {
+        _ if !error.transient => None,
+        None if error.kind == ErrorKind::RateLimit => {
+            let seconds = RATE_WAITS_S.get(retries as usize)?;
+            Some(Duration::from_secs(*seconds).mul_f64(jitter))
+        }
+        _ if retries >= MAX_RETRIES => None,
+        None => Some((FIRST_WAIT * 2u32.pow(retries)).mul_f64(jitter)),
+        Some(wait) => Some(wait).filter(|wait| *wait <= LONGEST_WAIT),
+    }
 }
 
 /// Says why an error that waiting could mend is final, if the wait is the reason.

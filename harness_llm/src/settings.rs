@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ureq::http::HeaderMap;
 
 use crate::encoding::EFFORTS;
@@ -18,7 +19,7 @@ pub const SECRET_NAMES: [&str; 5] =
     [LLM.key, OPENCODE.key, OPENAI.key, ANTHROPIC.key, headers::SETTING];
 
 /// The variables that decide where a request goes, and what it is taken to cost.
-pub const ROUTE_NAMES: [&str; 11] = [
+pub const ROUTE_NAMES: [&str; 12] = [
     LLM.url,
     OPENCODE.url,
     OPENAI.url,
@@ -30,6 +31,7 @@ pub const ROUTE_NAMES: [&str; 11] = [
     headers::SETTING,
     "LLM_PROVIDER",
     "LLM_PRICES",
+    "LLM_BODY",
 ];
 
 /// A key and the base URL that goes with it. Families never mix.
@@ -106,11 +108,11 @@ impl Settings {
         let file = if names_server { &BTreeMap::new() } else { file };
         let all = Variables(vec![(ENVIRONMENT, environment), (DOTENV, file), (FALLBACK, fallback)]);
         let (warnings, prices) = (Vec::new(), all.prices()?);
-        let encoding = Encoding::latest(all.effort()?);
+        let encoding = Encoding::latest(all.effort()?, all.body()?);
         let headers = headers::parse(all.get(headers::SETTING).unwrap_or_default())?;
         let Some(family) = all.family()? else {
             let summary =
-                "the offline stand-in (.env.example shows how to use a real model)".into();
+                "the offline stand-in (for a real model, set LLM_BASE_URL and LLM_MODEL)".into();
             return Ok(Settings { summary, warnings, prices, encoding, server: None });
         };
         if let Ok(Some(exported)) = all.only(&[ENVIRONMENT]).family()
@@ -244,6 +246,7 @@ impl<'a> Variables<'a> {
         Ok(Server {
             model: Model { protocol, base_url, name: name.into(), stream, max_tokens, encoding },
             config: transport::config(&endpoint, proxy.as_ref(), silence, roots)?,
+            has_own_roots: roots.is_some(),
             silence,
             wants_session: family == OPENCODE || endpoint.public_base.contains("opencode"),
             headers,
@@ -298,6 +301,21 @@ impl<'a> Variables<'a> {
                 Err(invalid("LLM_EFFORT", &format!("one of {}", EFFORTS.join(", "))))
             }
             effort => Ok(effort),
+        }
+    }
+
+    fn body(&self) -> Result<Value, Error> {
+        let Some(text) = self.get("LLM_BODY") else { return Ok(Value::Null) };
+        let body: Value = serde_json::from_str(text).unwrap_or_default();
+        if !body.is_object() {
+            return Err(invalid("LLM_BODY", r#"a JSON object, as in '{"temperature": 0}'"#));
+        }
+        let ours = ["model", "stream", "system", "instructions", "tools", "messages", "input"];
+        match ours.into_iter().find(|name| body.get(name).is_some()) {
+            Some(name) => {
+                Err(Error::settings(format!("LLM_BODY may not set `{name}`"), "remove that field"))
+            }
+            None => Ok(body),
         }
     }
 

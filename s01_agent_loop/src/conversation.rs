@@ -21,9 +21,7 @@ pub fn run(agent: &mut Agent, task: Option<&str>) -> Result<Status, Error> {
         match input {
             Input::Command(name) if name == "exit" => break,
             Input::Command(name) if name == "help" => ui::line(COMMANDS),
-            Input::Command(name) => {
-                ui::warn(&format!("there is no command /{name}; /help lists them"))
-            }
+            Input::Command(name) => ui::warn(&input::no_such_command(&name)),
             // A failed turn does not end the conversation.
             Input::Message(text) => error::report_unless_fatal(answer(agent, &text))?,
         }

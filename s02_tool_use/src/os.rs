@@ -2,6 +2,7 @@
 
 pub mod capture;
 pub mod error;
+pub mod lookalike;
 pub mod process;
 pub mod text;
 pub mod ui;

@@ -1,6 +1,7 @@
 //! The folder that the agent works in. Tools reach the machine only through it.
 
 pub mod files;
+pub mod near_path;
 pub mod script;
 pub mod search;
 

@@ -5,6 +5,7 @@ pub mod disk;
 pub mod error;
 pub mod fingerprint;
 pub mod git;
+pub mod lookalike;
 pub mod process;
 pub mod scratch;
 pub mod signals;

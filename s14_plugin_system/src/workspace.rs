@@ -2,6 +2,7 @@
 
 pub mod boundary;
 pub mod files;
+pub mod near_path;
 pub mod script;
 pub mod search;
 

@@ -3,6 +3,7 @@
 pub mod boundary;
 pub mod files;
 pub mod local;
+pub mod near_path;
 pub mod script;
 pub mod seams;
 pub mod search;

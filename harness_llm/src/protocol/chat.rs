@@ -60,10 +60,17 @@ pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> serde_json
     if let Some(effort) = model.encoding.effort() {
         body["reasoning_effort"] = effort.into();
     }
+    // OpenRouter caches a request to Claude only if it is asked to.
+    if model.encoding.suits_the_vendor()
+        && model.is_named_claude()
+        && model.base_url.contains("openrouter.ai")
+    {
+        body["cache_control"] = json!({ "type": "ephemeral" });
+    }
     let tools = tools.iter().map(|function| WireTool { r#type: "function", function }).collect();
     let system = (!system.is_empty()).then(|| json!({ "role": "system", "content": system }));
     let history = json!({ "messages": Vec::from_iter(system) });
-    serde_json::to_string(&Body { fields: body, tools, history })
+    serde_json::to_string(&Body { fields: model.encoding.merged(body), tools, history })
 }
 
 pub fn encode(model: &Model, history: &[Entry]) -> serde_json::Result<String> {
@@ -94,8 +101,7 @@ fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {
         Entry::Assistant { text, calls, reasoning } => {
             let kept = reasoning.unwrap_or(&Value::Null);
             let mut reasoning = kept["fields"].as_object().cloned().unwrap_or_default();
-            // DeepSeek demands the field even when it is empty; other servers refuse it.
-            if model.name.starts_with("deepseek-") && !model.base_url.contains("groq.com") {
+            if demands_reasoning(model, calls) {
                 reasoning.entry("reasoning_content").or_insert("".into());
             }
             if model.encoding.ties_calls_to_reasoning()
@@ -113,6 +119,14 @@ fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {
             WireMessage { role: "assistant", content, tool_calls, tool_call_id: None, reasoning }
         }
     }
+}
+
+/// DeepSeek demands the field even when it is empty, and so does Kimi beside a call. Other servers refuse it.
+fn demands_reasoning(model: &Model, calls: &[Call]) -> bool {
+    let is_kimi =
+        model.encoding.suits_the_vendor() && model.name.to_lowercase().starts_with("kimi");
+    let demands = model.name.starts_with("deepseek-") || (is_kimi && !calls.is_empty());
+    demands && !model.base_url.contains("groq.com")
 }
 
 /// OpenRouter finds the call that a signature belongs to by its id.
@@ -185,6 +199,10 @@ impl Assembler for Partial {
 
     fn readable_reasoning(&self) -> &str {
         &self.readable_reasoning
+    }
+
+    fn call_bytes(&self) -> usize {
+        self.calls.iter().map(|partial| partial.call.arguments.len()).sum()
     }
 
     fn reply(&mut self, model: &Model) -> Reply {
@@ -311,7 +329,9 @@ fn read_usage(usage: &Value) -> Option<Usage> {
     let cached = count(&usage["prompt_tokens_details"]["cached_tokens"]);
     Some(Usage {
         input: usage["prompt_tokens"].as_u64()?,
-        cached: cached.max(count(&usage["prompt_cache_hit_tokens"])),
+        cached: cached
+            .max(count(&usage["prompt_cache_hit_tokens"]))
+            .max(count(&usage["cached_tokens"])),
         output: count(&usage["completion_tokens"]),
         reasoning: count(&usage["completion_tokens_details"]["reasoning_tokens"]),
     })

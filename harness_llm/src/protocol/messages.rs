@@ -11,14 +11,13 @@ use super::history::{Call, Entry};
 use super::{Assembler, State, append, arguments, count, list, reasoning, stop, text};
 use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
 
-/// The protocol requires a cap, and thinking counts against it.
-const DEFAULT_MAX_TOKENS: u32 = 16_384;
-
 #[derive(Serialize)]
 struct WireTool<'a> {
     name: &'a str,
     description: &'a str,
     input_schema: &'a Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    eager_input_streaming: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -57,18 +56,28 @@ fn cached(block: Block) -> Block {
 }
 
 pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> serde_json::Result<String> {
-    let max_tokens = model.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
+    let max_tokens = model.max_tokens.unwrap_or(default_cap(model));
     let mut body = json!({ "model": model.name, "stream": model.stream, "max_tokens": max_tokens });
     match model.encoding.effort() {
         Some("none") => body["thinking"] = json!({ "type": "disabled" }),
-        Some(effort) => body["output_config"] = json!({ "effort": effort }),
+        Some(effort) => {
+            body["output_config"] = json!({ "effort": effort });
+            // Unless it is asked to, Claude shows none of its thinking. 4.5 does not know the request.
+            if is_claude(model) && !model.name.contains("4-5") && !model.name.contains("4.5") {
+                body["thinking"] = json!({ "type": "adaptive", "display": "summarized" });
+            }
+        }
         None => {}
     }
     if !system.trim().is_empty() {
         body["system"] = json!([cached(Block::Text { text: system })]);
     }
-    let tools = tools.iter().map(describe).collect();
-    serde_json::to_string(&Body { fields: body, tools, history: json!({ "messages": [] }) })
+    let tools = tools.iter().map(|tool| describe(model, tool)).collect();
+    serde_json::to_string(&Body {
+        fields: model.encoding.merged(body),
+        tools,
+        history: json!({ "messages": [] }),
+    })
 }
 
 /// `is_end` says that the request ends with these entries, so the cache's marker belongs here.
@@ -97,8 +106,28 @@ pub fn encode(history: &[Entry], is_end: bool) -> serde_json::Result<String> {
     serde_json::to_string(&messages)
 }
 
-fn describe(tool: &ToolSpec) -> WireTool<'_> {
-    WireTool { name: &tool.name, description: &tool.description, input_schema: &tool.parameters }
+fn is_claude(model: &Model) -> bool {
+    model.encoding.suits_the_vendor() && model.is_named_claude()
+}
+
+/// The protocol requires a cap, and thinking counts against it.
+fn default_cap(model: &Model) -> u32 {
+    match model.encoding.effort() {
+        Some("xhigh" | "max") if is_claude(model) => 64_000,
+        Some("high") if is_claude(model) => 32_000,
+        _ => 16_384,
+    }
+}
+
+fn describe<'a>(model: &Model, tool: &'a ToolSpec) -> WireTool<'a> {
+    // Held back until it is whole, a long call would pass for a silent server.
+    let may_be_long = is_claude(model) && model.max_tokens.unwrap_or(default_cap(model)) > 16_384;
+    WireTool {
+        name: &tool.name,
+        description: &tool.description,
+        input_schema: &tool.parameters,
+        eager_input_streaming: (may_be_long && model.stream).then_some(true),
+    }
 }
 
 /// Thinking must return in its place among the other blocks. `layout` is the
@@ -188,6 +217,10 @@ impl Assembler for Partial {
 
     fn readable_reasoning(&self) -> &str {
         &self.readable_reasoning
+    }
+
+    fn call_bytes(&self) -> usize {
+        self.blocks.values().map(|block| text(&block["partial_json"]).len()).sum()
     }
 
     fn reply(&mut self, model: &Model) -> Reply {

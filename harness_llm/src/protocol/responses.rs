@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::encoder::Body;
 use super::history::{Call, Entry, flagged};
 use super::{Assembler, State, arguments, count, list, reasoning, stop, text};
-use crate::{Error, Model, Reply, Stop, ToolCall, ToolSpec, Usage};
+use crate::{Error, Model, Reasoning, Reply, Stop, ToolCall, ToolSpec, Usage};
 
 #[derive(Serialize)]
 struct WireTool<'a> {
@@ -56,7 +56,11 @@ pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> serde_json
         body["max_output_tokens"] = max_tokens.into();
     }
     let tools = tools.iter().map(describe).collect();
-    serde_json::to_string(&Body { fields: body, tools, history: json!({ "input": [] }) })
+    serde_json::to_string(&Body {
+        fields: model.encoding.merged(body),
+        tools,
+        history: json!({ "input": [] }),
+    })
 }
 
 pub fn encode(history: &[Entry]) -> serde_json::Result<String> {
@@ -103,6 +107,7 @@ fn call_item<'a>(call: &'a Call, id: Option<&'a str>) -> Item<'a> {
 pub struct Partial {
     items: Vec<Value>,
     readable_reasoning: String,
+    call_bytes: usize,
     usage: Option<Usage>,
     stop: Option<Stop>,
 }
@@ -119,6 +124,9 @@ impl Assembler for Partial {
             }
             "response.reasoning_summary_part.added" if !self.readable_reasoning.is_empty() => {
                 self.readable_reasoning.push_str("\n\n");
+            }
+            "response.function_call_arguments.delta" => {
+                self.call_bytes += text(&event["delta"]).len()
             }
             "response.output_item.done" => self.items.push(event["item"].clone()),
             "response.completed" | "response.incomplete" => self.whole(&event["response"])?,
@@ -159,6 +167,10 @@ impl Assembler for Partial {
         &self.readable_reasoning
     }
 
+    fn call_bytes(&self) -> usize {
+        self.call_bytes
+    }
+
     fn reply(&mut self, model: &Model) -> Reply {
         let stop = self.stop.unwrap_or_default();
         let mut reply = Reply { stop, usage: self.usage, ..Default::default() };
@@ -196,7 +208,11 @@ impl Assembler for Partial {
         }
         if layout.iter().any(|item| item["type"] == "reasoning" || item["phase"].is_string()) {
             let signed = model.may_be_claude() && layout.iter().any(is_encrypted);
-            reply.message.reasoning = reasoning(layout.into(), signed);
+            let has_phase = layout.iter().any(|item| item["phase"].is_string());
+            let unsigned =
+                if signed && has_phase { without_reasoning(&layout) } else { Value::Null };
+            reply.message.reasoning = reasoning(layout.into(), signed)
+                .map(|kept| Box::new(Reasoning { unsigned, ..*kept }));
         }
         reply
     }
@@ -217,6 +233,16 @@ impl Partial {
             }
         }
     }
+}
+
+/// The ids go too, since the server refuses an id whose reasoning is gone.
+fn without_reasoning(layout: &[Value]) -> Value {
+    let mut items = layout.to_vec();
+    items.retain(|item| item["type"] != "reasoning");
+    for fields in items.iter_mut().filter_map(Value::as_object_mut) {
+        fields.shift_remove("id");
+    }
+    items.into()
 }
 
 fn is_encrypted(item: &Value) -> bool {

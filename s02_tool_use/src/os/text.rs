@@ -54,3 +54,18 @@ pub fn escape(text: &str) -> String {
     }
     safe
 }
+
+/// Takes out the codes that set a colour, or clear the rest of a line in one.
+pub fn without_colour(text: &str) -> String {
+    let mut pieces = text.split("\x1b[");
+    let mut plain = pieces.next().unwrap_or_default().to_string();
+    for piece in pieces {
+        let after_numbers =
+            piece.trim_start_matches(|c: char| c.is_ascii_digit() || ";:".contains(c));
+        match after_numbers.strip_prefix(['m', 'K']) {
+            Some(rest) => plain += rest,
+            None => plain += &format!("\x1b[{piece}"),
+        }
+    }
+    plain
+}

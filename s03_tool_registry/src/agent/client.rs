@@ -43,7 +43,7 @@ impl Client {
         }
         let reply = self.provider.chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
-            Progress::Reasoning(_) => {}
+            Progress::Reasoning(_) | Progress::Call { .. } => {}
             Progress::Retry { error, wait } => {
                 ui::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
             }

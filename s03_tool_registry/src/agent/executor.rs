@@ -52,10 +52,13 @@ impl Agent {
         if !input::is_terminal() {
             return Err("Denied. Nobody can be asked. The user can pass --yolo.".into());
         }
-        ui::prompt(&format!("Allow {tool} {}? [y/N] ", text::escape(&arguments.to_string())));
-        match input::read_line().unwrap_or_default().trim().to_lowercase().as_str() {
-            "y" | "yes" => Ok(()),
-            _ => Err("Denied. The user said no. Ask what they want.".into()),
+        loop {
+            ui::prompt(&format!("Allow {tool} {}? [y/N] ", text::escape(&arguments.to_string())));
+            match input::read_line().unwrap_or_default().trim().to_lowercase().as_str() {
+                "y" | "yes" => return Ok(()),
+                answer if !answer.is_ascii() => ui::warn("answer y or n, in plain letters"),
+                _ => return Err("Denied. The user said no. Ask what they want.".into()),
+            }
         }
     }
 

@@ -3,6 +3,8 @@
 
 use std::io::{self, Write};
 
+use crate::os::text;
+
 const EACH_END: usize = 64 * 1024;
 
 #[derive(Default)]
@@ -14,7 +16,7 @@ pub struct Capture {
 impl Capture {
     /// Decodes all the bytes at once, since a character may have come in two pieces.
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.kept).into_owned()
+        text::without_colour(&String::from_utf8_lossy(&self.kept))
     }
 
     /// How many bytes from the middle were not kept.

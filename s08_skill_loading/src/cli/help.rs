@@ -15,10 +15,11 @@ Without one, each line of input is a turn, and /help lists the commands.
 );
 
 const VARIABLES: &str = "
-Settings, from the environment or from .env (docs/models.md has them all):
+Settings, from the environment or from .env:
   LLM_BASE_URL, LLM_MODEL  the server and the model; LLM_API_KEY is its key
   LLM_HEADERS              more request headers, as `Name: value`, one a line
   LLM_EFFORT               how hard the model should reason, such as low or high
+  LLM_BODY                 a JSON object to merge into each request
 ";
 
 pub fn render(flags: &[Flag]) -> String {

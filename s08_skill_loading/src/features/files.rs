@@ -32,7 +32,8 @@ pub fn install_write_and_edit(registry: &mut Registry) -> Result<(), String> {
     let description = "Replaces one piece of a file, and keeps the rest.";
     let schema = with_path()
         .required("old_text", Schema::text("Text that occurs exactly once, without line numbers"))
-        .required("new_text", Schema::text("What takes its place"));
+        .required("new_text", Schema::text("What takes its place"))
+        .optional("replace_all", Schema::boolean("Change every occurrence"));
     let tool = Tool::new("edit", description, schema, Access::Changes, edit);
     registry.add_tool(tool.previewed_by(preview_edit))
 }
@@ -55,10 +56,10 @@ fn read(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
 
 fn load(workspace: &Workspace, path: &str) -> Result<Vec<u8>, String> {
     match workspace.read(path)? {
-        None => Err(format!("`{path}` does not exist. Find files with glob.")),
-        Some(bytes) if bytes.contains(&0) => {
-            Err(format!("`{path}` is binary, or not UTF-8. Use bash."))
-        }
+        None => Err(format!("`{path}` does not exist. {}", workspace.advice_on_missing(path))),
+        Some(bytes) if bytes.contains(&0) => Err(format!(
+            "`{path}` is binary, or not UTF-8. Use bash; `iconv -f UTF-16` may convert it."
+        )),
         Some(bytes) => Ok(bytes),
     }
 }
@@ -84,14 +85,14 @@ fn edit(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
 fn edited(file: &[u8], arguments: &Arguments) -> Result<Vec<u8>, String> {
     let old_text = arguments.text("old_text");
     let new_text = arguments.text("new_text");
-    match only_match(file, old_text, new_text) {
-        Ok(place) => Ok(splice::replace(file, &place, old_text, new_text)),
+    match places(file, old_text, new_text, arguments.is_true("replace_all")) {
+        Ok(places) => Ok(splice::replace(file, &places, old_text, new_text)),
         Err(why) => Err(format!("`{}` was not edited: {why}", arguments.text("path"))),
     }
 }
 
-/// An edit must match exactly once. A guess between two places could change the wrong one.
-fn only_match(file: &[u8], old_text: &str, new_text: &str) -> Result<Match, String> {
+/// An edit must match exactly once, unless it asks for `all`. A guess between two places could change the wrong one.
+fn places(file: &[u8], old_text: &str, new_text: &str, all: bool) -> Result<Vec<Match>, String> {
     if old_text.is_empty() {
         return Err("old_text is empty. To add text, replace a line with itself and more.".into());
     }
@@ -101,19 +102,15 @@ fn only_match(file: &[u8], old_text: &str, new_text: &str) -> Result<Match, Stri
     if str::from_utf8(file).is_err() && !(old_text.is_ascii() && new_text.is_ascii()) {
         return Err("it is not UTF-8, so only ASCII can be edited. Use bash for the rest.".into());
     }
-    let mut places = splice::find(file, old_text);
-    if places.len() > 1 {
-        let lines: Vec<String> = places.iter().map(|place| place.line.to_string()).collect();
-        let lines = lines.join(", ");
-        return Err(format!(
-            "old_text matches more than once (lines {lines}). Include a neighbouring line."
-        ));
+    let places = splice::find(file, old_text);
+    match places.len() {
+        0 => Err(format!("old_text was not found. {}", near_miss::advice(file, old_text))),
+        splice::MAX_MATCHES => {
+            Err("old_text matches more than once: at least 10,000 times. Use bash.".into())
+        }
+        2.. if !all => Err(near_miss::ambiguity(&places)),
+        _ => Ok(places),
     }
-    places.pop().ok_or_else(|| {
-        let advice = near_miss::explain(file, old_text);
-        let advice = advice.unwrap_or("Read the file, and copy the text exactly.".into());
-        format!("old_text was not found. {advice}")
-    })
 }
 
 fn write(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
@@ -138,7 +135,7 @@ fn before_write(workspace: &Workspace, arguments: &Arguments) -> Result<Vec<u8>,
     let old = match workspace.read(path)? {
         None if path.ends_with('/') => return refuse("it names a folder. Name a file in it."),
         None if path.starts_with("~/") => return refuse("only a shell expands `~`. Leave it out."),
-        None => return Ok(Vec::new()),
+        None => return workspace.check_no_twin_folder(path).map(|()| Vec::new()),
         Some(old) => old,
     };
     if workspace.changed_since_seen(path, &old) {

@@ -24,6 +24,10 @@ impl Schema {
         Schema(schema)
     }
 
+    pub fn boolean(description: &str) -> Schema {
+        Schema(json!({ "type": "boolean", "description": description }))
+    }
+
     pub fn one_of(choices: &[&str]) -> Schema {
         Schema(json!({ "type": "string", "enum": choices }))
     }
@@ -72,5 +76,9 @@ impl Arguments {
 
     pub fn integer(&self, name: &str) -> Option<u64> {
         self.0[name].as_u64()
+    }
+
+    pub fn is_true(&self, name: &str) -> bool {
+        self.0[name] == true
     }
 }

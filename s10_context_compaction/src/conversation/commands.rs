@@ -1,7 +1,7 @@
 //! The commands that the person can type, such as `/tree`.
 
 use crate::agent::Agent;
-use crate::conversation::tree;
+use crate::conversation::{input, tree};
 use crate::features::compaction;
 use crate::os::error::Error;
 use crate::os::ui;
@@ -21,7 +21,7 @@ pub fn run(agent: &mut Agent, name: &str, rest: &str) -> Result<(), Error> {
         "help" => ui::line(COMMANDS),
         "tree" => ui::line(&tree::draw(agent.events())),
         "usage" => ui::line(&usage::describe(agent.events())),
-        _ => ui::warn(&format!("there is no command /{name}; /help lists them")),
+        _ => ui::warn(&input::no_such_command(name)),
     }
     Ok(())
 }

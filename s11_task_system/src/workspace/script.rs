@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -32,11 +32,14 @@ impl Script {
         }
         let program = bash.get_program().display().to_string();
         process::run(bash, self.timeout, &self.cancel, sink)
-            .map_err(|error| explain(&program, error))
+            .map_err(|error| explain(&program, &self.folder, error))
     }
 }
 
-fn explain(program: &str, error: io::Error) -> String {
+fn explain(program: &str, folder: &Path, error: io::Error) -> String {
+    if !folder.is_dir() {
+        return format!("Not run: the workspace {} is gone. Tell the user.", folder.display());
+    }
     if error.kind() == io::ErrorKind::ArgumentListTooLong {
         return "Not run: the command is too long (Linux allows 128 KiB). Split it into several."
             .into();

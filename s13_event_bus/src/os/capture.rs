@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use crate::os::sync;
+use crate::os::{sync, text};
 
 const EACH_END: usize = 64 * 1024;
 
@@ -17,7 +17,7 @@ pub struct Capture {
 impl Capture {
     /// Decodes all the bytes at once, since a character may have come in two pieces.
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.kept).into_owned()
+        text::without_colour(&String::from_utf8_lossy(&self.kept))
     }
 
     /// How many bytes from the middle were not kept.

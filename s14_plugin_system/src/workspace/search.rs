@@ -1,5 +1,6 @@
 //! Lists and searches files, by asking git, which knows what is ignored.
 
+pub mod context;
 pub mod grep;
 pub mod listing;
 pub mod pattern;

@@ -1,7 +1,7 @@
 //! The commands that the person can type, such as `/tree`.
 
 use crate::agent::Agent;
-use crate::conversation::{tell, tree};
+use crate::conversation::{input, tell, tree};
 use crate::os::error::Error;
 use crate::plugin::command;
 use crate::plugin::scope::Scope;
@@ -31,6 +31,6 @@ pub fn run(agent: &mut Agent, name: &str, rest: &str) -> Result<(), Error> {
             return (command.run)(agent, rest);
         }
     }
-    tell::warn(&format!("there is no command /{name}; /help lists them"));
+    tell::warn(&input::no_such_command(name));
     Ok(())
 }

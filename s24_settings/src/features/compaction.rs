@@ -1,6 +1,7 @@
 //! When the window fills, a summary takes the place of the older steps in what
 //! the model sees. The log keeps everything.
 
+pub mod overflow;
 pub mod server_window;
 pub mod summariser;
 
@@ -63,7 +64,7 @@ fn within_window(agent: &mut Agent, call_model: Next<RequestResult>) -> RequestR
         }
     }
     let mut outcome = call_model(agent);
-    if outcome.as_ref().is_err_and(Error::is_overflow) {
+    if outcome.as_ref().is_err_and(|error| overflow::is_likely(agent, error)) {
         // One more try, with the least that can be sent. A loop here might never end.
         if make_room(agent, step_start(agent.events()), 100)? {
             outcome = call_model(agent);

@@ -1,11 +1,11 @@
-//! Reads standard input a line at a time, whatever its bytes, and tells a command from a message.
+//! Reads standard input a line at a time, and tells a command from a message.
 
 use std::fs;
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::os::unix::fs::FileTypeExt;
 
 use crate::os::error::Error;
-use crate::os::ui;
+use crate::os::{lookalike, ui};
 
 const MAX_LINE_BYTES: u64 = 8 << 20;
 const MAX_ATTACHED_BYTES: u64 = 1 << 20;
@@ -25,15 +25,23 @@ impl Input {
         if trimmed.is_empty() {
             return None;
         }
-        if let Some(command) = trimmed.strip_prefix('/') {
+        // A Chinese input method types one of the other two for the slash.
+        if let Some(command) = trimmed.strip_prefix(['/', '／', '、']) {
             let (name, rest) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
-            let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic());
+            let name = lookalike::narrow(name);
+            let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
             if is_name && !command.contains('\n') {
-                return Some(Input::Command(name.into(), rest.trim().into()));
+                return Some(Input::Command(name, rest.trim().into()));
             }
         }
         Some(Input::Message(line.into()))
     }
+}
+
+pub fn no_such_command(name: &str) -> String {
+    let remedy = "To send the line as a message, put a word before it";
+    format!("there is no command /{name}; /help lists them. {remedy}")
 }
 
 /// A paste of nothing but commands is those commands. Any other is one message, so that a line
@@ -115,11 +123,14 @@ pub fn read_line() -> Option<String> {
         if count == 0 {
             return None;
         }
-        if bytes.ends_with(b"\n") || (count as u64) < MAX_LINE_BYTES {
-            let line = String::from_utf8_lossy(&bytes);
+        if !bytes.ends_with(b"\n") && count as u64 == MAX_LINE_BYTES {
+            ui::warn("a line of over 8 MiB was not sent; send a shorter one");
+            stdin.skip_until(b'\n').ok()?;
+        } else if let Ok(line) = str::from_utf8(&bytes) {
             return Some(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into());
+        } else {
+            // Without that mode, a terminal's backspace erases only one byte of a character.
+            ui::warn("a line that is not UTF-8 was not sent; on a terminal, run `stty iutf8`");
         }
-        ui::warn("a line of over 8 MiB was not sent; send a shorter one");
-        stdin.skip_until(b'\n').ok()?;
     }
 }

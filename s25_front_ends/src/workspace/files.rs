@@ -9,7 +9,6 @@ use crate::session::event::Event;
 use crate::session::records::Seen;
 use crate::workspace::Workspace;
 use crate::workspace::boundary::Access;
-use crate::workspace::search::grep::Hit;
 use crate::workspace::search::listing::Found;
 use crate::workspace::search::pattern;
 
@@ -67,14 +66,18 @@ impl Workspace {
         Ok(Found { items: paths.into_iter().collect(), gaps })
     }
 
-    pub fn search(&self, pattern: &str, path: &str) -> Result<Found<String>, String> {
+    pub fn search(
+        &self,
+        pattern: &str,
+        path: &str,
+        context: usize,
+    ) -> Result<Found<String>, String> {
         let real = self.locate(path, Access::Looks)?;
         let mut found = self.file_system()?.search(&real, pattern, &self.cancel)?;
         found.items.retain(|hit| self.admit(&hit.path, Access::Looks).is_ok());
         self.secrets.look();
         found.items.iter_mut().for_each(|hit| hit.redact(&self.secrets));
-        let show = |hit: &Hit| format!("{}:{hit}", self.relative(&hit.path).display());
-        Ok(Found { items: found.items.iter().map(show).collect(), gaps: found.gaps })
+        Ok(Found { items: self.show_hits(&found.items, context), gaps: found.gaps })
     }
 
     /// Notes that the model knows this file to hold `bytes`, up to the line `unread`.

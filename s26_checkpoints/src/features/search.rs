@@ -1,5 +1,7 @@
 //! The `glob` and `grep` tools.
 
+use std::path::Path;
+
 use crate::os::error::Error;
 use crate::plugin::Plugin;
 use crate::plugin::feature::{Feature, Start};
@@ -27,18 +29,30 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
     let description = "Finds the lines that match a regular expression. Skips what git ignores.";
     let schema = Schema::object()
         .required("pattern", Schema::text("A Perl regular expression"))
-        .optional("path", Schema::text("A file or folder; default: the whole workspace"));
+        .optional("path", Schema::text("A file or folder; default: the whole workspace"))
+        .optional("context", Schema::integer("Lines to show around each match", 0, 20));
     scope.add_tool(Tool::new("grep", description, schema, Access::Looks, grep))
 }
 
 fn glob(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
-    let found = workspace.list(arguments.text("pattern"))?;
-    Ok(report(found, "No file matches. To look in every folder, start with **/").into())
+    let pattern = arguments.text("pattern");
+    let found = workspace.list(pattern)?;
+    let mut if_empty = "No file matches.".to_string();
+    if let Some(near) = Path::new(pattern).ancestors().find_map(|path| workspace.near_path(path)) {
+        if_empty += &format!(" There is `{near}`. Copy its name exactly.");
+    } else if !pattern.starts_with("**/") {
+        if_empty += " To look in every folder, start with **/";
+    }
+    Ok(report(found, &if_empty).into())
 }
 
 fn grep(workspace: &mut Workspace, arguments: &Arguments) -> ToolResult {
     let path = arguments.optional_text("path").unwrap_or(".");
-    let found = workspace.search(arguments.text("pattern"), path);
+    if let Some(near) = workspace.near_path(Path::new(path)) {
+        return Err(format!("`{path}` does not exist. `{near}` does. Copy its name exactly."));
+    }
+    let context = arguments.integer("context").unwrap_or(0) as usize;
+    let found = workspace.search(arguments.text("pattern"), path, context);
     let found = found.map_err(|why| format!("`{path}` was not searched. {why}"))?;
     Ok(report(found, "No line matches.").into())
 }

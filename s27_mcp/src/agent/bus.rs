@@ -49,6 +49,8 @@ pub enum Activity<'a> {
     Streamed(&'a str),
     /// A piece of its reasoning.
     Reasoned(&'a str),
+    /// It is writing calls, whose arguments have this many bytes so far.
+    Calling(usize),
     /// The latest whole lines from a command that is still running. They are not yet redacted.
     Printed(&'a str),
 }

@@ -8,6 +8,7 @@ use harness_llm::{
 };
 use serde_json::{Value, json};
 
+use crate::agent::bus::Activity;
 use crate::conversation::tell;
 use crate::os::error::Error;
 use crate::os::sync::lock;
@@ -77,19 +78,20 @@ impl Client {
     }
 
     /// Waits for the whole reply. Meanwhile `on_text` is given its text, piece by piece,
-    /// and `on_reasoning` its reasoning.
+    /// and `on_activity` any other sign of life.
     pub fn chat(
         &self,
         request: &Request,
         on_text: &mut dyn FnMut(&str),
-        on_reasoning: &dyn Fn(&str),
+        on_activity: &dyn Fn(&Activity),
     ) -> Result<Reply, Error> {
         if ui::style().is_debug {
             show_json("request", request.body());
         }
         let reply = self.provider().chat(request, &mut |progress| match progress {
             Progress::Text(text) => on_text(text),
-            Progress::Reasoning(text) => on_reasoning(text),
+            Progress::Reasoning(text) => on_activity(&Activity::Reasoned(text)),
+            Progress::Call { bytes } => on_activity(&Activity::Calling(bytes)),
             Progress::Retry { error, wait } => {
                 tell::warn(&format!("{}; trying again in {wait:.1?}", error.cause));
             }

@@ -38,7 +38,7 @@ use crate::workspace::boundary::Access;
 pub const FEATURE: Feature = Feature::new().with_plugins(plugins).with_keys(KEYS);
 
 const HELP: &str = "\
-Either file, or a project's .mcp.json, may name \"mcpServers\" (docs/mcp.md). Their
+Either file, or a project's .mcp.json, may name \"mcpServers\". Their
 tools ask, even with --sandbox, unless you pass --allow mcp__SERVER[__TOOL].
 ";
 

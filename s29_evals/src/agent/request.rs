@@ -50,9 +50,9 @@ impl Agent {
         check_fits(&request, self.config().context_window)?;
         self.record(Event::RequestStart { bytes: request.body().len() })?;
         let request = request.in_conversation(&self.session.name()).cancelled_by(self.cancel());
-        let on_reasoning = |text: &str| self.emit(&Activity::Reasoned(text));
+        let on_activity = |activity: &Activity| self.emit(activity);
         let reply =
-            self.harness.client.chat(&request, &mut |text| on_text(self, text), &on_reasoning)?;
+            self.harness.client.chat(&request, &mut |text| on_text(self, text), &on_activity)?;
         if let Some(usage) = reply.usage {
             self.record(Event::RequestUsage(usage))?;
             if let Some(prices) = self.harness.client.prices() {

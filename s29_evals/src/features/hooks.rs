@@ -30,7 +30,7 @@ use crate::workspace::boundary::Access;
 pub const FEATURE: Feature = Feature::new().with_plugins(plugins).with_keys(KEYS);
 
 const HELP: &str = "\
-Either file may have \"hooks\" (docs/hooks.md): commands of yours that run before
+Either file may have \"hooks\": commands of yours that run before
 or after a call, on a prompt, and when a session starts or a turn would end.
 ";
 

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
 use std::time::Duration;
@@ -51,11 +51,14 @@ impl Script {
             Some(mut errors) => process::run_apart(bash, self.timeout, &self.cancel, sink)
                 .and_then(|(exit, text)| errors.write_all(text.as_bytes()).map(|()| exit)),
         };
-        outcome.map_err(|error| explain(&program, error))
+        outcome.map_err(|error| explain(&program, &self.folder, error))
     }
 }
 
-fn explain(program: &str, error: io::Error) -> String {
+fn explain(program: &str, folder: &Path, error: io::Error) -> String {
+    if !folder.is_dir() {
+        return format!("Not run: the workspace {} is gone. Tell the user.", folder.display());
+    }
     if error.kind() == io::ErrorKind::ArgumentListTooLong {
         return "Not run: the command is too long (Linux allows 128 KiB). Split it into several."
             .into();

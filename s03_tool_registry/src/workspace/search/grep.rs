@@ -12,7 +12,7 @@ use crate::os::text;
 use crate::workspace::search::listing::{self, Found};
 use crate::workspace::search::unsearchable;
 
-const MAX_EXCERPT_BYTES: usize = 240;
+pub const MAX_EXCERPT_BYTES: usize = 240;
 /// Git holds the whole of a file in memory to search it.
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const GREP: [&str; 7] =

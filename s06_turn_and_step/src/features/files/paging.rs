@@ -47,7 +47,8 @@ pub fn page(
         next += 1;
     }
     if str::from_utf8(bytes).is_err() {
-        page += "[not UTF-8: bytes of another encoding are shown wrongly, or as \u{fffd}]\n";
+        page += "[not UTF-8: bytes of another encoding are shown wrongly, or as \u{fffd}. ";
+        page += "`iconv -f ENCODING -t UTF-8` converts it, as from GBK or CP1252]\n";
     }
     if total == 0 {
         page += "[the file is empty]";

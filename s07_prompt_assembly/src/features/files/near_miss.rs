@@ -1,13 +1,33 @@
 //! Says where a text nearly occurs in a file, and how it differs, without quoting the file.
 
 use crate::features::files::lost_text;
-use crate::os::text;
+use crate::features::files::splice::Match;
+use crate::os::{lookalike, text};
 
 /// A shorter likeness is chance.
 const MIN_SHARED_BYTES: usize = 12;
+const MAX_LINES_NAMED: usize = 5;
+
+/// For a text that occurs too often.
+pub fn ambiguity(places: &[Match]) -> String {
+    let named: Vec<String> =
+        places.iter().take(MAX_LINES_NAMED).map(|place| place.line.to_string()).collect();
+    let mut lines = named.join(", ");
+    if places.len() > named.len() {
+        lines += &format!(" and {} more", places.len() - named.len());
+    }
+    format!(
+        "old_text matches more than once (lines {lines}). Include a neighbouring line, or set replace_all."
+    )
+}
+
+/// For a text that does not occur.
+pub fn advice(file: &[u8], wanted: &str) -> String {
+    explain(file, wanted).unwrap_or("Read the file, and copy the text exactly.".into())
+}
 
 /// A sentence about the nearest thing to `wanted`, or none if nothing is near.
-pub fn explain(file: &[u8], wanted: &str) -> Option<String> {
+fn explain(file: &[u8], wanted: &str) -> Option<String> {
     let mark = lost_text::added(file, wanted.as_bytes());
     let wanted: Vec<&str> = wanted.lines().collect();
     let is_numbered = |line: &&str| {
@@ -49,19 +69,19 @@ pub fn explain(file: &[u8], wanted: &str) -> Option<String> {
 
 /// The index of the line at which `wanted` would start.
 fn likely_start(lines: &[&str], wanted: &[&str]) -> Option<usize> {
-    let outlines: Vec<String> = lines.iter().map(|line| outline(line)).collect();
-    let whole = outlines.concat();
+    let folded: Vec<String> = lines.iter().map(|line| lookalike::fold(line)).collect();
+    let whole = folded.concat();
     let mut best: Option<(usize, usize)> = None;
     // The first line may be the one that differs, so the next few are tried too.
     for skipped in 0..wanted.len().min(4) {
-        let rest = outline(&wanted[skipped..].concat());
+        let rest = lookalike::fold(&wanted[skipped..].concat());
         let shared = longest_start(&whole, &rest);
         let is_near = shared.len() >= MIN_SHARED_BYTES || shared.len() * 3 >= rest.len() * 2;
         let is_better = best.is_none_or(|(length, _)| shared.len() > length);
-        if is_near && is_better && !outline(wanted[skipped]).is_empty() {
+        if is_near && is_better && !lookalike::fold(wanted[skipped]).is_empty() {
             let position = whole.find(shared)?;
             let mut end = 0;
-            let line = outlines.iter().position(|line| {
+            let line = folded.iter().position(|line| {
                 end += line.len();
                 end > position
             })?;
@@ -80,27 +100,17 @@ fn longest_start<'a>(whole: &str, wanted: &'a str) -> &'a str {
     )
 }
 
-/// The text without all that is easy to copy wrongly.
-fn outline(text: &str) -> String {
-    let plain = |character: char| match character {
-        '\'' | '‘' | '’' | '“' | '”' => '"',
-        '–' | '—' => '-',
-        other => other.to_ascii_lowercase(),
-    };
-    without_spaces(text).chars().map(plain).collect()
-}
-
 fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
 fn difference(line: &str, wanted: &str) -> String {
-    if !outline(line).contains(&outline(wanted))
+    if !lookalike::fold(line).contains(&lookalike::fold(wanted))
         || line.trim().is_empty() != wanted.trim().is_empty()
     {
         "has other text".into()
     } else if !without_spaces(line).contains(&without_spaces(wanted)) {
-        "has other quotes, dashes or capitals".into()
+        "has other quotes, dashes, capitals or full-width characters".into()
     } else if line.trim() == wanted.trim() && indent(line) != indent(wanted) {
         format!("is indented by {}, and not by {}", indent(line), indent(wanted))
     } else if line.trim() == wanted.trim() {

@@ -8,7 +8,8 @@ use crate::secrets::secret_files;
 
 /// Gives `None` if there is no such file.
 pub fn read(path: &Path, project: &Path) -> io::Result<Option<String>> {
-    if path.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+    let absent = [io::ErrorKind::NotFound, io::ErrorKind::NotADirectory];
+    if path.symlink_metadata().is_err_and(|error| absent.contains(&error.kind())) {
         return Ok(None);
     }
     // See where it leads first. A cloned repository can hold a link to any secret of yours.

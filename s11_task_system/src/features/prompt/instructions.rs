@@ -1,15 +1,19 @@
 //! A project's `AGENTS.md` files, from the repository's root down to the workspace.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::agent::registry::Registry;
 use crate::features::prompt::text_file;
-use crate::os::{git, text, ui};
+use crate::os::{git, lookalike, text, ui};
 use crate::plugin::order;
 
 const BUDGET_BYTES: usize = 32 * 1024;
 /// In each folder, the first of these that has any text counts.
-const NAMES: [&str; 3] = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md"];
+const NAMES: [&str; 4] = ["AGENTS.override.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"];
+/// Whoever wrote a file with such a name, in any case, probably expects it to be read.
+const NEAR_MISSES: [&str; 5] =
+    ["agents.md", "agent.md", "agents.md.txt", "agents.txt", "claude.md"];
 const PREFACE: &str = "The project's instructions follow. If they disagree, the later one wins.";
 
 /// Reads the files once, so that an edit to one does not change the prompt in mid-session.
@@ -50,6 +54,13 @@ fn find_in(folder: &Path, root: &Path) -> Option<(PathBuf, String)> {
             Ok(Some(text)) if !text.is_empty() => return Some((path, text)),
             Ok(_) => {}
             Err(why) => ui::warn(&format!("{} was skipped: {why}", path.display())),
+        }
+    }
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().display().to_string();
+        if NEAR_MISSES.contains(&lookalike::fold(&name).as_str()) && !NAMES.contains(&name.as_str())
+        {
+            ui::warn(&format!("{} is not read; name it AGENTS.md", entry.path().display()));
         }
     }
     None

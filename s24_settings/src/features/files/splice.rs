@@ -1,46 +1,56 @@
-//! Replaces one piece of a file, and keeps every other byte, line endings included.
+//! Replaces pieces of a file, and keeps every other byte, line endings included.
 //!
 //! Line endings are invisible to a reader, so `\n` matches `\r\n` too. Bytes that do not
 //! change are copied and never decoded.
 
 use std::iter;
 
-const MAX_MATCHES: usize = 5;
+pub const MAX_MATCHES: usize = 10_000;
+
+/// A file as a reader sees it, which is without the `\r` of each `\r\n`. Positions count in that.
+struct Visible {
+    bytes: Vec<u8>,
+    newlines: Vec<usize>,
+    /// Those of the `newlines` that have a `\r` before them in the file.
+    crlfs: Vec<usize>,
+}
 
 pub struct Match {
     pub line: usize,
-    /// Counted in visible bytes.
     start: usize,
 }
 
-/// The first few places where `old` occurs. Empty text occurs nowhere.
+/// The places where `old` occurs, which may overlap. Empty text occurs nowhere.
 pub fn find(file: &[u8], old: &str) -> Vec<Match> {
-    let old = without_cr(old);
-    let plain: Vec<u8> = visible(file).map(|position| file[position]).collect();
+    let (visible, old) = (Visible::of(file), without_cr(old));
     let mut matches = Vec::new();
-    for (start, window) in plain.windows(old.len().max(1)).enumerate() {
+    for (start, window) in visible.bytes.windows(old.len().max(1)).enumerate() {
         if window == old.as_bytes() && matches.len() < MAX_MATCHES {
-            let line = plain[..start].split(|byte| *byte == b'\n').count();
-            matches.push(Match { line, start });
+            matches.push(Match { line: count_before(&visible.newlines, start) + 1, start });
         }
     }
     matches
 }
 
-pub fn replace(file: &[u8], at: &Match, old: &str, new: &str) -> Vec<u8> {
-    let (old, new) = (without_cr(old), without_cr(new));
+/// Of two places that overlap, only the first is replaced.
+pub fn replace(file: &[u8], places: &[Match], old: &str, new: &str) -> Vec<u8> {
+    let (visible, old, new) = (Visible::of(file), without_cr(old), without_cr(new));
     // Only the part that differs is replaced, so the lines around it keep their endings.
     let (same_start, same_end) = shared_ends(old.as_bytes(), new.as_bytes());
-    let from = position_in(file, at.start + same_start);
-    let to = position_in(file, at.start + old.len() - same_end);
-    let is_newline = |position: &usize| file[*position] == b'\n';
-    let nearest = (from..file.len()).find(is_newline).or_else(|| (0..from).rfind(is_newline));
-    let ending: &[u8] = match nearest {
-        Some(position) if file[..position].ends_with(b"\r") => b"\r\n",
-        _ => b"\n",
-    };
-    let lines = new.as_bytes()[same_start..new.len() - same_end].split(|byte| *byte == b'\n');
-    [&file[..from], &lines.collect::<Vec<_>>().join(ending), &file[to..]].concat()
+    let lines: Vec<&[u8]> =
+        new.as_bytes()[same_start..new.len() - same_end].split(|byte| *byte == b'\n').collect();
+    let mut edited = Vec::new();
+    let (mut copied, mut last_end) = (0, 0);
+    for place in places {
+        if place.start >= last_end {
+            last_end = place.start + old.len();
+            edited.extend(&file[copied..visible.in_file(place.start + same_start)]);
+            edited.extend(lines.join(visible.ending_near(place.start + same_start)));
+            copied = visible.in_file(last_end - same_end);
+        }
+    }
+    edited.extend(&file[copied..]);
+    edited
 }
 
 /// The lines from the first difference to the last: those that go, then those that come.
@@ -62,14 +72,37 @@ pub fn without_cr(text: &str) -> String {
     text.replace("\r\n", "\n")
 }
 
-/// The position of every byte but the `\r` of a `\r\n`.
-fn visible(file: &[u8]) -> impl Iterator<Item = usize> {
-    (0..file.len()).filter(|position| !file[*position..].starts_with(b"\r\n"))
+impl Visible {
+    fn of(file: &[u8]) -> Visible {
+        let mut visible = Visible { bytes: Vec::new(), newlines: Vec::new(), crlfs: Vec::new() };
+        for (position, byte) in file.iter().enumerate() {
+            if file[position..].starts_with(b"\r\n") {
+                visible.crlfs.push(visible.bytes.len());
+                continue;
+            }
+            if *byte == b'\n' {
+                visible.newlines.push(visible.bytes.len());
+            }
+            visible.bytes.push(*byte);
+        }
+        visible
+    }
+
+    fn in_file(&self, position: usize) -> usize {
+        position + count_before(&self.crlfs, position)
+    }
+
+    /// That of the line at `position`, or else of the last line that has one.
+    fn ending_near(&self, position: usize) -> &'static [u8] {
+        match self.newlines.get(count_before(&self.newlines, position)).or(self.newlines.last()) {
+            Some(newline) if self.crlfs.binary_search(newline).is_ok() => b"\r\n",
+            _ => b"\n",
+        }
+    }
 }
 
-/// Where in `file` its first `count` visible bytes end.
-fn position_in(file: &[u8], count: usize) -> usize {
-    visible(file).take(count).last().map_or(0, |position| position + 1)
+fn count_before(positions: &[usize], position: usize) -> usize {
+    positions.partition_point(|other| *other < position)
 }
 
 /// How many items the two share at the start, and how many more at the end.

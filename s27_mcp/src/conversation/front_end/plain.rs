@@ -22,7 +22,7 @@ impl FrontEnd for Plain {
             Activity::Logged(event) => display::live(agent, event),
             Activity::Streamed(text) => display::streamed(agent, text),
             // A line that has been printed cannot be taken back.
-            Activity::Reasoned(_) | Activity::Printed(_) => {}
+            Activity::Reasoned(_) | Activity::Calling(_) | Activity::Printed(_) => {}
         }
     }
 

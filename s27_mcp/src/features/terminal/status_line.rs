@@ -30,6 +30,7 @@ impl StatusLine {
                 format!("thinking: {}", text::last_line(&self.reasoning))
             }
             Activity::Streamed(_) => "writing".into(),
+            Activity::Calling(bytes) => format!("writing a call: {bytes} bytes"),
             Activity::Printed(lines) => {
                 // This is not a result yet, so the middleware that redacts has not seen it.
                 let lines = agent.workspace().secrets().redact(lines.to_string());

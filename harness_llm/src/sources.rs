@@ -33,6 +33,18 @@ impl Sources {
         }
         Sources { environment, dotenv: file.values, fallback: BTreeMap::new(), warnings }
     }
+
+    /// The model that these name, if they name a usable one.
+    pub fn model_name(&self) -> Option<String> {
+        Some(crate::Settings::choose(self).ok()?.provider().model().name.clone())
+    }
+
+    /// Takes these variables out of every place.
+    pub fn remove(&mut self, names: &[&str]) {
+        for place in [&mut self.environment, &mut self.dotenv, &mut self.fallback] {
+            place.retain(|name, _| !names.contains(&name.as_str()));
+        }
+    }
 }
 
 pub fn environment() -> BTreeMap<String, String> {

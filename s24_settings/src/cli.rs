@@ -171,6 +171,7 @@ fn config(flags: &Flags) -> Result<Config, Error> {
     Ok(Config {
         max_steps: flags.number("--max-steps")?.unwrap_or(50),
         is_plan: flags.is_on("--plan"),
+        starts_in_plan: flags.is_on("--plan"),
         context_window: flags.number("--context-window")?.unwrap_or(128_000) as usize,
         is_one_shot: false,
     })

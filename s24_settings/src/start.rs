@@ -7,10 +7,12 @@ use crate::agent::client::Client;
 use crate::agent::harness::Harness;
 use crate::agent::registry::Registry;
 use crate::cli::Options;
+use crate::features::live_settings::models::Models;
 use crate::features::permission::approval::Approver;
 use crate::features::permission::{Permissions, rules};
 use crate::features::skills;
 use crate::os::error::Error;
+use crate::os::sync::lock;
 use crate::plugin::feature::Start;
 use crate::plugin::manager::Plugins;
 use crate::profile::{self, Profile};
@@ -19,7 +21,15 @@ use crate::session::Session;
 use crate::workspace::Workspace;
 
 pub fn client(options: &Options) -> Result<Client, Error> {
-    Client::connect(options.model.as_deref(), options.flags.settings.sources.clone())
+    let Some(name) = &options.model else {
+        return Client::connect(&options.flags.settings.sources);
+    };
+    let models = Models::new(&options.flags)?;
+    let client = models.connect(name)?;
+    if !options.flags.has("--context-window") {
+        *lock(&client.window) = models.window_of(name);
+    }
+    Ok(client)
 }
 
 pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
@@ -45,6 +55,7 @@ pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Ag
         flags: &options.flags,
         log: options.session.named_log(),
         client: &client,
+        workspace: &workspace,
     };
     let mut plugins = Plugins::new(&registry, &workspace);
     plugins.catalog = profile::catalog(profile::base(options, permissions), &start)?;

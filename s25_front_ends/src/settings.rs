@@ -7,6 +7,7 @@ pub mod keys;
 pub mod project;
 pub mod show;
 pub mod trust;
+pub mod variables;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -36,7 +36,9 @@ pub fn run(
     }
     let first_event = agent.events().len();
     let mut worst = Ok(Status::Done);
-    while let Some(input) = front_end.read(agent.cancel(), &|| wake::is_due(agent)) {
+    loop {
+        front_end.ready(agent);
+        let Some(input) = front_end.read(agent.cancel(), &|| wake::is_due(agent)) else { break };
         match input {
             Input::Command(name, rest) if name == "exit" && rest.is_empty() => break,
             Input::Command(name, rest) if name == "exit" => command::refuse_words(&rest),

@@ -9,9 +9,11 @@ use crate::agent::registry::Registry;
 use crate::cli::Options;
 use crate::conversation::front_end::plain::Plain;
 use crate::conversation::front_end::{Approver, FrontEnd};
+use crate::features::live_settings::models::Models;
 use crate::features::permission::{Permissions, rules};
 use crate::features::{self, skills};
 use crate::os::error::Error;
+use crate::os::sync::lock;
 use crate::plugin::feature::Start;
 use crate::plugin::manager::Plugins;
 use crate::profile::{self, Profile};
@@ -20,7 +22,15 @@ use crate::session::Session;
 use crate::workspace::Workspace;
 
 pub fn client(options: &Options) -> Result<Client, Error> {
-    Client::connect(options.model.as_deref(), options.flags.settings.sources.clone())
+    let Some(name) = &options.model else {
+        return Client::connect(&options.flags.settings.sources);
+    };
+    let models = Models::new(&options.flags)?;
+    let client = models.connect(name)?;
+    if !options.flags.has("--context-window") {
+        *lock(&client.window) = models.window_of(name);
+    }
+    Ok(client)
 }
 
 /// That of the latest feature which has one for these flags, or else the plain one.
@@ -59,9 +69,9 @@ pub fn agent(
         flags: &options.flags,
         log: options.session.named_log(),
         client: &client,
+        workspace: &workspace,
         user_folder: &options.user_folder,
         confirm: Arc::new(move |agent, question| asker.confirm(agent, question)),
-        workspace: &workspace,
     };
     let mut plugins = Plugins::new(&registry, &workspace);
     plugins.catalog = profile::catalog(profile::base(options, permissions, front_end), &start)?;

@@ -121,8 +121,8 @@ impl Options {
             cancel: Cancel::default(),
         };
 
-        options.config.is_one_shot = flags.has(TASK);
-        options.find_logs();
+        options.config.is_one_shot = flags.has(TASK) && !flags.has("--interactive");
+        options.find_logs()?;
 
         flags.check()?;
         options::settle(&mut options, &flags)?;
@@ -137,16 +137,17 @@ impl Options {
     }
 
     /// Wherever a flag takes a log, it takes a session's id too.
-    fn find_logs(&mut self) {
+    fn find_logs(&mut self) -> Result<(), Error> {
         let store = self.store();
         if let SessionChoice::Resume(log) | SessionChoice::Fork { parent: log, .. } =
             &mut self.session
         {
-            *log = ids::find(&store, log);
+            *log = ids::find(&store, log)?;
         }
         if let Action::Replay { log, .. } = &mut self.action {
-            *log = ids::find(&store, log);
+            *log = ids::find(&store, log)?;
         }
+        Ok(())
     }
 
     /// Only a conversation reads standard input by itself.
@@ -221,6 +222,7 @@ fn config(flags: &Flags) -> Result<Config, Error> {
     Ok(Config {
         max_steps: flags.number("--max-steps")?.unwrap_or(50),
         is_plan: flags.is_on("--plan"),
+        starts_in_plan: flags.is_on("--plan"),
         context_window: flags.number("--context-window")?.unwrap_or(128_000) as usize,
         is_one_shot: false,
     })

@@ -8,6 +8,7 @@ pub mod own_programs;
 pub mod project;
 pub mod show;
 pub mod trust;
+pub mod variables;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

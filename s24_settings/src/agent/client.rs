@@ -14,7 +14,7 @@ use crate::os::sync::lock;
 use crate::os::ui;
 
 pub struct Client {
-    /// The most tokens that the server has been seen to read, if it cuts longer requests.
+    /// The most tokens that this model reads, if that is not `--context-window`.
     pub window: Mutex<Option<usize>>,
     provider: Mutex<Arc<dyn Provider>>,
     /// Why no more requests may be made.
@@ -22,12 +22,8 @@ pub struct Client {
 }
 
 impl Client {
-    /// `model` beats any `LLM_MODEL` in `sources`.
-    pub fn connect(model: Option<&str>, mut sources: Sources) -> Result<Client, Error> {
-        if let Some(model) = model {
-            sources.environment.insert("LLM_MODEL".into(), model.into());
-        }
-        let settings = Settings::choose(&sources)?;
+    pub fn connect(sources: &Sources) -> Result<Client, Error> {
+        let settings = Settings::choose(sources)?;
         tell::note(&format!("model: {}", settings.summary));
         for warning in &settings.warnings {
             tell::warn(warning);
@@ -46,7 +42,7 @@ impl Client {
     /// A request that is under way ends with the model that it began with.
     pub fn switch_to(&self, other: Client) {
         *lock(&self.provider) = other.provider();
-        *lock(&self.window) = None;
+        *lock(&self.window) = *lock(&other.window);
     }
 
     fn provider(&self) -> Arc<dyn Provider> {

@@ -8,6 +8,7 @@ use crate::flags::{Flag, Flags};
 use crate::os::error::Error;
 use crate::plugin::Plugin;
 use crate::settings::keys::Key;
+use crate::workspace::Workspace;
 
 pub struct Feature {
     /// Makes its plugins, which add its tools, prompt and commands.
@@ -25,6 +26,7 @@ pub struct Start<'a> {
     /// The log, if the flags name one.
     pub log: Option<PathBuf>,
     pub client: &'a Client,
+    pub workspace: &'a Workspace,
 }
 
 impl Feature {

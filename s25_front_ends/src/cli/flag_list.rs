@@ -28,6 +28,7 @@ pub const FLAGS: &[Flag] = &[
     ]),
     Flag::new("--request N", "with --replay: print the body of the Nth request instead")
         .needing("--replay"),
+    Flag::new("--interactive", "after the task, stay for a conversation").needing(TASK),
     Flag::new("--profile NAME", "the plugins to load: full (default), minimal or readonly"),
     Flag::new("--fork FILE", "go on from a copy of this log, which stays as it is").not_with(&[
         "--demo",
@@ -62,7 +63,7 @@ pub const FLAGS: &[Flag] = &[
 
 pub const KEYS: &[Key] = &[
     Key::new("debug", Kind::Switch),
-    Key::new("env", Kind::Object),
+    Key::new("env", Kind::Object).only_the_users(),
     Key::new("max-steps", Kind::Number).restraining_if(|_| true),
     Key::new("profile", Kind::Text).restraining_if(|name| name != "full"),
     Key::new("read-dir", Kind::List),

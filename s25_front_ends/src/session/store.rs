@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::os::error::Error;
-use crate::os::{disk, fingerprint, text};
+use crate::os::{disk, fingerprint, git, text};
 use crate::session::journal;
 
 #[derive(Clone)]
@@ -14,6 +14,8 @@ pub struct Store {
     folder: PathBuf,
     /// Where earlier releases wrote. What is there can be continued, and no new log goes there.
     old_folder: PathBuf,
+    root: PathBuf,
+    user_folder: PathBuf,
 }
 
 impl Store {
@@ -23,6 +25,8 @@ impl Store {
         Store {
             folder: user_folder.join("sessions").join(key_of(&root)),
             old_folder: root.join(".harness/sessions"),
+            root,
+            user_folder: user_folder.into(),
         }
     }
 
@@ -42,9 +46,21 @@ impl Store {
         oldest_first(&[&self.folder, &self.old_folder])
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Those of the folders above the workspace, up to its repository's root.
+    pub fn above(&self) -> Vec<Store> {
+        let top = git::repository(&self.root).unwrap_or(&self.root);
+        let folders = self.root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+        folders.map(|folder| Store::new(&self.user_folder, folder)).collect()
+    }
+
     /// The log written last, of those in which something was said.
     pub fn latest_log(&self) -> Result<PathBuf, Error> {
-        let found = self.logs().into_iter().rfind(|log| has_a_message(log));
+        let latest = |store: &Store| store.logs().into_iter().rfind(|log| has_a_message(log));
+        let found = latest(self).or_else(|| self.above().iter().find_map(latest));
         found.ok_or(Error::Usage("this workspace has no session to continue".into()))
     }
 }

@@ -8,6 +8,8 @@ pub struct Config {
     pub max_steps: u32,
     /// Whether it may only look.
     pub is_plan: bool,
+    /// The prompt goes by this, so that leaving or entering the mode does not change it.
+    pub starts_in_plan: bool,
     /// The most tokens that the model takes in one request.
     pub context_window: usize,
     /// Whether the process ends when its first turn does.

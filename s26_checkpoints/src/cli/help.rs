@@ -1,5 +1,6 @@
 //! What `--help` prints.
 
+use crate::features;
 use crate::flags::Flag;
 
 const USAGE: &str = concat!(
@@ -42,5 +43,6 @@ pub fn render(flags: &[Flag]) -> String {
         }
     }
     text += FILES;
+    text.extend(features::ALL.iter().flat_map(|feature| feature.keys).map(|key| key.help));
     text + VARIABLES
 }

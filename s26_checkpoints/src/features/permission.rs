@@ -79,7 +79,10 @@ impl Permissions {
         let workspace = agent.workspace();
         let mut policy = self.policy.clone();
         policy.rules.extend(lock(&self.saved.rules).clone());
-        if agent.config().is_plan {
+        let is_plan = agent.config().is_plan;
+        if is_plan && approval::may_offer_to_leave_plan(agent) {
+            policy.mode = Mode::PlanOrAsk;
+        } else if is_plan {
             policy.mode = Mode::Plan;
         }
         match policy.check(workspace, tool, arguments) {
@@ -87,7 +90,12 @@ impl Permissions {
             Verdict::Deny(reason) => Ok(Decision::deny("policy", &reason)),
             Verdict::Ask => {
                 let preview = (tool.preview)(workspace, arguments)?;
-                let decision = lock(&self.approvals).ask(agent, tool, &preview, &self.saved);
+                let mut approvals = lock(&self.approvals);
+                let decision = if is_plan {
+                    approvals.ask_to_leave_plan(agent, tool, &preview)
+                } else {
+                    approvals.ask(agent, tool, &preview, &self.saved)
+                };
                 // A yes is for what was shown, and the person may have saved the file meanwhile.
                 if decision.allowed && (tool.preview)(workspace, arguments) != Ok(preview) {
                     return Ok(Decision::deny("policy", STALE));

@@ -11,6 +11,7 @@ use crate::flags::{Flag, Flags};
 use crate::os::error::Error;
 use crate::plugin::Plugin;
 use crate::settings::keys::Key;
+use crate::workspace::Workspace;
 
 pub struct Feature {
     /// Makes its plugins, which add its tools, prompt and commands.
@@ -30,6 +31,7 @@ pub struct Start<'a> {
     /// The log, if the flags name one.
     pub log: Option<PathBuf>,
     pub client: &'a Client,
+    pub workspace: &'a Workspace,
     pub user_folder: &'a Path,
     pub confirm: Confirm,
 }

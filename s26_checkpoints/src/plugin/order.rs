@@ -29,6 +29,7 @@ pub const JOBS: u32 = 50;
 pub const STORED_GOAL: u32 = 60;
 pub const LOST_MOUNTS: u32 = 70;
 pub const HANDOFF: u32 = 90;
+pub const WAY_BACK: u32 = 95;
 
 // Middleware around a turn.
 pub const QUIET: u32 = 10;

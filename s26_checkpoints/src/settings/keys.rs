@@ -16,19 +16,32 @@ pub struct Key {
     pub restrains: fn(&Value) -> bool,
     /// A switch that cannot be on together with this one.
     rival: Option<&'static str>,
+    /// What `--help` says of a key that has no flag.
+    pub help: &'static str,
+    /// Whether a project's file may not have it, even if that file was accepted.
+    is_only_the_users: bool,
 }
 
 impl Key {
     pub const fn new(name: &'static str, kind: Kind) -> Key {
-        Key { name, kind, restrains: |_| false, rival: None }
+        Key { name, kind, restrains: |_| false, rival: None, help: "", is_only_the_users: false }
     }
 
     pub const fn restraining_if(self, restrains: fn(&Value) -> bool) -> Key {
         Key { restrains, ..self }
     }
 
+    /// For a key that names a server. A URL is easy to overlook, and it gets the key.
+    pub const fn only_the_users(self) -> Key {
+        Key { is_only_the_users: true, ..self }
+    }
+
     pub const fn rival_of(self, rival: &'static str) -> Key {
         Key { rival: Some(rival), ..self }
+    }
+
+    pub const fn with_help(self, help: &'static str) -> Key {
+        Key { help, ..self }
     }
 }
 
@@ -59,9 +72,12 @@ pub fn parse(
             place: entry.place,
             base: base.map(PathBuf::from),
         };
-        // Refuse `env` even in an accepted file. A URL is easy to overlook, and it gets the key.
-        if setting.key == "env" && origin != Origin::User {
-            return Err(setting.fault("only your own settings may have `env`"));
+        let is_only_the_users =
+            keys.iter().any(|key| key.name == setting.key && key.is_only_the_users);
+        if is_only_the_users && origin != Origin::User {
+            return Err(
+                setting.fault(&format!("only your own settings may have `{}`", setting.key))
+            );
         }
         if setting.value == true
             && let Some(rival) = list.iter().find(|other| other.rules_out(&setting.key))

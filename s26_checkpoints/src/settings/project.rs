@@ -15,6 +15,8 @@ use crate::settings::trust::{self, Claim, Consent, Wish};
 use crate::settings::{Origin, json_file};
 
 const OWN_FILE: &str = ".agents/settings.json";
+const NEAR_MISSES: [&str; 3] =
+    [".agent/settings.json", ".agents/settings.jsonc", ".agents/settings.local.json"];
 /// Their rules are not ours to read, and the person may be relying on them.
 const OTHER_AGENTS_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 
@@ -32,6 +34,7 @@ pub fn files(
     for folder in folders.into_iter().rev() {
         let base = (folder != workspace).then_some(folder);
         claims.extend(file(keys, home, folder.join(OWN_FILE), base, consent)?);
+        name_near_misses(folder, OWN_FILE, &NEAR_MISSES);
         for path in OTHER_AGENTS_FILES.map(|name| folder.join(name)) {
             if path.exists() {
                 let remedy = "its rules and hooks hold only if .agents/settings.json has them";
@@ -40,6 +43,12 @@ pub fn files(
         }
     }
     Ok(claims)
+}
+
+fn name_near_misses(folder: &Path, file: &str, near_misses: &[&str]) {
+    for path in near_misses.iter().map(|name| folder.join(name)).filter(|path| path.exists()) {
+        tell::warn(&format!("{} is not read; what it says counts only in {file}", path.display()));
+    }
 }
 
 /// Gives `None` if the file asks for nothing, and takes nothing away.

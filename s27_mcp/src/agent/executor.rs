@@ -1,5 +1,6 @@
 //! Takes each call in the model's reply to a result.
 
+use std::cell::Cell;
 use std::time::Instant;
 
 use harness_llm::{Stop, ToolCall};
@@ -19,13 +20,13 @@ impl Agent {
         for call in calls {
             // Before the call runs: if it takes the process down, the log shows that it was tried.
             self.record(Event::ToolCall(call.clone()))?;
-            let started = Instant::now();
+            let took = Cell::new(None);
             let result = if self.cancel().is_cancelled() {
                 Err("Cancelled: this call never started.".into())
             } else if stop == Stop::MaxTokens {
                 Err("Not run: the reply was cut off. Do less at once.".into())
             } else {
-                self.execute(call)
+                self.execute(call, &took)
             };
             let is_error = result.is_err();
             let output = result.unwrap_or_else(Output::from);
@@ -35,21 +36,27 @@ impl Agent {
                 text: output.text,
                 is_error,
                 diff: output.diff,
-                duration_ms: Some(started.elapsed().as_millis() as u64),
+                duration_ms: took.get(),
                 seen,
             })?;
         }
         Ok(())
     }
 
-    fn execute(&mut self, call: &ToolCall) -> ToolResult {
+    /// `took` is given the milliseconds of the tool itself, without the wait for an answer.
+    fn execute(&mut self, call: &ToolCall, took: &Cell<Option<u64>>) -> ToolResult {
         let Some(tool) = self.tool(&call.name) else {
             return Err(self.unknown_tool(call));
         };
         let arguments = Arguments::check(&tool.spec, call)?;
         let call = Call { id: call.id.clone(), tool, arguments };
         let chain = self.bus().call.items();
-        let run_tool = |agent: &mut Agent| agent.run_tool(&call);
+        let run_tool = |agent: &mut Agent| {
+            let started = Instant::now();
+            let result = agent.run_tool(&call);
+            took.set(Some(started.elapsed().as_millis() as u64));
+            result
+        };
         match sync::catch(|| bus::run_call_chain(&chain, self, &call, &run_tool)) {
             Ok(result) => result,
             Err(why) => {

@@ -25,6 +25,9 @@ pub trait FrontEnd: Send + Sync {
 
     /// Starts to take input, which it first offers to `steer`.
     fn listen(&self, agent: &Agent, steer: Steer) -> Result<(), Error>;
+    /// Called before each `read`, when the agent is at rest.
+    fn ready(&self, _: &Agent) {}
+
     /// Waits for input that `steer` did not take, or until `has_work` is true. `None` is the end.
     fn read(&self, cancel: &Cancel, has_work: &dyn Fn() -> bool) -> Option<Input>;
     /// Asks about a call. Returns `None` if nobody can answer.

@@ -93,7 +93,13 @@ impl Json {
     }
 
     fn print_event(&self, seq: usize, event: &Event) {
-        (self.print_line)(&String::from_utf8_lossy(&log::encode(seq, event)));
+        self.print(&String::from_utf8_lossy(&log::encode(seq, event)));
+    }
+
+    /// JSON allows these three in a string, but many readers of lines split there.
+    fn print(&self, json: &str) {
+        let json = json.replace('\u{2028}', r"\u2028").replace('\u{2029}', r"\u2029");
+        (self.print_line)(&json.replace('\u{85}', r"\u0085"));
     }
 
     /// There is no agent if the run failed before one was made.
@@ -113,6 +119,6 @@ impl Json {
             "denied": *lock(&self.denied),
             "log": agent.map(|agent| agent.session().path().to_string_lossy()),
         });
-        (self.print_line)(&json!({ "type": "result", "data": result }).to_string());
+        self.print(&json!({ "type": "result", "data": result }).to_string());
     }
 }

@@ -4,12 +4,15 @@
 pub mod client;
 pub mod config;
 pub mod convert;
+pub mod dialects;
 pub mod entry;
+pub mod names;
 pub mod rpc;
+pub mod schema;
 pub mod servers;
 pub mod transport;
-pub mod variables;
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use harness_llm::Cancel;
@@ -44,8 +47,8 @@ tools ask, even with --sandbox, unless you pass --allow mcp__SERVER[__TOOL].
 
 const KEYS: &[Key] = &[Key::new("mcpServers", Kind::Object)
     .with_help(HELP)
-    .also_in(".mcp.json")
-    .starting_a_program_if(|entry| entry.get("command").is_some())];
+    .also_in(".mcp.json", &["mcp.json", ".cursor/mcp.json", ".vscode/mcp.json"])
+    .starting_a_program_if(dialects::has_a_command)];
 
 fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {
     let entries = config::parse(&start.flags.settings);
@@ -61,6 +64,8 @@ struct Server {
     entry: ServerEntry,
     /// `None` while its plugin is not running.
     client: Mutex<Option<McpClient>>,
+    /// What it said when all the servers were started together, until its plugin takes that.
+    opened: Mutex<Option<Result<Vec<Value>, Fault>>>,
 }
 
 fn install_server(scope: &mut Scope, server: Arc<Server>) -> Result<(), String> {
@@ -69,12 +74,15 @@ fn install_server(scope: &mut Scope, server: Arc<Server>) -> Result<(), String> 
     }
     let secrets = scope.services().get::<Secrets>()?;
     let explain = |fault: Fault| text::bound(&secrets.redact(fault.to_string()), 1000, 0);
-    let offers = server.open(scope.workspace()).map_err(explain)?;
+    let opened = lock(&server.opened).take();
+    let offers = opened.unwrap_or_else(|| server.open(scope.workspace())).map_err(explain)?;
     let running = Arc::clone(&server);
     scope.on_unload("connection", move || *lock(&running.client) = None);
     let mut left_out = Vec::new();
-    for offer in offers {
-        let added = tool(&server, &offer, &secrets).and_then(|tool| scope.add_tool(tool));
+    let own_names: Vec<&str> = offers.iter().filter_map(|offer| offer["name"].as_str()).collect();
+    let names = names::of_tools(&server.prefix, &own_names);
+    for offer in &offers {
+        let added = tool(&server, offer, &names, &secrets).and_then(|tool| scope.add_tool(tool));
         if let Err(why) = added {
             left_out.push(format!("{} ({why})", offer["name"]));
         }
@@ -86,9 +94,14 @@ fn install_server(scope: &mut Scope, server: Arc<Server>) -> Result<(), String> 
     Ok(())
 }
 
-fn tool(server: &Arc<Server>, offer: &Value, secrets: &Secrets) -> Result<Tool, String> {
+fn tool(
+    server: &Arc<Server>,
+    offer: &Value,
+    names: &BTreeMap<String, String>,
+    secrets: &Secrets,
+) -> Result<Tool, String> {
     let name = offer["name"].as_str().ok_or("it has no name")?.to_string();
-    let spec = convert::spec(&format!("{}__{name}", server.prefix), offer, secrets)?;
+    let spec = convert::spec(&names[&name], offer, secrets)?;
     let server = Arc::clone(server);
     let run = move |agent: &mut Agent, arguments: &Arguments| {
         server.call(&name, arguments, agent.cancel())
@@ -101,11 +114,11 @@ fn tool(server: &Arc<Server>, offer: &Value, secrets: &Secrets) -> Result<Tool, 
 impl Server {
     /// Connects, and returns the tools that it offers.
     fn open(&self, workspace: &Workspace) -> Result<Vec<Value>, Fault> {
-        tell::note(&format!("starting {}", self.prefix));
         let wait = Wait::new(self.entry.start_timeout.unwrap_or(30_000), workspace.cancel());
         let transport = self.entry.connect(workspace.root()).map_err(Fault::Broken)?;
         let mut client = McpClient::open(transport, self.entry.handshake.unwrap_or(true), &wait)?;
-        let offers = client.list_tools(&wait)?;
+        let mut offers = client.list_tools(&wait)?;
+        offers.retain(|offer| self.entry.wants_tool(offer["name"].as_str().unwrap_or_default()));
         *lock(&self.client) = Some(client);
         Ok(offers)
     }

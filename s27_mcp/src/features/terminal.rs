@@ -2,12 +2,16 @@
 
 pub mod console;
 pub mod footer;
+pub mod glance;
+pub mod history;
 pub mod line_reader;
 pub mod screen;
 pub mod status_line;
 pub mod styling;
 pub mod tty;
+pub mod wrapping;
 
+use std::mem;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -29,8 +33,6 @@ use crate::os::text;
 use crate::os::ui::{self, Colour};
 use crate::plugin::feature::Feature;
 use crate::session::event::Event;
-use crate::session::latest;
-use crate::session::records::Decision;
 use crate::settings::json_file::{self, Kind};
 use crate::settings::keys::Key;
 use crate::workspace::boundary::Access;
@@ -47,7 +49,7 @@ fn front_end(flags: &Flags) -> Option<Arc<dyn FrontEnd>> {
         return None;
     }
     let history = flags.settings.home.as_ref().map(|home| home.folder.join("history"));
-    Some(Arc::new(Terminal::new(history)))
+    Some(Arc::new(Terminal { history, is_yolo: flags.is_on("--yolo"), ..Terminal::default() }))
 }
 
 #[derive(Default)]
@@ -56,12 +58,9 @@ pub struct Terminal {
     history: Option<PathBuf>,
     console: Console,
     status: Mutex<StatusLine>,
-}
-
-impl Terminal {
-    pub fn new(history: Option<PathBuf>) -> Terminal {
-        Terminal { history, ..Terminal::default() }
-    }
+    is_yolo: bool,
+    /// The last question, until a result follows. A diff that was in it is not shown again.
+    question: Mutex<String>,
 }
 
 impl FrontEnd for Terminal {
@@ -71,7 +70,14 @@ impl FrontEnd for Terminal {
         }
         match activity {
             Activity::Streamed(text) if agent.is_lead() => show_markdown(text),
-            Activity::Logged(event) => show_event(agent, event),
+            Activity::Logged(event) => {
+                if agent.is_lead()
+                    && matches!(event, Event::RequestStart { .. } | Event::ToolCall(_))
+                {
+                    self.console.keep_answers(glance::answers(agent));
+                }
+                self.show_event(agent, event);
+            }
             _ => {}
         }
     }
@@ -87,7 +93,12 @@ impl FrontEnd for Terminal {
     fn listen(&self, agent: &Agent, steer: Steer) -> Result<(), Error> {
         let names = agent.commands().into_iter().map(|(name, _)| format!("/{name}"));
         let completions = names.chain(["/exit".to_string()]).collect();
-        self.console.open(self.history.as_deref(), completions, agent.cancel(), steer)
+        self.console.open(self.history.as_deref(), completions, agent, steer)
+    }
+
+    fn ready(&self, agent: &Agent) {
+        let state = glance::state(agent, self.is_yolo);
+        screen::change(|footer| footer.state = state);
     }
 
     fn read(&self, cancel: &Cancel, has_work: &dyn Fn() -> bool) -> Option<Input> {
@@ -95,6 +106,7 @@ impl FrontEnd for Terminal {
     }
 
     fn ask(&self, question: &str, cancel: &Cancel) -> Option<String> {
+        *lock(&self.question) = question.into();
         self.console.ask(question, cancel)
     }
 
@@ -109,23 +121,27 @@ fn show_markdown(piece: &str) {
     }
 }
 
-fn show_event(agent: &Agent, event: &Event) {
-    if agent.is_lead() {
-        screen::end_markdown();
-    }
-    match event {
-        Event::ToolCall(call) => {
-            let who = if agent.is_lead() { String::new() } else { format!("  {} ", agent.name()) };
-            ui::coloured(Colour::Cyan, &format!("{who}* {}", in_words(agent, call)));
+impl Terminal {
+    fn show_event(&self, agent: &Agent, event: &Event) {
+        if agent.is_lead() {
+            screen::end_markdown();
         }
-        Event::ToolResult { text, is_error, diff, duration_ms, .. } if agent.is_lead() => {
-            let took = duration_ms.map(Duration::from_millis);
-            display::result(&text::both_ends(text), *is_error, took);
-            if !was_approved(agent) {
-                ui::diff_with_context(diff);
+        match event {
+            Event::ToolCall(call) => {
+                let who =
+                    if agent.is_lead() { String::new() } else { format!("  {} ", agent.name()) };
+                ui::coloured(Colour::Cyan, &format!("{who}* {}", in_words(agent, call)));
             }
+            Event::ToolResult { text, is_error, diff, duration_ms, .. } if agent.is_lead() => {
+                let took = duration_ms.map(Duration::from_millis);
+                display::result(&text::both_ends(text), *is_error, took);
+                let asked = mem::take(&mut *lock(&self.question));
+                if !asked.contains(&diff.trim_end().replace('\n', "\n  | ")) {
+                    ui::diff_with_context(diff);
+                }
+            }
+            _ => display::live(agent, event),
         }
-        _ => display::live(agent, event),
     }
 }
 
@@ -147,12 +163,4 @@ pub fn in_words(agent: &Agent, call: &ToolCall) -> String {
         }
     }
     text::clip(&words.replace('\n', " "), text::PREVIEW_WIDTH)
-}
-
-/// Whether the person has just said yes to this call, and so has seen its diff.
-fn was_approved(agent: &Agent) -> bool {
-    latest::call(agent.events()).iter().any(|event| match event {
-        Event::PermissionDecision { decision, .. } => *decision == Decision::approved(),
-        _ => false,
-    })
 }

@@ -49,7 +49,7 @@ impl fmt::Display for Source {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Decision {
     pub by: String,
     pub allowed: bool,
@@ -63,11 +63,6 @@ impl Decision {
 
     pub fn deny(by: &str, reason: &str) -> Decision {
         Decision { by: by.into(), allowed: false, reason: reason.into() }
-    }
-
-    /// The person was shown this very call, and said yes.
-    pub fn approved() -> Decision {
-        Decision::allow("user", "yes")
     }
 }
 

@@ -1,16 +1,30 @@
-//! Reads a JSON file that a person wrote, naming the line of a mistake, and adds to it without disturbing the rest.
+//! Reads JSON that a person wrote, comments and all, naming the line of a mistake, and adds to it without disturbing the rest.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
-use std::ops::Range;
 use std::path::Path;
 
-use serde_json::{Deserializer, Value, json};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use serde_json::{Value, json};
 
-use crate::os::disk;
+use crate::os::{disk, text};
 
 const MAX_BYTES: usize = 256 << 10;
+/// What editors allow in such a file, and no more.
+const SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
 
 /// What a key's value must be.
 #[derive(Clone, Copy)]
@@ -29,8 +43,6 @@ pub struct JsonEntry {
     pub value: Value,
     /// The file, and the key's line.
     pub place: String,
-    /// Where in the text the value is.
-    span: Range<usize>,
 }
 
 /// The exact text, or `None` if there is no such file.
@@ -58,23 +70,42 @@ pub fn checked_values(
     only_key: Option<&str>,
 ) -> Result<Vec<JsonEntry>, String> {
     let mut values = Vec::new();
-    for entry in entries(path, text)? {
-        if only_key.is_some_and(|key| key != entry.key) {
-            continue;
+    let mut entries = entries(path, text)?;
+    if let Some(key) = only_key {
+        entries = those_for(key, entries)?;
+    }
+
+    /// Other programs write `mcpServers` as `mcp_servers` too, or as only its last word.
+    fn those_for(key: &str, mut entries: Vec<JsonEntry>) -> Result<Vec<JsonEntry>, String> {
+        let last_word = &key[key.rfind(char::is_uppercase).unwrap_or(0)..];
+        let means_key = |entry: &JsonEntry| {
+            [key, last_word]
+                .iter()
+                .any(|ours| entry.key.replace(['_', '-'], "").eq_ignore_ascii_case(ours))
+        };
+        if let Some(stray) = entries.iter().find(|entry| entry.value.is_object())
+            && !entries.iter().any(means_key)
+        {
+            return Err(format!(
+                "{}: `{}` is not read; the file must have `{key}`",
+                stray.place, stray.key
+            ));
         }
+        entries.retain(means_key);
+        for entry in &mut entries {
+            entry.key = key.into();
+        }
+        Ok(entries)
+    }
+    for entry in entries {
         check(&entry, known).map_err(|why| format!("{}: `{}` {why}", entry.place, entry.key))?;
-        let JsonEntry { key, value, place, span } = entry;
+        let JsonEntry { key, value, place } = entry;
         let items = match value {
             Value::Array(items) => items,
             single => vec![single],
         };
         for value in items {
-            values.push(JsonEntry {
-                key: key.clone(),
-                value,
-                place: place.clone(),
-                span: span.clone(),
-            });
+            values.push(JsonEntry { key: key.clone(), value, place: place.clone() });
         }
     }
     Ok(values)
@@ -102,69 +133,49 @@ fn check(entry: &JsonEntry, known: &[(&str, Kind)]) -> Result<(), String> {
 
 /// In the file's order. An empty file has none.
 fn entries(path: &Path, text: &str) -> Result<Vec<JsonEntry>, String> {
-    let body = text.trim_start_matches('\u{feff}');
-    if body.trim().is_empty() {
-        return Ok(Vec::new());
-    }
-    let place = |line: usize| format!("{}:{line}", path.display());
-    let whole: Value = serde_json::from_str(body)
-        .map_err(|error| format!("{}: this is not JSON: {error}", place(error.line())))?;
-    if !whole.is_object() {
-        return Err(format!("{}: the file must hold one object, as in {{\"key\": 1}}", place(1)));
-    }
-    // The text is now known to be `{`, and then keys and values in turn.
-    let mut position = text.find('{').unwrap_or_default() + 1;
-    let mut entries: Vec<JsonEntry> = Vec::new();
-    let (mut line, mut counted) = (1, 0);
-    while let Some((Value::String(key), key_span)) = next_value(text, position)
-        && let Some((value, span)) = next_value(text, key_span.end)
-    {
-        line += text[counted..key_span.start].matches('\n').count();
-        counted = key_span.start;
-        if entries.iter().any(|entry| entry.key == key) {
-            return Err(format!("{}: `{key}` is given twice; keep one", place(line)));
-        }
-        if let Some((inner, at)) = repeated_key(text, span.start) {
-            return Err(format!(
-                "{}: `{inner}` is given twice; keep one",
-                place(1 + text[..at].matches('\n').count())
-            ));
-        }
-        position = span.end;
-        entries.push(JsonEntry { key, value, place: place(line), span });
+    let text = without_mark(text);
+    let mut entries = Vec::new();
+    for field in parse(path, &text)?.map(|object| object.properties).unwrap_or_default() {
+        let place = place(path, &text, field.start());
+        entries.push(JsonEntry { key: field.name.into_string(), value: field.value.into(), place });
     }
     Ok(entries)
 }
 
-/// The first key that an object has twice, in the valid JSON value at `start`, and where it is.
-fn repeated_key(text: &str, start: usize) -> Option<(String, usize)> {
-    let is_object = text[start..].starts_with('{');
-    if !is_object && !text[start..].starts_with('[') {
-        return None;
-    }
-    let mut keys = BTreeSet::new();
-    let mut position = start + 1;
-    while let Some((first, mut span)) = next_value(text, position) {
-        if is_object {
-            if !keys.insert(as_text(&first)) {
-                return Some((as_text(&first), span.start));
-            }
-            span = next_value(text, span.end)?.1;
-        }
-        if let Some(found) = repeated_key(text, span.start) {
-            return Some(found);
-        }
-        position = span.end;
-    }
-    None
+/// Blanks a byte-order mark, so that every position stays what it is in the file.
+fn without_mark(text: &str) -> String {
+    text.strip_prefix('\u{feff}').map_or(text.into(), |rest| format!("   {rest}"))
 }
 
-fn next_value(text: &str, position: usize) -> Option<(Value, Range<usize>)> {
-    let rest = text[position..].trim_start_matches([' ', '\t', '\r', '\n', ':', ',']);
-    let start = text.len() - rest.len();
-    let mut values = Deserializer::from_str(rest).into_iter();
-    let value = values.next()?.ok()?;
-    Some((value, start..start + values.byte_offset()))
+fn place(path: &Path, text: &str, position: usize) -> String {
+    format!("{}:{}", path.display(), text::head(text, position).matches('\n').count() + 1)
+}
+
+fn parse<'a>(path: &Path, text: &'a str) -> Result<Option<ast::Object<'a>>, String> {
+    let refuse = |position, why: &str| Err(format!("{}: {why}", place(path, text, position)));
+    let value = match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &SYNTAX) {
+        Ok(parsed) => parsed.value,
+        Err(error) => return refuse(error.range().start, &format!("this is not JSON: {error}")),
+    };
+    if let Some(key) = value.as_ref().and_then(repeated_key) {
+        return refuse(key.start(), &format!("`{}` is given twice; keep one", key.as_str()));
+    }
+    match value {
+        None => Ok(None),
+        Some(ast::Value::Object(object)) => Ok(Some(object)),
+        Some(_) => refuse(0, "the file must hold one object, as in {\"key\": 1}"),
+    }
+}
+
+/// The first key that any object in `value` has twice.
+fn repeated_key<'a>(value: &'a ast::Value) -> Option<&'a ast::ObjectPropName<'a>> {
+    if let Some(array) = value.as_array() {
+        return array.elements.iter().find_map(repeated_key);
+    }
+    let fields = &value.as_object()?.properties;
+    let mut seen = BTreeSet::new();
+    let repeated = fields.iter().map(|field| &field.name).find(|name| !seen.insert(name.as_str()));
+    repeated.or_else(|| fields.iter().find_map(|field| repeated_key(&field.value)))
 }
 
 /// A string without its quotes, and anything else as JSON.
@@ -192,32 +203,50 @@ pub fn add_to_list(path: &Path, key: &str, item: &str) -> Result<(), String> {
     let lock = File::open(folder).map_err(refuse)?;
     let _ = lock.lock();
     let mut text = read(&real)?.unwrap_or_default();
-    let entries = entries(path, &text)?;
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let (key_text, item) = (json!(key), json!(item));
-    match (entries.iter().find(|entry| entry.key == key), entries.last()) {
-        (Some(JsonEntry { value: Value::Array(items), span, .. }), _) => {
-            if items.contains(&item) {
-                return Ok(());
-            }
-            let end = text[..span.end - 1].trim_end().len();
-            let inside = &text[span.start + 1..end];
-            let indent = &inside[..inside.len() - inside.trim_start().len()];
-            let separator = match (items.is_empty(), indent) {
-                (true, _) => String::new(),
-                (false, "") => ", ".into(),
-                (false, indent) => format!(",{indent}"),
-            };
-            text.insert_str(end, &format!("{separator}{item}"));
-        }
-        (Some(entry), _) => return Err(format!("{}: `{key}` is not a list", entry.place)),
-        (None, Some(last)) => {
-            text.insert_str(last.span.end, &format!(",{newline}  {key_text}: [{item}]"))
-        }
-        (None, None) => text = format!("{{{newline}  {key_text}: [{item}]{newline}}}{newline}"),
-    }
+    let Some((position, addition)) = addition(path, &without_mark(&text), key, item)? else {
+        return Ok(());
+    };
+    text.insert_str(position, &addition);
     if text.len() > MAX_BYTES {
         return Err(refuse(io::Error::other("it would be over 256 KiB")));
     }
     disk::write(&real, text.as_bytes()).map_err(refuse)
+}
+
+/// What to insert where, or `None` if the list has the item already.
+fn addition(
+    path: &Path,
+    text: &str,
+    key: &str,
+    item: &str,
+) -> Result<Option<(usize, String)>, String> {
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let field = format!("{newline}  {}: [{}]", json!(key), json!(item));
+    let Some(object) = parse(path, text)? else {
+        // The file may end in a comment, which would swallow the brace.
+        let start = if text.trim().is_empty() { "" } else { newline };
+        return Ok(Some((text.len(), format!("{start}{{{field}{newline}}}{newline}"))));
+    };
+    let Some(known) = object.get(key) else {
+        return Ok(Some(match object.properties.last() {
+            Some(last) => (last.end(), format!(",{field}")),
+            None => (object.start() + 1, format!("{field}{newline}")),
+        }));
+    };
+    let Some(list) = known.value.as_array() else {
+        return Err(format!("{}: `{key}` is not a list", place(path, text, known.start())));
+    };
+    if list.elements.iter().filter_map(ast::Value::as_string_lit).any(|other| other.value == item) {
+        return Ok(None);
+    }
+    let Some(last) = list.elements.last() else {
+        return Ok(Some((list.start() + 1, json!(item).to_string())));
+    };
+    // It goes on a line of its own if the last item has one.
+    let before = &text[list.start()..last.start()];
+    let gap = match before.rsplit_once('\n') {
+        Some((_, indent)) if indent.trim().is_empty() => format!("{newline}{indent}"),
+        _ => " ".into(),
+    };
+    Ok(Some((last.end(), format!(",{gap}{}", json!(item)))))
 }

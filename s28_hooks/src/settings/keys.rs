@@ -18,8 +18,12 @@ pub struct Key {
     rival: Option<&'static str>,
     /// What `--help` says of a key that has no flag.
     pub help: &'static str,
+    /// Whether a project's file may not have it, even if that file was accepted.
+    is_only_the_users: bool,
     /// A project's file that other programs share, and in which only this key is ours.
     pub shared_file: Option<&'static str>,
+    /// Files that other programs read in the place of that one.
+    pub near_misses: &'static [&'static str],
     /// Whether an entry of its object starts a program in the workspace.
     pub is_program: fn(&Value) -> bool,
 }
@@ -32,13 +36,20 @@ impl Key {
             restrains: |_| false,
             rival: None,
             help: "",
+            is_only_the_users: false,
             shared_file: None,
+            near_misses: &[],
             is_program: |_| false,
         }
     }
 
     pub const fn restraining_if(self, restrains: fn(&Value) -> bool) -> Key {
         Key { restrains, ..self }
+    }
+
+    /// For a key that names a server. A URL is easy to overlook, and it gets the key.
+    pub const fn only_the_users(self) -> Key {
+        Key { is_only_the_users: true, ..self }
     }
 
     pub const fn rival_of(self, rival: &'static str) -> Key {
@@ -49,8 +60,8 @@ impl Key {
         Key { help, ..self }
     }
 
-    pub const fn also_in(self, file: &'static str) -> Key {
-        Key { shared_file: Some(file), ..self }
+    pub const fn also_in(self, file: &'static str, near_misses: &'static [&'static str]) -> Key {
+        Key { shared_file: Some(file), near_misses, ..self }
     }
 
     pub const fn starting_a_program_if(self, is_program: fn(&Value) -> bool) -> Key {
@@ -87,9 +98,12 @@ pub fn parse(
             place: entry.place,
             base: base.map(PathBuf::from),
         };
-        // Refuse `env` even in an accepted file. A URL is easy to overlook, and it gets the key.
-        if setting.key == "env" && origin != Origin::User {
-            return Err(setting.fault("only your own settings may have `env`"));
+        let is_only_the_users =
+            keys.iter().any(|key| key.name == setting.key && key.is_only_the_users);
+        if is_only_the_users && origin != Origin::User {
+            return Err(
+                setting.fault(&format!("only your own settings may have `{}`", setting.key))
+            );
         }
         if setting.value == true
             && let Some(rival) = list.iter().find(|other| other.rules_out(&setting.key))

@@ -15,7 +15,7 @@ use crate::os::sync::lock;
 use crate::os::ui;
 
 pub struct Client {
-    /// The most tokens that the server has been seen to read, if it cuts longer requests.
+    /// The most tokens that this model reads, if that is not `--context-window`.
     pub window: Mutex<Option<usize>>,
     provider: Mutex<Arc<dyn Provider>>,
     /// Why no more requests may be made.
@@ -26,12 +26,8 @@ pub struct Client {
 }
 
 impl Client {
-    /// `model` beats any `LLM_MODEL` in `sources`.
-    pub fn connect(model: Option<&str>, mut sources: Sources) -> Result<Client, Error> {
-        if let Some(model) = model {
-            sources.environment.insert("LLM_MODEL".into(), model.into());
-        }
-        let settings = Settings::choose(&sources)?;
+    pub fn connect(sources: &Sources) -> Result<Client, Error> {
+        let settings = Settings::choose(sources)?;
         tell::note(&format!("model: {}", settings.summary));
         for warning in &settings.warnings {
             tell::warn(warning);
@@ -57,7 +53,7 @@ impl Client {
     /// Another handle on the same model, whose failures this one can tell.
     pub fn share(&self) -> Client {
         Client {
-            window: Mutex::default(),
+            window: Mutex::new(*lock(&self.window)),
             provider: Mutex::new(self.provider()),
             closed: OnceLock::new(),
             is_fixed: self.is_fixed,
@@ -91,7 +87,7 @@ impl Client {
             return tell::warn("a replay keeps to its recording, so the model was not changed");
         }
         *lock(&self.provider) = other.provider();
-        *lock(&self.window) = None;
+        *lock(&self.window) = *lock(&other.window);
     }
 
     fn provider(&self) -> Arc<dyn Provider> {

@@ -39,7 +39,7 @@ pub const FLAGS: &[Flag] = &[
 pub fn settle(options: &mut Options, flags: &Flags) -> Result<(), Error> {
     check(flags, options)?;
     if let Some(log) = flags.value("--replies") {
-        let log = ids::find(&options.store(), Path::new(&log));
+        let log = ids::find(&options.store(), Path::new(&log))?;
         options.replies = Some(Recording::read(&log)?);
         if !options.config.is_one_shot && !flags.has("--eval") && !input::is_piped() {
             recall_input(options, &log)?;

@@ -31,9 +31,9 @@ pub struct Start<'a> {
     /// The log, if the flags name one.
     pub log: Option<PathBuf>,
     pub client: &'a Client,
+    pub workspace: &'a Workspace,
     pub user_folder: &'a Path,
     pub confirm: Confirm,
-    pub workspace: &'a Workspace,
 }
 
 /// Puts a question of yes or no to the person. `None` means that nobody is there.

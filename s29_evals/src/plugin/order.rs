@@ -30,6 +30,7 @@ pub const STORED_GOAL: u32 = 60;
 pub const LOST_MOUNTS: u32 = 70;
 pub const START_HOOKS: u32 = 80;
 pub const HANDOFF: u32 = 90;
+pub const WAY_BACK: u32 = 95;
 
 // Filters of what the person types.
 pub const PROMPT_HOOKS: u32 = 50;

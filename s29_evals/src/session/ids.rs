@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
+use crate::os::error::Error;
 use crate::os::ui;
 use crate::session::contents::Contents;
 use crate::session::latest;
@@ -12,24 +13,56 @@ use crate::session::store::Store;
 /// The first request is among these, and they are quick to read however long the log has grown.
 const FIRST_LINES: usize = 50;
 
-/// Those in which something was asked. The newest comes last, next to the prompt.
 pub fn list(store: &Store) {
-    let mut is_empty = true;
-    for log in store.logs() {
-        let request = first_request(&log).unwrap_or_else(|why| Some(format!("({why})")));
-        if let Some(request) = request {
-            ui::line(&format!("{}  {:>8}  {request}", id(&log).display(), age(&log)));
-            is_empty = false;
-        }
+    let sessions = described(store);
+    for (log, description) in &sessions {
+        ui::line(&format!("{}  {description}", id(log).display()));
     }
-    if is_empty {
+    if sessions.is_empty() {
         ui::note("this workspace has no sessions yet");
     }
 }
 
-/// `name` is an id, or else a path.
-pub fn find(store: &Store, name: &Path) -> PathBuf {
-    store.logs().into_iter().find(|log| id(log) == name).unwrap_or(name.into())
+/// Those in which something was asked, each with its age and how it began. The newest comes last.
+pub fn described(store: &Store) -> Vec<(PathBuf, String)> {
+    let mut sessions = Vec::new();
+    for log in all(store) {
+        let request = first_request(&log).unwrap_or_else(|why| Some(format!("({why})")));
+        if let Some(request) = request {
+            let description = format!("{:>8}  {request}", age(&log));
+            sessions.push((log, description));
+        }
+    }
+    sessions
+}
+
+/// The workspace's own logs come after those from further up in its repository.
+fn all(store: &Store) -> Vec<PathBuf> {
+    store.above().iter().rev().chain([store]).flat_map(Store::logs).collect()
+}
+
+/// `name` is an id, a path, or else the start of one id.
+pub fn find(store: &Store, name: &Path) -> Result<PathBuf, Error> {
+    let mut logs = all(store);
+    if let Some(log) = logs.iter().find(|log| id(log) == name) {
+        return Ok(log.clone());
+    }
+    let start = name.to_string_lossy();
+    logs.retain(|log| {
+        !name.is_file() && !start.is_empty() && id(log).to_string_lossy().starts_with(&*start)
+    });
+    if logs.len() > 1 {
+        return Err(Error::Usage(format!(
+            "{} sessions start with {start}; --sessions lists the ids",
+            logs.len()
+        )));
+    }
+    Ok(logs.pop().unwrap_or(name.into()))
+}
+
+/// The shortest thing to give `--resume` that is sure to mean this log.
+pub fn name_of<'a>(store: &Store, log: &'a Path) -> &'a Path {
+    if all(store).iter().any(|known| known == log) { id(log) } else { log }
 }
 
 fn id(log: &Path) -> &Path {

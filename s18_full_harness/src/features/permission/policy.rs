@@ -7,6 +7,8 @@ use crate::workspace::Workspace;
 use crate::workspace::boundary::Access;
 use crate::workspace::seams::Reach;
 
+pub const IN_PLAN_MODE: &str = "This is plan mode. Describe your plan instead.";
+
 #[derive(Clone)]
 pub struct Policy {
     pub mode: Mode,
@@ -49,7 +51,7 @@ impl Policy {
         }
         match self.mode {
             Mode::Plan => {
-                return Verdict::Deny("This is plan mode. Describe your plan instead.".into());
+                return Verdict::Deny(IN_PLAN_MODE.into());
             }
             Mode::Yolo => return Verdict::Allow("--yolo"),
             Mode::Ask => {}

@@ -6,10 +6,13 @@ use harness_llm::Cancel;
 
 use crate::agent::Agent;
 use crate::conversation::keyboard::Keyboard;
-use crate::conversation::tell;
+use crate::conversation::{input, tell};
 use crate::features::permission::answer::{self, Answer};
+use crate::features::permission::policy;
 use crate::features::permission::saved::RuleFile;
 use crate::os::text;
+use crate::session::event::Event;
+use crate::session::latest;
 use crate::session::records::Decision;
 use crate::tool::Tool;
 use crate::workspace::boundary::Access;
@@ -73,6 +76,40 @@ impl Approvals {
             }
         }
     }
+
+    /// One yes both ends plan mode and allows the call that is shown.
+    pub fn ask_to_leave_plan(&self, agent: &Agent, tool: &Tool, preview: &str) -> Decision {
+        let shown = preview.trim_end_matches('\n').replace('\n', "\n  | ");
+        let (name, subject) = (&tool.spec.name, subject(preview));
+        let question = format!(
+            "  | {shown}\nLeave plan mode, and allow {name}? {subject} (y = yes, n [reason] = go on planning) "
+        );
+        while let Some(line) = (self.approver)(&question, agent.cancel()) {
+            match answer::parse(&line) {
+                Answer::Yes => {
+                    agent.set_plan(false);
+                    return Decision::allow("user", "yes");
+                }
+                Answer::No(reason) => {
+                    return Decision::deny(
+                        "user",
+                        format!("{} {reason}", policy::IN_PLAN_MODE).trim_end(),
+                    );
+                }
+                _ => tell::warn("answer y alone to leave plan mode, or n and your reason"),
+            }
+        }
+        Decision::deny("policy", policy::IN_PLAN_MODE)
+    }
+}
+
+/// Only in a conversation, and not again in a turn in which the person has said no.
+pub fn may_offer_to_leave_plan(agent: &Agent) -> bool {
+    let has_declined = latest::turn(agent.events()).iter().any(|event| match event {
+        Event::PermissionDecision { decision, .. } => decision.by == "user" && !decision.allowed,
+        _ => false,
+    });
+    agent.is_lead() && !agent.config().is_one_shot && input::is_terminal() && !has_declined
 }
 
 /// The start of a preview, and its size. A long one may have left the screen by the time we ask.

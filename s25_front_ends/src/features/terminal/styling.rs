@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use crate::features::terminal::wrapping;
 use crate::os::{text, ui};
 
 pub const BOLD: u8 = 1;
@@ -42,24 +43,20 @@ impl Markdown {
     }
 
     /// Returns the lines that `piece` completes, styled and safe to print.
-    pub fn push(&mut self, piece: &str) -> String {
+    pub fn push(&mut self, piece: &str, width: usize) -> String {
         let mut lines = String::new();
         for part in piece.split_inclusive('\n') {
             self.open_line += part;
             if part.ends_with('\n') {
                 let line = mem::take(&mut self.open_line);
-                lines += &self.style(&text::escape(line.trim_end_matches(['\r', '\n'])));
+                lines += &self.style(&text::escape(line.trim_end_matches(['\r', '\n'])), width);
                 lines.push('\n');
             }
         }
         lines
     }
 
-    fn style(&mut self, line: &str) -> String {
-        // Without colour, the marks are all the styling that there is.
-        if !ui::is_colour_welcome() {
-            return line.into();
-        }
+    fn style(&mut self, line: &str, width: usize) -> String {
         let content = line.trim_start();
         let ticks: String = content.chars().take_while(|character| *character == '`').collect();
         if let Some(fence) = &self.fence {
@@ -73,10 +70,16 @@ impl Markdown {
             self.fence = Some(ticks);
             return paint(DIM, line);
         }
-        if line.starts_with('#') && line.trim_start_matches('#').starts_with(' ') {
-            return paint(BOLD, line);
-        }
-        style_spans(line)
+        let styled = if !ui::is_colour_welcome() {
+            // Without colour, the marks are all the styling that there is.
+            line.into()
+        } else if line.starts_with('#') && line.trim_start_matches('#').starts_with(' ') {
+            paint(BOLD, line)
+        } else {
+            style_spans(line)
+        };
+        let is_table = content.starts_with('|');
+        if is_table { styled } else { wrapping::at_words(&styled, width) }
     }
 }
 

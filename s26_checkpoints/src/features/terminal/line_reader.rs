@@ -6,9 +6,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::fs::{self, OpenOptions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use rustyline::completion::Completer;
@@ -19,14 +17,15 @@ use rustyline::history::FileHistory;
 use rustyline::validate::Validator;
 use rustyline::{
     Cmd, ColorMode, ConditionalEventHandler, Config, Context, Editor, Event, EventContext,
-    EventHandler, Helper, KeyCode, KeyEvent, Modifiers, RepeatCount,
+    EventHandler, Helper, KeyCode, KeyEvent, Modifiers, Movement, RepeatCount,
 };
 
 use crate::conversation::input;
-use crate::features::terminal::screen;
+use crate::features::terminal::{history, screen};
 use crate::os::ui;
 
-const HISTORY_ENTRIES: usize = 1000;
+/// An Esc that nothing follows within this many milliseconds is a key of its own.
+const ESCAPE_MS: u16 = 30;
 const MAX_ENTRY_BYTES: usize = 16 * 1024;
 const MAX_LINE_BYTES: usize = 1 << 20;
 
@@ -61,9 +60,14 @@ impl LineReader {
     pub fn new(
         words: Vec<String>,
         on_key: Box<dyn Fn(&Draft) + Send>,
+        on_escape: OnEscape,
     ) -> Result<LineReader, ReadlineError> {
-        let config = Config::builder().color_mode(ColorMode::Forced).history_ignore_space(true);
-        let mut editor = Editor::with_config(config.max_history_size(HISTORY_ENTRIES)?.build())?;
+        let config = Config::builder()
+            .color_mode(ColorMode::Forced)
+            .history_ignore_space(true)
+            .keyseq_timeout(Some(ESCAPE_MS));
+        let mut editor =
+            Editor::with_config(config.max_history_size(history::MAX_ENTRIES)?.build())?;
         editor.set_helper(Some(Watcher { words, on_key, draft: RefCell::default() }));
         editor.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::ALT), Cmd::Newline);
         editor.bind_sequence(
@@ -73,6 +77,10 @@ impl LineReader {
         editor.bind_sequence(
             KeyEvent::ctrl('Z'),
             EventHandler::Conditional(Box::new(Calls(screen::suspend))),
+        );
+        editor.bind_sequence(
+            KeyEvent(KeyCode::Esc, Modifiers::NONE),
+            EventHandler::Conditional(Box::new(on_escape)),
         );
         Ok(LineReader { editor, history: None })
     }
@@ -87,21 +95,13 @@ impl LineReader {
 
     /// A line that starts with a space is not remembered.
     pub fn remember(&mut self, line: &str) {
-        if line.len() <= MAX_ENTRY_BYTES && matches!(self.editor.add_history_entry(line), Ok(true))
+        if line.len() <= MAX_ENTRY_BYTES
+            && matches!(self.editor.add_history_entry(line), Ok(true))
+            && let Some(path) = &self.history
         {
-            let saved = self.save_history();
+            let saved = history::add(path, line).map_err(ReadlineError::from);
             self.check_history(saved);
         }
-    }
-
-    fn save_history(&mut self) -> Result<(), ReadlineError> {
-        let Some(path) = &self.history else { return Ok(()) };
-        if let Some(folder) = path.parent() {
-            fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        }
-        // Create the file here. To do it, `rustyline` changes the umask of every thread.
-        OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
-        self.editor.append_history(path)
     }
 
     fn check_history(&mut self, outcome: Result<(), ReadlineError>) {
@@ -115,8 +115,8 @@ impl LineReader {
         }
     }
 
-    pub fn read(&mut self) -> Typed {
-        let mut start = String::new();
+    /// The line begins with `start`.
+    pub fn read(&mut self, mut start: String) -> Typed {
         loop {
             let outcome = self.editor.readline_with_initial("", (&start, ""));
             let draft =
@@ -207,5 +207,24 @@ impl ConditionalEventHandler for Calls {
     fn handle(&self, _: &Event, _: RepeatCount, _: bool, _: &EventContext) -> Option<Cmd> {
         (self.0)();
         Some(Cmd::Repaint)
+    }
+}
+
+/// What the line does when Esc is pressed.
+pub enum Escape {
+    Nothing,
+    Clear,
+    Insert(String),
+}
+
+pub struct OnEscape(pub Box<dyn Fn() -> Escape + Send + Sync>);
+
+impl ConditionalEventHandler for OnEscape {
+    fn handle(&self, _: &Event, _: RepeatCount, _: bool, _: &EventContext) -> Option<Cmd> {
+        match (self.0)() {
+            Escape::Nothing => None,
+            Escape::Clear => Some(Cmd::Kill(Movement::WholeBuffer)),
+            Escape::Insert(text) => Some(Cmd::Insert(1, text)),
+        }
     }
 }

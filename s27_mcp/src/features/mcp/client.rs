@@ -62,18 +62,25 @@ impl McpClient {
     }
 
     pub fn list_tools(&mut self, wait: &Wait) -> Result<Vec<Value>, Fault> {
-        let mut tools = Vec::new();
+        let mut tools: Vec<Value> = Vec::new();
         let mut params = json!({});
         for _ in 0..MAX_PAGES {
-            let page = self.request("tools/list", params, wait)?;
+            let page = self.request("tools/list", params.clone(), wait)?;
             let Some(listed) = page["tools"].as_array() else {
                 return Err(Fault::Broken("it gave no list of tools".into()));
             };
-            tools.extend(listed.iter().cloned());
+            let known = tools.len();
+            for tool in listed {
+                if !tools.iter().any(|other| other["name"] == tool["name"]) {
+                    tools.push(tool.clone());
+                }
+            }
             if json!(tools).to_string().len() > MAX_LIST_BYTES {
                 break;
             }
-            if page["nextCursor"].is_null() {
+            // Some servers name a cursor on their last page too, and then send that page again.
+            let is_repeat = !listed.is_empty() && tools.len() == known;
+            if page["nextCursor"].is_null() || page["nextCursor"] == params["cursor"] || is_repeat {
                 return Ok(tools);
             }
             params = json!({ "cursor": page["nextCursor"] });

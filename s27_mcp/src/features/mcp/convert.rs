@@ -3,21 +3,27 @@
 use harness_llm::ToolSpec;
 use serde_json::{Value, json};
 
-use crate::os::text;
+use crate::features::mcp::schema;
 use crate::secrets::Secrets;
 use crate::tool::json_schema;
 use crate::tool::output::ToolResult;
 
-/// The longest name that the models' APIs take.
-const MAX_NAME_BYTES: usize = 64;
 const MAX_SCHEMA_DEPTH: usize = 32;
 
 /// Fails for a tool that the model's API would refuse, and with it every request.
 pub fn spec(name: &str, offer: &Value, secrets: &Secrets) -> Result<ToolSpec, String> {
-    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
     let mut description = secrets.redact(offer["description"].as_str().unwrap_or_default().into());
+    if let Some(own_name) = offer["name"].as_str().filter(|own_name| !own_name.is_ascii()) {
+        description = format!("{}: {description}", secrets.redact(own_name.into()));
+    }
+    if offer["execution"]["taskSupport"] == "required" {
+        return Err("it runs only as a task, which we do not speak".into());
+    }
     let schema = secrets.redact(offer["inputSchema"].to_string());
     let mut parameters: Value = serde_json::from_str(&schema).unwrap_or_default();
+    if (parameters.is_object() || offer["inputSchema"].is_null()) && parameters["type"].is_null() {
+        parameters["type"] = "object".into();
+    }
     if parameters["type"] != "object" || json_schema::depth(&parameters) > MAX_SCHEMA_DEPTH {
         return Err(format!("its schema must be of an object, at most {MAX_SCHEMA_DEPTH} deep"));
     }
@@ -30,7 +36,8 @@ pub fn spec(name: &str, offer: &Value, secrets: &Secrets) -> Result<ToolSpec, St
     if parameters["properties"].is_null() {
         parameters["properties"] = json!({});
     }
-    Ok(ToolSpec { name: text::head(&name, MAX_NAME_BYTES).into(), description, parameters })
+    schema::complete(&mut parameters);
+    Ok(ToolSpec { name: name.into(), description, parameters })
 }
 
 pub fn result(answer: &Value) -> ToolResult {

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
+use std::thread;
 
 use serde_json::json;
 
 use crate::agent::Agent;
 use crate::conversation::tell;
 use crate::features::mcp::entry::ServerEntry;
-use crate::features::mcp::{self, Server};
+use crate::features::mcp::{self, Server, names};
 use crate::features::permission::policy;
 use crate::os::sync::lock;
 use crate::plugin::scope::Scope;
 use crate::plugin::service::Service;
 use crate::plugin::{Plugin, command};
 use crate::session::usage;
+use crate::workspace::Workspace;
 
 struct Servers(Vec<Arc<Server>>);
 
@@ -24,9 +26,15 @@ impl Service for Servers {
 
 pub fn plugins(entries: &BTreeMap<String, ServerEntry>) -> Vec<Plugin> {
     let mut servers = Vec::new();
-    for (name, entry) in entries {
-        let prefix = format!("mcp__{name}");
-        servers.push(Arc::new(Server { prefix, entry: entry.clone(), client: Mutex::default() }));
+    let own_names: Vec<&str> = entries.keys().map(String::as_str).collect();
+    for (name, prefix) in names::of_servers(&own_names) {
+        let entry = entries[&name].clone();
+        servers.push(Arc::new(Server {
+            prefix,
+            entry,
+            client: Mutex::default(),
+            opened: Mutex::default(),
+        }));
     }
     let mut plugins: Vec<Plugin> = servers.iter().map(plugin_for).collect();
     plugins.push(Plugin::with("mcp", Arc::new(Servers(servers)), install).providing("mcp"));
@@ -43,11 +51,24 @@ fn plugin_for(server: &Arc<Server>) -> Plugin {
 
 fn install(scope: &mut Scope, servers: Arc<Servers>) -> Result<(), String> {
     scope.provide(Arc::clone(&servers))?;
-    for server in &servers.0 {
-        if !scope.plugins().has(&server.prefix) {
-            // It starts once this setup has ended, so its failure is only a warning.
-            scope.plugins().load(plugin_for(server))?;
-        }
+    let mut absent = servers.0.clone();
+    absent.retain(|server| !scope.plugins().has(&server.prefix));
+    if !scope.workspace().is_dry() {
+        open_together(&absent, scope.workspace());
+    }
+
+    /// The start then takes as long as the slowest server, and not as long as all of them.
+    fn open_together(servers: &[Arc<Server>], workspace: &Workspace) {
+        thread::scope(|threads| {
+            for server in servers {
+                tell::note(&format!("starting {}", server.prefix));
+                threads.spawn(move || *lock(&server.opened) = Some(server.open(workspace)));
+            }
+        });
+    }
+    for server in &absent {
+        // Its setup runs once this one has ended, so its failure is only a warning.
+        scope.plugins().load(plugin_for(server))?;
     }
     let help = "list the MCP servers, and what their tools cost";
     scope.add_command(

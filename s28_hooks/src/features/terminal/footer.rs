@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::features::terminal::styling;
+use crate::features::terminal::{styling, wrapping};
 use crate::os::text;
 
 /// More than a window can show of one text. It keeps a huge paste quick to draw.
@@ -22,6 +22,8 @@ pub struct Footer {
     /// When the work under way began. Without work there is no status line.
     pub busy_since: Option<Instant>,
     pub status: String,
+    /// What stands in the place of the status line when there is no work.
+    pub state: String,
     /// Whether the work waits for the person. That hides the status line too.
     pub is_paused: bool,
     pub notice: Option<&'static str>,
@@ -44,7 +46,7 @@ impl Footer {
         let width = columns.saturating_sub(1).max(2);
         let mut rows = Vec::new();
         if !self.open_line.is_empty() {
-            rows = wrap(&self.open_line, width);
+            rows = wrap(&wrapping::at_words(&text::escape(&self.open_line), width), width);
         }
         if let Some(notice) = self.notice {
             for row in wrap(notice, width) {
@@ -63,7 +65,9 @@ impl Footer {
     }
 
     fn status_line(&self) -> Option<String> {
-        let took = self.busy_since?.elapsed();
+        let Some(took) = self.busy_since.map(|since| since.elapsed()) else {
+            return Some(self.state.clone()).filter(|state| !state.is_empty());
+        };
         if self.is_paused || took < STATUS_DELAY {
             return None;
         }

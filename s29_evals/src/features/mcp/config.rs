@@ -6,13 +6,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::conversation::tell;
+use crate::features::mcp::dialects;
 use crate::features::mcp::entry::ServerEntry;
-use crate::features::mcp::variables;
-use crate::os::text;
-use crate::settings::Settings;
+use crate::settings::{Settings, variables};
 
 const MAX_SERVERS: usize = 32;
-const MAX_NAME_BYTES: usize = 32;
 
 /// Of two entries with one name, the stronger layer's replaces the other whole.
 pub fn parse(settings: &Settings) -> BTreeMap<String, ServerEntry> {
@@ -21,6 +19,7 @@ pub fn parse(settings: &Settings) -> BTreeMap<String, ServerEntry> {
         for (name, value) in setting.value.as_object().into_iter().flatten() {
             entries.remove(name);
             match parse_one(name, value, entries.len()) {
+                Ok(entry) if entry.is_off() => {}
                 Ok(mut entry) => {
                     entry.base = setting.base.clone();
                     entries.insert(name.clone(), entry);
@@ -36,19 +35,16 @@ pub fn parse(settings: &Settings) -> BTreeMap<String, ServerEntry> {
 }
 
 fn parse_one(name: &str, value: &Value, others: usize) -> Result<ServerEntry, String> {
-    // `__` ends a server's name in the name of a tool, so that a rule for one server fits no other.
-    if !text::is_plain_name(name, MAX_NAME_BYTES) || name.contains("__") || name.ends_with('_') {
-        return Err(format!(
-            "its name must be up to {MAX_NAME_BYTES} letters and digits, which `-` or one `_` may join"
-        ));
-    }
     if others == MAX_SERVERS {
         return Err(format!("there may be at most {MAX_SERVERS}"));
     }
-    if !value.is_object() {
-        return Err("its entry must be an object, with a `command` or a `url`".into());
+    let entry =
+        value.as_object().ok_or("its entry must be an object, with a `command` or a `url`")?;
+    let (entry, ignored) = dialects::translate(entry)?;
+    if !ignored.is_empty() {
+        tell::note(&format!("the MCP server `{name}` goes without its `{}`", ignored.join("`, `")));
     }
-    ServerEntry::deserialize(value).map_err(|error| error.to_string())
+    ServerEntry::deserialize(entry).map_err(|error| error.to_string())
 }
 
 /// All that the entries hold, so that any secret in it can be redacted.

@@ -7,6 +7,8 @@ use crate::workspace::Workspace;
 use crate::workspace::boundary::Access;
 use crate::workspace::seams::Reach;
 
+pub const IN_PLAN_MODE: &str = "This is plan mode. Describe your plan instead.";
+
 #[derive(Clone)]
 pub struct Policy {
     pub mode: Mode,
@@ -18,6 +20,8 @@ pub enum Mode {
     Ask,
     Yolo,
     Plan,
+    /// Plan mode, with a person at hand who may end it.
+    PlanOrAsk,
 }
 
 /// What one `--allow` says: `write`, `bash:cargo test` or `env:NAME`.
@@ -52,8 +56,9 @@ impl Policy {
         }
         match self.mode {
             Mode::Plan => {
-                return Verdict::Deny("This is plan mode. Describe your plan instead.".into());
+                return Verdict::Deny(IN_PLAN_MODE.into());
             }
+            Mode::PlanOrAsk => return Verdict::Ask,
             Mode::Yolo => return Verdict::Allow("--yolo"),
             Mode::Ask => {}
         }

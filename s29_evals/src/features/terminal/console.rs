@@ -1,23 +1,26 @@
 //! Shares one line editor between messages and questions, so that a line begun before a question cannot
 //! answer it, and restores the terminal on every way out but `kill -9`.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::{io, mem, thread};
 
 use harness_llm::Cancel;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
+use crate::agent::Agent;
+use crate::agent::inbox::Inbox;
 use crate::conversation::input::{self, Input};
-use crate::features::terminal::line_reader::{Draft, LineReader, Typed};
+use crate::features::terminal::line_reader::{Draft, Escape, LineReader, OnEscape, Typed};
 use crate::features::terminal::{screen, styling};
 use crate::os::error::{Error, Status};
 use crate::os::sync::lock;
 use crate::os::text;
+use crate::session::records::Source;
 
 const REFRESH: Duration = Duration::from_millis(40);
 /// A question waits for a pause this long in the typing.
@@ -39,6 +42,11 @@ struct Shared {
 struct State {
     /// What `read` has yet to give.
     inputs: VecDeque<Input>,
+    /// What some commands print, so that they need not wait for the turn's end.
+    answers: BTreeMap<&'static str, String>,
+    inbox: Inbox,
+    /// Whether `read` has not returned yet, so that what is in the inbox is about to start a turn.
+    is_reading: bool,
     draft: Draft,
     question: Option<Question>,
     /// Whether `read` is waiting, and nothing has been sent since it began to.
@@ -63,17 +71,22 @@ impl Console {
         &self,
         history: Option<&Path>,
         words: Vec<String>,
-        cancel: &Cancel,
+        agent: &Agent,
         take: impl Fn(&Input) -> bool + Send + 'static,
     ) -> Result<(), Error> {
         let fail = |why: String| {
             Error::Fatal(format!("cannot take over the terminal: {why}; try --plain"))
         };
+        let cancel = agent.cancel();
+        lock(&self.0.state).inbox = agent.inbox().clone();
         self.keep_drawing(cancel).map_err(|error| fail(error.to_string()))?;
         screen::open().map_err(|error| fail(error.to_string()))?;
         let console = self.clone();
         let on_key = Box::new(move |draft: &Draft| console.on_key(draft));
-        let mut reader = LineReader::new(words, on_key).map_err(|error| fail(error.to_string()))?;
+        let (console, flag) = (self.clone(), cancel.clone());
+        let on_escape = OnEscape(Box::new(move || lock(&console.0.state).escape(&flag)));
+        let mut reader =
+            LineReader::new(words, on_key, on_escape).map_err(|error| fail(error.to_string()))?;
         if let Some(path) = history {
             reader.keep_history_in(path);
         }
@@ -125,8 +138,9 @@ impl Console {
     }
 
     fn keep_reading(&self, mut reader: LineReader, cancel: &Cancel, take: &dyn Fn(&Input) -> bool) {
+        let mut unsent = String::new();
         while !lock(&self.0.state).has_ended {
-            let typed = reader.read();
+            let typed = reader.read(mem::take(&mut unsent));
             self.0.is_settled.store(false, Ordering::SeqCst);
             let mut state = lock(&self.0.state);
             // Looked at first, since an emptied line passes to a question that was waiting for it.
@@ -141,7 +155,10 @@ impl Console {
                     state.deliver(&line, take);
                 }
                 Typed::Cleared => {}
-                Typed::Interrupt => state.interrupt(cancel),
+                Typed::Interrupt => {
+                    unsent = state.take_back();
+                    state.interrupt(cancel);
+                }
                 Typed::End if is_answer => state.answer(""),
                 Typed::End => state.deliver("/exit", take),
                 Typed::Gone => {
@@ -163,6 +180,10 @@ impl Console {
         screen::refresh();
     }
 
+    pub fn keep_answers(&self, answers: BTreeMap<&'static str, String>) {
+        lock(&self.0.state).answers = answers;
+    }
+
     /// The next command, or `Woken` as soon as `has_work` is true. `None` if the person leaves by Ctrl-C.
     pub fn read(&self, cancel: &Cancel, has_work: &dyn Fn() -> bool) -> Option<Input> {
         let mut state = lock(&self.0.state);
@@ -171,6 +192,7 @@ impl Console {
         loop {
             let input = if has_work() { Some(Input::Woken) } else { state.inputs.pop_front() };
             state.is_idle = input.is_none();
+            state.is_reading = input.is_none();
             state.show();
             if input.is_some() {
                 return input;
@@ -255,6 +277,14 @@ impl State {
         if line.trim().is_empty() {
             return;
         }
+        if let Some(Input::Command(name, rest)) = Input::parse(line)
+            && let Some(answer) = self.answers.get(name.as_str())
+            && rest.is_empty()
+            && !self.is_reading
+        {
+            screen::print(&text::escape(answer));
+            return;
+        }
         let mut note = "(queued for the next step)";
         for input in
             input::split_paste(line.trim_matches('\n')).into_iter().filter_map(Input::parse)
@@ -269,6 +299,31 @@ impl State {
         }
         self.is_idle = false;
         self.show();
+    }
+
+    /// It is a no at a question, and otherwise stops the work. Unlike Ctrl-C it never leaves.
+    fn escape(&mut self, cancel: &Cancel) -> Escape {
+        if let Some(question) = self.question.take() {
+            let _ = question.asker.send(String::new());
+            return if question.has_the_line { Escape::Clear } else { Escape::Nothing };
+        }
+        if self.is_reading {
+            return Escape::Nothing;
+        }
+        let unsent = self.take_back();
+        cancel.cancel();
+        if unsent.is_empty() { Escape::Nothing } else { Escape::Insert(unsent) }
+    }
+
+    /// The messages that still wait for a step. After a cancel none comes, so they return to the editor.
+    fn take_back(&self) -> String {
+        let mut unsent = Vec::new();
+        while !self.is_reading
+            && let Some(text) = self.inbox.take_from(&Source::User)
+        {
+            unsent.push(text);
+        }
+        unsent.join("\n")
     }
 
     fn interrupt(&mut self, cancel: &Cancel) {

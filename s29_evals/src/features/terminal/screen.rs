@@ -5,7 +5,8 @@ use std::{io, mem};
 
 use crate::features::terminal::footer::{self, Footer, Frame};
 use crate::features::terminal::styling::Markdown;
-use crate::features::terminal::tty::Tty;
+use crate::features::terminal::tty::{self, Tty};
+use crate::features::terminal::wrapping;
 use crate::os::sync::lock;
 use crate::os::{text, ui};
 
@@ -25,6 +26,7 @@ struct Screen {
     markdown: Markdown,
     /// The lines that wait to be printed, while output is held back.
     held: Option<String>,
+    rewraps: bool,
 }
 
 pub fn open() -> io::Result<()> {
@@ -38,6 +40,7 @@ pub fn open() -> io::Result<()> {
         drawn: Frame::default(),
         markdown: Markdown::default(),
         held: None,
+        rewraps: tty::rewraps(),
     };
     *lock(&SCREEN) = Some(screen);
     Ok(())
@@ -69,7 +72,7 @@ pub fn print(lines: &str) -> bool {
 pub fn print_markdown(piece: &str) -> bool {
     let mut slot = lock(&SCREEN);
     let Some(screen) = slot.as_mut() else { return false };
-    let lines = screen.markdown.push(piece);
+    let lines = screen.markdown.push(piece, screen.tty.size().0);
     screen.footer.open_line =
         text::tail(screen.markdown.open_line(), footer::MAX_SHOWN_BYTES).into();
     if !lines.is_empty() {
@@ -84,7 +87,7 @@ pub fn end_markdown() {
         let mut markdown = mem::take(&mut screen.markdown);
         screen.footer.open_line.clear();
         if !markdown.open_line().is_empty() {
-            screen.print(&markdown.push("\n"));
+            screen.print(&markdown.push("\n", screen.tty.size().0));
         }
     }
 }
@@ -93,6 +96,8 @@ pub fn end_markdown() {
 pub fn print_and_hold(lines: &str) -> bool {
     let mut slot = lock(&SCREEN);
     let Some(screen) = slot.as_mut() else { return false };
+    // The bell calls back a person who has turned to something else.
+    screen.tty.write("\x07");
     screen.show(lines);
     screen.held.get_or_insert_default();
     true
@@ -154,16 +159,28 @@ impl Screen {
     }
 
     /// Erases the old footer, prints `lines` in its place, and draws the new one below them.
-    ///
-    /// A window that has narrowed may have rewrapped the old rows into more. Those extra rows stay:
-    /// not every terminal rewraps, and a wrong guess would erase output.
     fn draw(&mut self, lines: &str, frame: Frame) {
-        let erase = up(self.drawn.cursor_row) + ERASE_DOWN;
+        let erase = up(self.rows_above_cursor()) + ERASE_DOWN;
         let rows = frame.rows.join("\n");
         let mut to_cursor = up(frame.rows.len().saturating_sub(frame.cursor_row + 1));
         to_cursor += &format!("\x1b[{}G", frame.cursor_column + 1);
         self.tty.write(&format!("{BEGIN_UPDATE}{erase}{lines}{rows}{to_cursor}{END_UPDATE}"));
         self.drawn = frame;
+    }
+
+    /// In a window that has narrowed, most terminals have broken the footer's rows into more.
+    fn rows_above_cursor(&self) -> usize {
+        let Frame { rows, cursor_row, cursor_column } = &self.drawn;
+        if !self.rewraps {
+            return *cursor_row;
+        }
+        let (width, _) = self.tty.size();
+        let above =
+            rows.iter().take(*cursor_row).map(|row| wrapping::columns(row).div_ceil(width).max(1));
+        // A cursor at the end of a row that is now exactly full stays on that row.
+        let is_at_end =
+            rows.get(*cursor_row).is_some_and(|row| wrapping::columns(row) == *cursor_column);
+        above.sum::<usize>() + cursor_column.saturating_sub(usize::from(is_at_end)) / width
     }
 }
 

@@ -22,6 +22,16 @@ pub fn is_usable() -> bool {
     is_capable && is_ours && io::stdout().is_terminal() && io::stderr().is_terminal()
 }
 
+/// Whether it is known to wrap its lines anew when the window narrows. If one that does not were
+/// taken for it, output would be erased.
+pub fn rewraps() -> bool {
+    let signs = ["TMUX", "TERM_PROGRAM", "VTE_VERSION", "KONSOLE_VERSION", "WT_SESSION"];
+    let kinds = ["tmux", "screen", "kitty", "alacritty", "foot", "ghostty", "wezterm"];
+    let kind = env::var("TERM").unwrap_or_default();
+    signs.iter().any(|name| env::var_os(name).is_some())
+        || kinds.iter().any(|name| kind.contains(name))
+}
+
 pub struct Tty {
     output: File,
     found: Termios,

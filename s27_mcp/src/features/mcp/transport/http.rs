@@ -62,7 +62,12 @@ impl Http {
         let body = response.next_text(MAX_MESSAGE_BYTES, &wait.cancel, wait.deadline);
         let body: Value =
             serde_json::from_str(&body.ok().flatten().unwrap_or_default()).unwrap_or_default();
-        if body["error"].is_object() {
+        // It should answer 404, but the protocol's own example server answers like this.
+        let blames_session =
+            body["error"]["message"].to_string().to_lowercase().contains("session");
+        if status == 400 && self.session.is_some() && blames_session {
+            Fault::SessionExpired
+        } else if body["error"].is_object() {
             Fault::Refused(body["error"].clone())
         } else if status == 400 {
             Fault::Refused(json!({ "message": "HTTP 400" }))

@@ -10,6 +10,9 @@ pub fn expand(text: &str) -> Result<String, String> {
         && let Some((inside, after)) = opened.split_once('}')
     {
         expanded += before;
+        // This is how VS Code and Cursor write it.
+        let inside =
+            inside.strip_prefix("env:").filter(|name| !name.starts_with('-')).unwrap_or(inside);
         expanded += &match inside.split_once(":-") {
             Some((name, default)) => {
                 env::var(name).ok().filter(|value| !value.is_empty()).unwrap_or(default.into())

@@ -106,12 +106,12 @@ fn at_an_approval_it_denies_the_call_and_the_next_line_is_a_message() {
 }
 
 #[test]
-fn a_queued_line_is_kept_but_starts_no_turn_after_it() {
+fn without_a_line_editor_a_queued_line_is_kept_but_starts_no_turn_after_it() {
     for chapter in from(6) {
         let scene = chapter.scene();
         let gate = Gate::new();
         scene.script([say("Working.").held(&gate)]);
-        let mut live = begin(scene.launch(&[]));
+        let mut live = begin(scene.launch(&[]).plain());
         gate.wait_for(1);
         steer(&mut live, "wrong file");
 

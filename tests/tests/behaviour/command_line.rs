@@ -6,8 +6,8 @@ use tests::*;
 fn help_lists_the_flags_that_the_chapter_has_so_far() {
     let flags = [
         (1, "--demo --debug --help"),
-        (2, "--cwd --max-steps"),
-        (4, "--yolo --plan --allow"),
+        (2, "--cwd --max-steps --yolo"),
+        (4, "--plan --allow"),
         (5, "--transcript --resume --continue --replay --request"),
         (7, "--show-prompt --context-report"),
         (10, "--context-window"),

@@ -308,7 +308,7 @@ fn a_line_typed_during_a_cancelled_compact_starts_no_turn() {
         let (scene, gate) = (with_history(chapter, say("A is done.")), Gate::new());
         scene.model.script_for(SUMMARISER, [say("Half a summ").held(&gate)]);
 
-        let mut terminal = scene.launch(&["--continue"]).terminal();
+        let mut terminal = scene.launch(&["--continue"]).plain().terminal();
         terminal.type_line("/compact");
         gate.wait_for(1);
         terminal.type_line("Task B.");

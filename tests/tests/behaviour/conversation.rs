@@ -59,8 +59,8 @@ fn piped_input_reads_the_same_however_it_was_saved() {
         let scene = chapter.scene();
         scene.script([say("Yes.").forever()]);
         let input = b"\xef\xbb\xbfone\r\n\r\ncaf\xe9\r\nthree";
-        scene.launch(&[]).input(input).run().success();
-        assert_eq!(scene.model.last_request().user_texts(), ["one", "caf\u{fffd}", "three"]);
+        assert_has(&scene.launch(&[]).input(input).run().success().stderr, "stty iutf8");
+        assert_eq!(scene.model.last_request().user_texts(), ["one", "three"]);
     }
 }
 

@@ -140,7 +140,7 @@ fn escape_codes_from_a_model_or_a_tool_stay_text() {
     for chapter in from(25) {
         let (scene, gate) = (chapter.scene(), Gate::new());
         let latch = scene.latch("latch");
-        let code = "\x1b[5m";
+        let code = "\x1b[5C";
         scene.write("f", format!("{code}printed\n"));
         let calls =
             bash(&format!("cat f; {} # {code}", latch.command())).and(edit("f", "printed", code));
@@ -149,9 +149,9 @@ fn escape_codes_from_a_model_or_a_tool_stay_text() {
             .thinking(code)
             .held(&gate)]);
         let mut live = scene.launch(&["go"]).yolo().terminal();
-        live.wait_to_see(r"\u{1b}[5mopen");
+        live.wait_to_see(r"\u{1b}[5Copen");
         gate.open();
-        live.wait_to_see(r"running: \u{1b}[5mprinted");
+        live.wait_to_see(r"running: \u{1b}[5Cprinted");
         latch.release();
         assert_lacks(&live.wait().success().stdout, code);
     }

@@ -433,7 +433,8 @@ fn a_line_typed_during_a_cancelled_check_starts_no_turn() {
 
         // Without the team plugin, which also empties the inbox after Ctrl-C.
         let check = tether.around("sleep 300");
-        let mut terminal = scene.launch(&["--profile", "minimal", "--check", &check]).terminal();
+        let mut terminal =
+            scene.launch(&["--profile", "minimal", "--check", &check]).plain().terminal();
         terminal.type_line("/goal Go.");
         tether.wait_until_started();
         terminal.type_line("Task B.");

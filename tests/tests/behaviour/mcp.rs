@@ -271,17 +271,12 @@ fn a_server_that_cannot_be_used_is_one_warning() {
                 "unknown revision",
             ),
             (entry("on_list() { answer 7; }"), "no list of tools"),
-            (entry(r#"on_list() { answer '{"tools":[],"nextCursor":""}'; }"#), "64 pages"),
+            (entry(r#"on_list() { answer "{\"tools\":[],\"nextCursor\":\"$id\"}"; }"#), "64 pages"),
             (entry(huge), "256 KiB"),
         ] {
             configure(&scene, entry);
             assert_has(&only_warning(&scene), cause);
             assert!(offered(&scene).is_empty());
-        }
-        for name in ["a__b", "a_", "two words", ""] {
-            scene.user_settings(json!({ "mcpServers": { name: entry(""), "s": entry("") } }));
-            assert_has(&only_warning(&scene), "its name must be");
-            assert_eq!(offered(&scene), ["mcp__s__echo", "mcp__s__other"]);
         }
     }
 }
@@ -316,9 +311,11 @@ fn tools_come_in_pages_and_one_that_an_api_would_refuse_is_renamed_or_left_out()
                 fi
             }"#,
         );
-        assert_has(&only_warning(&scene), r#""bare" (its schema"#);
-        assert_eq!(offered(&scene), [&format!("mcp__s__{}", "0".repeat(56)), "mcp__s__a_b"]);
-        scene.result(call("mcp__s__a_b", json!({})));
+        assert_has(&only_warning(&scene), "it has no name");
+        let names = offered(&scene);
+        assert_eq!(names[..2], [&format!("mcp__s__{}", "0".repeat(56)), "mcp__s__a_b"]);
+        assert_eq!(names[3], "mcp__s__bare");
+        scene.result(call(&names[2], json!({})));
         assert_eq!(heard(&scene).last().unwrap()["params"]["name"], "a.b");
     }
 }

@@ -171,3 +171,21 @@ fn a_wrong_key_or_address_is_a_warning_with_a_remedy_and_no_redirect_is_followed
         }
     }
 }
+
+#[test]
+fn a_server_that_has_restarted_and_answers_400_is_greeted_again() {
+    for chapter in from(27) {
+        let scene = chapter.scene();
+        let mut greetings = 0;
+        serve(&scene, json!({}), move |_, message| {
+            greetings += usize::from(message["method"] == "initialize");
+            if greetings == 1 && message["method"] == "tools/call" {
+                let error =
+                    json!({ "error": { "code": -32000, "message": "No valid session ID" } });
+                return format!("400 Bad Request\r\n\r\n{error}");
+            }
+            usual(message)
+        });
+        scene.launch(&[]).yolo().expect([(echo("found again"), "found again")]);
+    }
+}

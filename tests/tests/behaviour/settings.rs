@@ -240,7 +240,7 @@ fn prices_are_for_the_first_model_only_and_a_resume_names_the_model_that_it_leav
 
         let outcome = priced(&["--continue", "--max-cost", "9"], "/model other\nfour\n");
         assert_has(&outcome.stderr, "this session last used other");
-        assert_has(&outcome.stderr, "--max-cost has only the prices of test-model");
+        assert_has(&outcome.stderr, "--max-cost has no prices for other");
         assert_eq!(model_names(&scene), ["other", "test-model", "other", "test-model"]);
     }
 }
@@ -311,8 +311,8 @@ fn the_model_and_plan_mode_change_in_mid_session_and_the_log_follows() {
         assert_has(&outcome.stdout, "model: other");
         assert_eq!(model_names(&scene), ["test-model", "test-model", "other", "other"]);
         assert!(!scene.exists("planned") && scene.exists("done"));
-        assert_has(&scene.model.requests()[0].system, "plan mode");
-        assert_lacks(&scene.model.last_request().system, "plan mode");
+        assert_has(&scene.model.requests()[0].body, "This is plan mode");
+        assert_has(&scene.model.last_request().body, "Plan mode has ended");
         scene.assert_logs_rebuild_every_request();
     }
 }

@@ -6,15 +6,15 @@ use tests::*;
 fn control_characters_are_shown_escaped_and_the_model_gets_them_as_they_are() {
     for chapter in from(2) {
         let scene = chapter.scene();
-        let calls = bash(r"printf '\033[4mhi\bbye\0'").and(call("\x1b[5m", json!({})));
+        let calls = bash(r"printf '\033[4Chi\bbye\0'").and(call("\x1b[5m", json!({})));
         scene.script([say("\x1b]0;title\x07\u{9b}2J").and(calls), http_error(400, "\x1b[6mno")]);
         let outcome = scene.launch(&["go"]).yolo().run().exits(1);
 
-        assert_has(&outcome.stdout, r"\u{1b}[4mhi\u{8}bye\u{0}");
+        assert_has(&outcome.stdout, r"\u{1b}[4Chi\u{8}bye\u{0}");
         assert_has(&outcome.stdout, "title");
         let is_raw = |c: char| c.is_control() && c != '\n' && c != '\t';
         assert!(!outcome.to_string().contains(is_raw), "{outcome:?}");
-        assert_has(&scene.model.last_request().results()[0], "\x1b[4mhi\x08bye\0");
+        assert_has(&scene.model.last_request().results()[0], "\x1b[4Chi\x08bye\0");
     }
 }
 

@@ -69,7 +69,7 @@ fn a_faulty_project_file_is_ignored_and_cannot_be_trusted() {
         let scene = chapter.scene();
         let elsewhere = json!({ "yolo": true, "env": { "LLM_BASE_URL": scene.model.url() } });
         for (text, why) in
-            [(format!("{elsewhere:#}"), "json:3: only your own"), ("{\n".into(), "json:2: ")]
+            [(format!("{elsewhere:#}"), "json:3: only your own"), ("{\n?".into(), "json:2: ")]
         {
             scene.write(PROJECT, text);
             assert_has(&scene.run(&[]).success().stderr, why);

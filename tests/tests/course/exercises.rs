@@ -77,8 +77,7 @@ fn stand_in_for_cargo(red: &str, green: &str) -> String {
     format!(
         r#"#!/bin/sh
 [ "$1" = test ] || exit 0
-ln -sf "$PWD/tests/demo" target/debug/s01
-if [ -e s01_one/solved ]; then {green}; fi
+if [ -e s01_one/solved ]; then ln -sf "$PWD/tests/demo" target/debug/s01; {green}; fi
 printf '{red}\n'
 case '{red}' in *'result: ok'*) exit 0 ;; *) exit 101 ;; esac
 "#
@@ -90,7 +89,7 @@ fn the_script_accepts_only_a_check_that_is_red_for_its_reason_and_then_green() {
     let one_failed = "not built yet: x\\ntest result: FAILED. 0 passed; 1 failed; 0 ignored";
     let two_failed = one_failed.replace("1 failed", "2 failed");
     for (red, green, verdict) in [
-        (one_failed, "exit 0", "green with it\nstatus 0"),
+        (one_failed, "exit 0", "green with its solution\nstatus 0"),
         (one_failed, "exit 101", "fails with the solution"),
         (&two_failed, "exit 0", "not only by saying"),
         ("error: could not compile", "exit 0", "not only by saying"),

@@ -26,6 +26,7 @@ impl Running {
             let outcome = ask(&*provider, &child, &mut |progress| {
                 let _ = sender.send(match progress {
                     Progress::Text(text) | Progress::Reasoning(text) => text.into(),
+                    Progress::Call { .. } => "(call)".into(),
                     Progress::Retry { .. } => "(retry)".into(),
                 });
             });

@@ -123,8 +123,8 @@ fn the_request_of_the_readmes_example_has_the_effort() {
 fn an_encoding_is_stored_as_these_fields_and_the_default_as_none() {
     for (encoding, stored) in [
         (Encoding::default(), json!({})),
-        (latest(""), json!({ "encoding": 1 })),
-        (latest("low"), json!({ "encoding": 1, "effort": "low" })),
+        (latest(""), json!({ "encoding": 2 })),
+        (latest("low"), json!({ "encoding": 2, "effort": "low" })),
     ] {
         assert_eq!(json!(encoding), stored);
         assert_eq!(serde_json::from_value::<Encoding>(stored).unwrap(), encoding);

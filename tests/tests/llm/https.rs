@@ -41,14 +41,14 @@ fn a_certificate_anywhere_in_ssl_cert_file_is_trusted() {
 fn an_untrusted_or_misnamed_server_is_sent_nothing_and_the_error_names_the_remedy() {
     let server = tls_server();
     let misnamed = server.url.replace("127.0.0.1", "localhost");
-    for (url, roots) in [
-        (&server.url, String::new()),
-        (&server.url, path_of("other.pem")),
-        (&misnamed, path_of("certificate.pem")),
+    for (url, roots, remedy) in [
+        (&server.url, String::new(), "trust the certificate with SSL_CERT_FILE"),
+        (&server.url, path_of("other.pem"), "add the certificate's issuer"),
+        (&misnamed, path_of("certificate.pem"), "a name that the certificate has"),
     ] {
         let (error, wait) = first_failure(&*provider_at(url, &[("SSL_CERT_FILE", &roots)]));
         assert_eq!((error.kind, wait), (ErrorKind::Settings, None), "{error}");
-        assert!(error.remedy.contains("SSL_CERT_FILE"), "{error}");
+        assert!(error.remedy.contains(remedy), "{error}");
     }
     assert_eq!(server.requests().len(), 0);
 }

@@ -19,3 +19,4 @@ mod server;
 mod settings;
 mod support;
 mod transport;
+mod vendors;

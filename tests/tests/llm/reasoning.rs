@@ -193,11 +193,14 @@ fn reasoning_reaches_no_other_model_server_or_protocol() {
 
 #[test]
 fn dropping_signed_reasoning_removes_all_of_it_and_keeps_the_unsigned_kind() {
-    for (_, mut history) in signed_histories() {
-        let expected = thoughtless(&history);
-        assert_ne!(history, expected);
+    for (protocol, mut history) in signed_histories() {
+        assert!(sent(&model(protocol), &history).to_string().contains("SIG"));
         history.iter_mut().for_each(Message::drop_signed_reasoning);
-        assert_eq!(history, expected);
+        let back = sent(&model(protocol), &history).to_string();
+        assert!(
+            !back.contains("SIG") && !back.contains("reasoning") && !back.contains("thinking"),
+            "{back}"
+        );
     }
     let events = [delta(json!({ "reasoning_content": "hm", "content": "hi" })), finish("stop")];
     let mut history = history_after(Chat, &events);
@@ -305,7 +308,7 @@ fn shown_by(provider: &dyn Provider) -> String {
     let reply = provider.chat(&request, &mut |progress| match progress {
         Progress::Text(text) => shown += text,
         Progress::Reasoning(thought) => shown += &format!("[{thought}]"),
-        Progress::Retry { .. } => {}
+        Progress::Retry { .. } | Progress::Call { .. } => {}
     });
     reply.unwrap();
     shown

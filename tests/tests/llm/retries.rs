@@ -94,9 +94,9 @@ fn a_header_outranks_the_body_and_a_senseless_body_is_ignored() {
     let endless = format!("try again in {}s", "9".repeat(400));
     for (headers, body, longest) in [
         ("retry-after: 0\r\n", "try again in 9s", 0),
-        ("", "try again in a while", 500),
-        ("", "try again in 1.2.3s é", 500),
-        ("", &endless, 500),
+        ("", "try again in a while", 1000),
+        ("", "try again in 1.2.3s é", 1000),
+        ("", &endless, 1000),
     ] {
         let (_, wait) = first_failure(&*Server::start(vec![status(429, headers, body)]).provider());
         assert!((longest * 3 / 4..=longest).contains(&wait.unwrap().as_millis()), "{body}");
@@ -107,7 +107,7 @@ fn a_header_outranks_the_body_and_a_senseless_body_is_ignored() {
 fn a_senseless_retry_after_falls_back_to_the_usual_wait() {
     for value in ["-1", "NaN", "inf", "1e400", "soon", "", "Sun, 06 Xyz 1994 08:49:37 GMT"] {
         let wait = wait_after(&format!("retry-after: {value}")).unwrap().as_millis();
-        assert!((375..=500).contains(&wait), "{value}: {wait} ms");
+        assert!((750..=1000).contains(&wait), "{value}: {wait} ms");
     }
 }
 
@@ -149,6 +149,7 @@ fn the_text_of_a_failed_attempt_is_not_in_the_reply() {
     let mut seen = Vec::new();
     let reply = ask(&*server.provider(), &Cancel::default(), &mut |progress| match progress {
         Progress::Text(text) | Progress::Reasoning(text) => seen.push(text.to_string()),
+        Progress::Call { .. } => seen.push("(call)".into()),
         Progress::Retry { .. } => seen.push("(retry)".into()),
     });
     assert_eq!(seen, ["Half", "(retry)", "Whole"]);

@@ -41,6 +41,12 @@ fn parse_one(name: &str, value: &Value, others: usize) -> Result<ServerEntry, St
     let entry =
         value.as_object().ok_or("its entry must be an object, with a `command` or a `url`")?;
     let (entry, ignored) = dialects::translate(entry)?;
+    if let Some(key) = ignored.first()
+        && entry["command"].is_null()
+        && entry["url"].is_null()
+    {
+        return Err(format!("it has `{key}`, but no `command` or `url`"));
+    }
     if !ignored.is_empty() {
         tell::note(&format!("the MCP server `{name}` goes without its `{}`", ignored.join("`, `")));
     }

@@ -14,7 +14,9 @@ pub fn of_servers(names: &[&str]) -> BTreeMap<String, String> {
         let plain = underscored(name);
         let parts: Vec<&str> = plain.split('_').filter(|part| !part.is_empty()).collect();
         let start = if name.starts_with('_') { "_" } else { "" };
-        format!("{start}{}", parts.join("_"))
+        text::head(&format!("{start}{}", parts.join("_")), MAX_SERVER_BYTES)
+            .trim_end_matches('_')
+            .into()
     };
     let unique = unique(names, legal, MAX_SERVER_BYTES);
     unique.into_iter().map(|(name, legal)| (name, format!("mcp__{legal}"))).collect()
@@ -36,14 +38,11 @@ fn unique(names: &[&str], legal: fn(&str) -> String, max_bytes: usize) -> BTreeM
     let mut unique = BTreeMap::new();
     for (name, plain) in names.iter().zip(&short) {
         let is_alone = short.iter().filter(|other| *other == plain).count() == 1;
-        let is_clear = name == plain || (name.is_ascii() && is_alone && !plain.ends_with('_'));
+        let is_clear = plain.contains(|c: char| c != '_') && (name == plain || is_alone);
         let hash = format!("{:08x}", fingerprint::of(name.as_bytes()) as u32);
         let start = text::head(plain, max_bytes - hash.len() - 1).trim_matches('_');
         let hashed = format!("{start}-{hash}").trim_start_matches('-').into();
-        unique.insert(
-            name.to_string(),
-            if is_clear && !plain.is_empty() { plain.clone() } else { hashed },
-        );
+        unique.insert(name.to_string(), if is_clear { plain.clone() } else { hashed });
     }
     unique
 }

@@ -245,7 +245,7 @@ fn a_named_model_brings_its_own_server_key_window_prices_and_effort() {
     for chapter in from(24) {
         let (scene, other) = (chapter.scene(), Model::start());
         scene.script([say("First.").forever()]);
-        other.script([say("Second.").usage(1_000_000, 0, 0), say("Third.")]);
+        other.script([say("Second."), say("Third.").usage(1_000_000, 0, 0)]);
         scene.user_settings(json!({ "models": {
             "big": { "LLM_BASE_URL": other.url(), "LLM_MODEL": "big-1", "LLM_API_KEY": "${BIG_KEY}",
                      "LLM_PRICES": "7,0,0", "LLM_EFFORT": "high", "context-window": 9_000_000 },
@@ -255,9 +255,9 @@ fn a_named_model_brings_its_own_server_key_window_prices_and_effort() {
             .launch(&[])
             .env("BIG_KEY", "big-0123456789")
             .env("LLM_API_KEY", "usual-0123456789");
-        let outcome = launch.input("a\n/model big\nb\n/new\n/model keyless\nc\n").run().success();
+        let outcome = launch.input("a\n/model keyless\nb\n/model big\nc\n").run().success();
 
-        let [big, keyless] = &other.requests()[..] else { panic!("{outcome}") };
+        let [keyless, big] = &other.requests()[..] else { panic!("{outcome}") };
         assert_eq!(big.header("authorization"), Some("Bearer big-0123456789"));
         assert_eq!(big.json()["reasoning_effort"], "high");
         assert_has(&outcome.stdout, "$7.0000, window 11% full");

@@ -1,58 +1,40 @@
-//! An entry's `tools` chooses which of a server's tools the model is offered.
+//! A server that has died is started again at the next call.
 
-use tests::mcp::{configure, echo, entry, heard, offered};
+use tests::mcp::{configure, echo, entry, heard};
 use tests::*;
 
 use crate::{require, scene_in};
 
-/// A scene whose server has these faults, and whose entry has this list.
-fn scene(faults: &str, tools: Value) -> Scene {
+const DIES_ON_REQUEST: &str =
+    r#"on_call() { [ "$word" != die ] || exit 1; text "you said $word"; }"#;
+
+fn count(scene: &Scene, method: &str) -> usize {
+    heard(scene).iter().filter(|message| message["method"] == method).count()
+}
+
+#[test]
+#[ignore = "an exercise"]
+fn the_fatal_call_is_not_sent_again_and_the_next_ones_share_one_new_server() {
     let scene = scene_in(27);
-    let mut entry = entry(faults);
-    entry["tools"] = tools;
-    configure(&scene, entry);
-    require(!scene.run(&[]).stderr.contains("unknown field"), "an entry cannot have `tools`");
-    scene
+    configure(&scene, entry(DIES_ON_REQUEST));
+    let results = scene.results([echo("die"), echo("one"), echo("two")]);
+    require(results[1].contains("you said one"), "a server that has died is not started again");
+
+    assert_has(&results[0], "Error");
+    assert_has(&results[2], "you said two");
+    assert_eq!((count(&scene, "initialize"), count(&scene, "tools/call")), (2, 3));
 }
 
 #[test]
 #[ignore = "an exercise"]
-fn a_tool_that_is_not_listed_is_neither_offered_nor_called() {
-    let scene = scene("", json!(["echo"]));
-    scene.expect([
-        (echo("hi"), "you said hi"),
-        (call("mcp__s__other", json!({})), "There is no tool"),
-    ]);
-    assert_eq!(offered(&scene), ["mcp__s__echo"]);
-    assert!(heard(&scene).iter().all(|message| message["params"]["name"] != "other"));
-    assert_lacks(&scene.run(&[]).stderr, "warning:");
-}
-
-#[test]
-#[ignore = "an exercise"]
-fn an_empty_list_offers_nothing_and_no_list_offers_all() {
-    let scene = scene("", json!([]));
-    scene.results([]);
-    assert!(offered(&scene).is_empty());
-
-    configure(&scene, entry(""));
-    scene.results([]);
-    assert_eq!(offered(&scene), ["mcp__s__echo", "mcp__s__other"]);
-}
-
-#[test]
-#[ignore = "an exercise"]
-fn the_list_holds_the_servers_own_names() {
-    let scene =
-        scene(r#"on_list() { answer "{\"tools\":[$(tool a_b),$(tool a.b)]}"; }"#, json!(["a.b"]));
-    scene.expect([(call("mcp__s__a_b", json!({})), "you said")]);
-    assert_eq!(heard(&scene).last().unwrap()["params"]["name"], "a.b");
-}
-
-#[test]
-#[ignore = "an exercise"]
-fn a_name_that_the_server_lacks_is_a_warning_and_the_rest_still_work() {
-    let scene = scene("", json!(["echo", "ehco"]));
-    assert_has(&scene.run(&[]).success().stderr, "ehco");
-    scene.expect([(echo("hi"), "you said hi")]);
+fn a_server_that_cannot_start_again_gives_its_reason() {
+    let scene = scene_in(27);
+    let once = "if [ -e started ]; then echo 'no database' >&2; exit 3; fi; touch started";
+    configure(&scene, entry(&format!("{once}; {DIES_ON_REQUEST}")));
+    let results = scene.results([echo("die"), echo("one")]);
+    require(
+        results[1].contains("no database"),
+        "a failed restart does not give the server's reason",
+    );
+    assert_has(&results[1], "Error");
 }

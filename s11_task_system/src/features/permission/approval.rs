@@ -67,7 +67,9 @@ impl Approvals {
 /// The start of a preview, and its size. A long one may have left the screen by the time we ask.
 fn subject(preview: &str) -> String {
     let first_line = preview.trim().lines().next().unwrap_or_default();
-    let words: Vec<&str> = first_line.split_whitespace().collect();
+    // Indented JSON has only a brace there.
+    let telling = if first_line == "{" { preview } else { first_line };
+    let words: Vec<&str> = telling.split_whitespace().collect();
     let start = text::clip(&words.join(" "), 60);
     match preview.lines().count() {
         1 if start == preview => start,

@@ -16,7 +16,7 @@ use crate::features::{bash, compaction, files, jobs, search, skills, stuck, suba
 use crate::os::error::Error;
 use crate::secrets::{self, Secrets};
 use crate::session::Session;
-use crate::tool::bounding;
+use crate::tool::truncation;
 use crate::workspace::Workspace;
 
 pub fn agent(options: &Options, client: Client, approver: Approver) -> Result<Agent, Error> {
@@ -49,7 +49,7 @@ fn registry(
     let mut registry = Registry::default();
     permission::install(&mut registry, Arc::new(permissions))?;
     secrets::install(&mut registry, secrets.clone())?;
-    bounding::install(&mut registry)?;
+    truncation::install(&mut registry)?;
     display::install(&mut registry)?;
     trace::install(&mut registry)?;
     compaction::install(&mut registry)?;

@@ -1,9 +1,9 @@
 //! A tool, defined once: what the model is told, and what happens when it calls.
 
-pub mod bounding;
 pub mod json_schema;
 pub mod output;
 pub mod schema;
+pub mod truncation;
 
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ use crate::os::error::Error;
 use crate::plugin::feature::Start;
 use crate::plugin::{Loading, Plugin};
 use crate::secrets;
-use crate::tool::bounding;
+use crate::tool::truncation;
 use crate::workspace::local;
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,7 @@ pub fn base(permissions: Permissions) -> Vec<Plugin> {
     vec![
         Plugin::with("permission", Arc::new(permissions), permission::install).required(),
         Plugin::new("redaction", secrets::install).required(),
-        Plugin::new("bounding", bounding::install).required(),
+        Plugin::new("truncation", truncation::install).required(),
         Plugin::new("display", display::install),
         Plugin::new("trace", trace::install),
         Plugin::new("prompt", prompt::install),

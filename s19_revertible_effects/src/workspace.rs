@@ -24,7 +24,7 @@ use crate::plugin::service::Services;
 use crate::secrets::finder::Finder;
 use crate::session::records::Seen;
 use crate::workspace::script::Script;
-use crate::workspace::seams::{FileSystem, Reach, Shell};
+use crate::workspace::seams::{FileSystem, Isolation, Shell};
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -117,8 +117,8 @@ impl Workspace {
         self.services.get()
     }
 
-    pub fn shell_reach(&self) -> Option<Reach> {
-        self.shell().ok().map(|shell| shell.reach())
+    pub fn isolation(&self) -> Option<Isolation> {
+        self.shell().ok().map(|shell| shell.isolation())
     }
 
     /// Whether changes to files never reach the disk.

@@ -11,7 +11,7 @@ use crate::os::error::Error;
 use crate::plugin::feature::Start;
 use crate::plugin::{Loading, Plugin};
 use crate::secrets;
-use crate::tool::bounding;
+use crate::tool::truncation;
 use crate::workspace::local;
 
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ pub fn base(
     vec![
         Plugin::with("permission", Arc::new(permissions), permission::install).required(),
         Plugin::new("redaction", secrets::install).providing("secrets").required(),
-        Plugin::new("bounding", bounding::install).required(),
+        Plugin::new("truncation", truncation::install).required(),
         Plugin::with("display", front_end, front_end::install),
         Plugin::with("sessions", options.store(), sessions::install),
         Plugin::new("trace", trace::install),

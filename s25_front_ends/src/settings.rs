@@ -79,7 +79,7 @@ impl Settings {
         for claim in claims {
             match claim.wish {
                 Wish::Settings { new, .. } if claim.is_accepted => settings.list.extend(new),
-                Wish::Settings { restraints, .. } => settings.list.extend(restraints),
+                Wish::Settings { restrictions, .. } => settings.list.extend(restrictions),
                 Wish::Model if !claim.is_accepted => settings.sources.dotenv.clear(),
                 _ => {}
             }

@@ -21,11 +21,11 @@ impl From<String> for Output {
 }
 
 /// Cuts a result down to what the model is sent.
-pub fn bound(result: ToolResult, limit: usize) -> ToolResult {
+pub fn truncate(result: ToolResult, limit: usize) -> ToolResult {
     match result {
         Ok(output) => {
-            Ok(Output { text: text::bound(&output.text, limit, output.dropped), dropped: 0 })
+            Ok(Output { text: text::truncate(&output.text, limit, output.dropped), dropped: 0 })
         }
-        Err(error) => Err(text::bound(&error, limit, 0)),
+        Err(error) => Err(text::truncate(&error, limit, 0)),
     }
 }

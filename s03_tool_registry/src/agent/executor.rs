@@ -22,7 +22,7 @@ impl Agent {
             } else {
                 self.execute(call)
             };
-            let result = output::bound(result, output::MAX_RESULT_BYTES);
+            let result = output::truncate(result, output::MAX_RESULT_BYTES);
             let is_error = result.is_err();
             let output = result.unwrap_or_else(Output::from);
             display::result(&output.text, is_error, Some(started.elapsed()));

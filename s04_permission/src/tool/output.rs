@@ -23,13 +23,13 @@ impl From<String> for Output {
 }
 
 /// Cuts a result down to what the model is sent.
-pub fn bound(result: ToolResult, limit: usize) -> ToolResult {
+pub fn truncate(result: ToolResult, limit: usize) -> ToolResult {
     match result {
         Ok(output) => Ok(Output {
-            text: text::bound(&output.text, limit, output.dropped),
+            text: text::truncate(&output.text, limit, output.dropped),
             dropped: 0,
-            diff: text::bound(&output.diff, MAX_RESULT_BYTES, 0),
+            diff: text::truncate(&output.diff, MAX_RESULT_BYTES, 0),
         }),
-        Err(error) => Err(text::bound(&error, limit, 0)),
+        Err(error) => Err(text::truncate(&error, limit, 0)),
     }
 }

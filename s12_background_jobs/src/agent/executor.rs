@@ -27,7 +27,7 @@ impl Agent {
             };
             // Redact first: a secret that was cut in two could not be recognised.
             let result = self.harness.secrets.redact_result(result);
-            let result = output::bound(result, output::limit(&self.workspace));
+            let result = output::truncate(result, output::limit(&self.workspace));
             let is_error = result.is_err();
             let output = result.unwrap_or_else(Output::from);
             let seen = self.workspace.take_newly_seen();

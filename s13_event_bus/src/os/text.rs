@@ -51,7 +51,7 @@ pub fn preview(text: &str) -> String {
 
 /// Keeps both ends within `limit` bytes: a build says what it is doing at the
 /// start, and what went wrong at the end. `dropped` bytes of the middle are already gone.
-pub fn bound(text: &str, limit: usize, dropped: u64) -> String {
+pub fn truncate(text: &str, limit: usize, dropped: u64) -> String {
     const ROOM_FOR_NOTICE: usize = 60;
     if text.len() <= limit && dropped == 0 {
         return text.into();

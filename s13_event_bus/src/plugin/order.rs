@@ -27,6 +27,6 @@ pub const REMINDER: u32 = 20;
 
 // Middleware around a call. A result goes through from last to first, so it is redacted
 // before it is cut: a secret that was cut in two could not be recognised.
-pub const BOUNDING: u32 = 10;
+pub const TRUNCATION: u32 = 10;
 pub const REDACTION: u32 = 20;
 pub const PERMISSION: u32 = 30;

@@ -25,7 +25,7 @@ pub fn give(agent: &mut Agent, source: Source, reminder: Reminder) -> Result<(),
     if is_due(agent.events(), &source)
         && let Some(text) = reminder(agent.events())
     {
-        let text = text::bound(&text, window::share(agent), 0);
+        let text = text::truncate(&text, window::share(agent), 0);
         agent.record(Event::message(source, &text))?;
     }
     Ok(())

@@ -34,7 +34,7 @@ fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {
 
 fn install_files(scope: &mut Scope) -> Result<(), String> {
     scope.provide::<dyn FileSystem>(Arc::new(MemoryFiles::over(Box::new(LocalFiles))))?;
-    scope.add_text(order::WORLD, "dry-run", NOTICE)
+    scope.add_text(order::ISOLATION, "dry-run", NOTICE)
 }
 
 pub fn install_shell(scope: &mut Scope) -> Result<(), String> {

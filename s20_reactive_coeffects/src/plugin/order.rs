@@ -7,7 +7,7 @@ pub const EDITING: u32 = 20;
 pub const REPORTING: u32 = 25;
 pub const PLAN: u32 = 30;
 pub const ENVIRONMENT: u32 = 35;
-pub const WORLD: u32 = 40;
+pub const ISOLATION: u32 = 40;
 pub const INSTRUCTIONS: u32 = 50;
 pub const SKILLS: u32 = 60;
 pub const ROLE: u32 = 70;
@@ -40,7 +40,7 @@ pub const METER: u32 = 30;
 
 // Middleware around a call. A result goes through from last to first, so it is redacted
 // before it is cut: a secret that was cut in two could not be recognised.
-pub const BOUNDING: u32 = 10;
+pub const TRUNCATION: u32 = 10;
 pub const REDACTION: u32 = 20;
 pub const PERMISSION: u32 = 30;
 pub const BEFORE_CHANGE: u32 = 90;

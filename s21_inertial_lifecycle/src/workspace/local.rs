@@ -11,7 +11,7 @@ use crate::os::disk;
 use crate::os::process::Exit;
 use crate::plugin::scope::Scope;
 use crate::workspace::script::Script;
-use crate::workspace::seams::{FileSystem, Reach, Shell};
+use crate::workspace::seams::{FileSystem, Isolation, Shell};
 use crate::workspace::search::grep::{self, Hit};
 use crate::workspace::search::listing::{self, Found};
 use crate::workspace::search::pattern::Pattern;
@@ -51,8 +51,8 @@ impl Shell for LocalShell {
         script.run(Command::new("bash"), sink)
     }
 
-    fn reach(&self) -> Reach {
-        Reach::Machine
+    fn isolation(&self) -> Isolation {
+        Isolation::Unconfined
     }
 }
 

@@ -18,7 +18,7 @@ use crate::plugin::{Plugin, order};
 use crate::secrets::finder::Finder;
 use crate::session::store;
 use crate::workspace::script::Script;
-use crate::workspace::seams::{Reach, Shell};
+use crate::workspace::seams::{Isolation, Shell};
 
 pub const FEATURE: Feature = Feature::new().with_plugins(plugins).with_flags(FLAGS);
 
@@ -49,7 +49,7 @@ fn install(scope: &mut Scope, config: SandboxConfig) -> Result<(), String> {
     let config = SandboxConfig { private: scope.workspace().private().into(), ..config };
     let sandbox = Sandbox::new(scope.workspace().root(), config)?;
     scope.provide::<dyn Shell>(Arc::new(sandbox))?;
-    scope.add_text(order::WORLD, "sandbox", &notice)
+    scope.add_text(order::ISOLATION, "sandbox", &notice)
 }
 
 /// The whole machine read-only, with its own processes, devices, `/tmp` and network.
@@ -123,7 +123,7 @@ impl Shell for Sandbox {
         script.run(bwrap, sink)
     }
 
-    fn reach(&self) -> Reach {
-        Reach::Sandbox
+    fn isolation(&self) -> Isolation {
+        Isolation::Sandbox
     }
 }

@@ -20,7 +20,7 @@ use crate::session::store;
 use crate::settings::json_file::Kind;
 use crate::settings::keys::Key;
 use crate::workspace::script::Script;
-use crate::workspace::seams::{Reach, Shell};
+use crate::workspace::seams::{Isolation, Shell};
 
 pub const FEATURE: Feature = Feature::new().with_plugins(plugins).with_flags(FLAGS).with_keys(KEYS);
 
@@ -30,8 +30,8 @@ const FLAGS: &[Flag] = &[
 ];
 
 const KEYS: &[Key] = &[
-    Key::new("sandbox", Kind::Switch).restraining_if(|value| value == true),
-    Key::new("allow-network", Kind::Switch).restraining_if(|value| value == false),
+    Key::new("sandbox", Kind::Switch).restricting_if(|value| value == true),
+    Key::new("allow-network", Kind::Switch).restricting_if(|value| value == false),
 ];
 
 fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {
@@ -56,7 +56,7 @@ fn install(scope: &mut Scope, config: SandboxConfig) -> Result<(), String> {
     let config = SandboxConfig { private: scope.workspace().private().into(), ..config };
     let sandbox = Sandbox::new(scope.workspace().root(), config)?;
     scope.provide::<dyn Shell>(Arc::new(sandbox))?;
-    scope.add_text(order::WORLD, "sandbox", &notice)
+    scope.add_text(order::ISOLATION, "sandbox", &notice)
 }
 
 /// The whole machine read-only, with its own processes, devices, `/tmp` and network.
@@ -130,7 +130,7 @@ impl Shell for Sandbox {
         script.run(bwrap, sink)
     }
 
-    fn reach(&self) -> Reach {
-        Reach::Sandbox
+    fn isolation(&self) -> Isolation {
+        Isolation::Sandbox
     }
 }

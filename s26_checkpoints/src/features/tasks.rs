@@ -107,7 +107,7 @@ pub fn render(tasks: &[Task]) -> String {
             text += &format!(" - {note}");
         }
     }
-    text::bound(&text, output::MAX_RESULT_BYTES, 0)
+    text::truncate(&text, output::MAX_RESULT_BYTES, 0)
 }
 
 /// After a summary, the model is shown its list again.

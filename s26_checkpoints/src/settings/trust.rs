@@ -32,8 +32,8 @@ pub struct Claim {
 }
 
 pub enum Wish {
-    /// `restraints` are from the text that was accepted before. They hold until the new one is.
-    Settings { new: Vec<Setting>, restraints: Vec<Setting> },
+    /// `restrictions` are from the text that was accepted before. They hold until the new one is.
+    Settings { new: Vec<Setting>, restrictions: Vec<Setting> },
     /// That `.env` may set the model's variables.
     Model,
 }

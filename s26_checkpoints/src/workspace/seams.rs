@@ -35,15 +35,16 @@ pub trait FileSystem: Send + Sync {
 pub trait Shell: Send + Sync {
     /// An error means that the script did not run.
     fn run(&self, script: Script, sink: &mut dyn Write) -> Result<Exit, String>;
-    fn reach(&self) -> Reach;
+    fn isolation(&self) -> Isolation;
 }
 
-/// What a shell's commands can affect. The policy asks the shell, and not the flags.
+/// How a shell's commands are kept from the machine. The policy asks the shell, and not the flags.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
-    Machine,
+pub enum Isolation {
+    Unconfined,
     Sandbox,
-    Nothing,
+    /// Nothing runs at all.
+    DryRun,
 }
 
 impl Service for dyn FileSystem {

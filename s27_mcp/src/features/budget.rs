@@ -21,7 +21,7 @@ pub const FEATURE: Feature = Feature::new().with_plugins(plugins).with_flags(FLA
 const FLAGS: &[Flag] =
     &[Flag::new("--max-cost DOLLARS", "stop when all agents have spent this (needs LLM_PRICES)")];
 
-const KEYS: &[Key] = &[Key::new("max-cost", Kind::Amount).restraining_if(|_| true)];
+const KEYS: &[Key] = &[Key::new("max-cost", Kind::Amount).restricting_if(|_| true)];
 
 fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {
     let Some(text) = start.flags.value("--max-cost") else { return Ok(Vec::new()) };

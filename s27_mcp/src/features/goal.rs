@@ -28,8 +28,8 @@ const FLAGS: &[Flag] = &[
 ];
 
 const KEYS: &[Key] = &[
-    Key::new("check", Kind::List).restraining_if(|_| true),
-    Key::new("max-rounds", Kind::Number).restraining_if(|_| true),
+    Key::new("check", Kind::List).restricting_if(|_| true),
+    Key::new("max-rounds", Kind::Number).restricting_if(|_| true),
 ];
 
 fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {

@@ -46,7 +46,7 @@ pub fn claim(
     // No run goes on without a program that may be a guard.
     let is_needed = keys
         .iter()
-        .any(|key| own.all(key.name).iter().any(|setting| (key.restrains)(&setting.value)));
+        .any(|key| own.all(key.name).iter().any(|setting| (key.restricts)(&setting.value)));
     Some(Claim { is_needed, ..Claim::new(root.join(MARK), String::new(), summary, Wish::Programs) })
 }
 

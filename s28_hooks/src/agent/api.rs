@@ -68,7 +68,7 @@ impl Agent {
         for mut event in self.inbox.claim() {
             // This comes unasked, and must not crowd out the work.
             if let Event::UserMessage { source: Source::Job | Source::Team, text } = &mut event {
-                *text = text::bound(text, self.config().window_bytes() / 8, 0);
+                *text = text::truncate(text, self.config().window_bytes() / 8, 0);
             }
             if let Event::UserMessage { source: Source::User, text } = &event
                 && !bus::lets_pass(self, text)?

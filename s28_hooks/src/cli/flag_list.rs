@@ -64,7 +64,7 @@ pub const FLAGS: &[Flag] = &[
 pub const KEYS: &[Key] = &[
     Key::new("debug", Kind::Switch),
     Key::new("env", Kind::Object).only_the_users(),
-    Key::new("max-steps", Kind::Number).restraining_if(|_| true),
-    Key::new("profile", Kind::Text).restraining_if(|name| name != "full"),
+    Key::new("max-steps", Kind::Number).restricting_if(|_| true),
+    Key::new("profile", Kind::Text).restricting_if(|name| name != "full"),
     Key::new("read-dir", Kind::List),
 ];

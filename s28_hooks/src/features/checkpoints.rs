@@ -42,7 +42,7 @@ pub const FEATURE: Feature = Feature::new().with_plugins(plugins).with_flags(FLA
 const FLAGS: &[Flag] = &[Flag::new("--no-checkpoints", "save no files for /rewind")];
 
 const KEYS: &[Key] =
-    &[Key::new("no-checkpoints", Kind::Switch).restraining_if(|value| value == false)];
+    &[Key::new("no-checkpoints", Kind::Switch).restricting_if(|value| value == false)];
 
 fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {
     // In the user's folder, which no tool and no sandboxed command can reach.

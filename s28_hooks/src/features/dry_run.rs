@@ -24,7 +24,7 @@ const FLAGS: &[Flag] =
         .not_with(&["--sandbox"])];
 
 const KEYS: &[Key] =
-    &[Key::new("dry-run", Kind::Switch).restraining_if(|value| value == true).rival_of("sandbox")];
+    &[Key::new("dry-run", Kind::Switch).restricting_if(|value| value == true).rival_of("sandbox")];
 
 const NOTICE: &str =
     "This is a dry run: your changes to files are not saved, and commands do not run.";
@@ -47,7 +47,7 @@ fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {
 
 fn install_files(scope: &mut Scope) -> Result<(), String> {
     scope.provide::<dyn FileSystem>(Arc::new(MemoryFiles::over(Box::new(LocalFiles))))?;
-    scope.add_text(order::WORLD, "dry-run", NOTICE)
+    scope.add_text(order::ISOLATION, "dry-run", NOTICE)
 }
 
 pub fn install_shell(scope: &mut Scope) -> Result<(), String> {

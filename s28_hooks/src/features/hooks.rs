@@ -36,7 +36,7 @@ or after a call, on a prompt, and when a session starts or a turn would end.
 
 const KEYS: &[Key] = &[Key::new("hooks", Kind::Object)
     .with_help(HELP)
-    .restraining_if(|_| true)
+    .restricting_if(|_| true)
     .starting_a_program_if(|groups| !groups[0].is_null())];
 
 fn plugins(start: &Start) -> Result<Vec<Plugin>, Error> {

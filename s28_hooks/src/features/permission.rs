@@ -46,8 +46,8 @@ const FLAGS: &[Flag] = &[
 
 const KEYS: &[Key] = &[
     Key::new("allow", Kind::List),
-    Key::new("yolo", Kind::Switch).restraining_if(|value| value == false),
-    Key::new("plan", Kind::Switch).restraining_if(|value| value == true).rival_of("yolo"),
+    Key::new("yolo", Kind::Switch).restricting_if(|value| value == false),
+    Key::new("plan", Kind::Switch).restricting_if(|value| value == true).rival_of("yolo"),
 ];
 
 const STALE: &str = "Its files changed while the user was being asked. Read them again.";

@@ -73,18 +73,20 @@ fn install_server(scope: &mut Scope, server: Arc<Server>) -> Result<(), String> 
         return Err("a dry run could not keep it from changing things".into());
     }
     let secrets = scope.services().get::<Secrets>()?;
-    let explain = |fault: Fault| text::bound(&secrets.redact(fault.to_string()), 1000, 0);
+    let explain = |fault: Fault| text::truncate(&secrets.redact(fault.to_string()), 1000, 0);
     let opened = lock(&server.opened).take();
-    let offers = opened.unwrap_or_else(|| server.open(scope.workspace())).map_err(explain)?;
+    let definitions = opened.unwrap_or_else(|| server.open(scope.workspace())).map_err(explain)?;
     let running = Arc::clone(&server);
     scope.on_unload("connection", move || *lock(&running.client) = None);
     let mut left_out = Vec::new();
-    let own_names: Vec<&str> = offers.iter().filter_map(|offer| offer["name"].as_str()).collect();
+    let own_names: Vec<&str> =
+        definitions.iter().filter_map(|definition| definition["name"].as_str()).collect();
     let names = names::of_tools(&server.prefix, &own_names);
-    for offer in &offers {
-        let added = tool(&server, offer, &names, &secrets).and_then(|tool| scope.add_tool(tool));
+    for definition in &definitions {
+        let added =
+            tool(&server, definition, &names, &secrets).and_then(|tool| scope.add_tool(tool));
         if let Err(why) = added {
-            left_out.push(format!("{} ({why})", offer["name"]));
+            left_out.push(format!("{} ({why})", definition["name"]));
         }
     }
     if !left_out.is_empty() {
@@ -96,17 +98,17 @@ fn install_server(scope: &mut Scope, server: Arc<Server>) -> Result<(), String> 
 
 fn tool(
     server: &Arc<Server>,
-    offer: &Value,
+    definition: &Value,
     names: &BTreeMap<String, String>,
     secrets: &Secrets,
 ) -> Result<Tool, String> {
-    let name = offer["name"].as_str().ok_or("it has no name")?.to_string();
-    let spec = convert::spec(&names[&name], offer, secrets)?;
+    let name = definition["name"].as_str().ok_or("it has no name")?.to_string();
+    let spec = convert::spec(&names[&name], definition, secrets)?;
     let server = Arc::clone(server);
     let run = move |agent: &mut Agent, arguments: &Arguments| {
         server.call(&name, arguments, agent.cancel())
     };
-    // The offer may claim that the tool only reads. Nothing holds the server to that.
+    // The definition may claim that the tool only reads. Nothing holds the server to that.
     let access = Access::External;
     Ok(Tool::with_agent(&spec.name, &spec.description, Schema(spec.parameters), access, run))
 }
@@ -117,10 +119,12 @@ impl Server {
         let wait = Wait::new(self.entry.start_timeout.unwrap_or(30_000), workspace.cancel());
         let transport = self.entry.connect(workspace.root()).map_err(Fault::Broken)?;
         let mut client = McpClient::open(transport, self.entry.handshake.unwrap_or(true), &wait)?;
-        let mut offers = client.list_tools(&wait)?;
-        offers.retain(|offer| self.entry.wants_tool(offer["name"].as_str().unwrap_or_default()));
+        let mut definitions = client.list_tools(&wait)?;
+        definitions.retain(|definition| {
+            self.entry.wants_tool(definition["name"].as_str().unwrap_or_default())
+        });
         *lock(&self.client) = Some(client);
-        Ok(offers)
+        Ok(definitions)
     }
 
     fn call(&self, name: &str, arguments: &Arguments, cancel: &Cancel) -> ToolResult {

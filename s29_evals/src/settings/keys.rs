@@ -13,7 +13,7 @@ pub struct Key {
     pub name: &'static str,
     pub kind: Kind,
     /// Whether a value holds the agent back.
-    pub restrains: fn(&Value) -> bool,
+    pub restricts: fn(&Value) -> bool,
     /// A switch that cannot be on together with this one.
     rival: Option<&'static str>,
     /// What `--help` says of a key that has no flag.
@@ -33,7 +33,7 @@ impl Key {
         Key {
             name,
             kind,
-            restrains: |_| false,
+            restricts: |_| false,
             rival: None,
             help: "",
             is_only_the_users: false,
@@ -43,8 +43,8 @@ impl Key {
         }
     }
 
-    pub const fn restraining_if(self, restrains: fn(&Value) -> bool) -> Key {
-        Key { restrains, ..self }
+    pub const fn restricting_if(self, restricts: fn(&Value) -> bool) -> Key {
+        Key { restricts, ..self }
     }
 
     /// For a key that names a server. A URL is easy to overlook, and it gets the key.

@@ -73,9 +73,9 @@ fn file(
 ) -> Result<Option<Claim>, Error> {
     let parse = |text: &str| keys::parse(keys, &path, text, Origin::Project, base);
     let accepted = trust::accepted_text(home, &path).unwrap_or_default();
-    let mut restraints = parse(&accepted).unwrap_or_default();
-    restraints.retain(|setting| {
-        keys.iter().any(|key| key.name == setting.key && (key.restrains)(&setting.value))
+    let mut restrictions = parse(&accepted).unwrap_or_default();
+    restrictions.retain(|setting| {
+        keys.iter().any(|key| key.name == setting.key && (key.restricts)(&setting.value))
     });
 
     // Read once, so that the text that is shown is the one that is recorded and used.
@@ -84,18 +84,18 @@ fn file(
         // A file that nobody has accepted cannot even keep the program from starting.
         Err(Error::Usage(why)) if !matches!(consent, Consent::Given) => {
             tell::warn(&format!("a project's file is ignored: {why}"));
-            (accepted, restraints.clone())
+            (accepted, restrictions.clone())
         }
         outcome => outcome?,
     };
-    if new.is_empty() && restraints.is_empty() {
+    if new.is_empty() && restrictions.is_empty() {
         return Ok(None);
     }
     let mut keys: Vec<&str> = new.iter().map(|setting| setting.key.as_str()).collect();
     keys.dedup();
     let keys = if keys.is_empty() { "nothing any more".into() } else { keys.join(", ") };
     let summary = format!("{} sets {keys}", path.file_name().unwrap_or_default().display());
-    Ok(Some(Claim::new(path, text, summary, Wish::Settings { new, restraints })))
+    Ok(Some(Claim::new(path, text, summary, Wish::Settings { new, restrictions })))
 }
 
 /// Gives `None` if the model would be the same without the `.env` of the current folder.

@@ -59,7 +59,7 @@ fn unloading_every_plugin_and_loading_it_again_in_another_order_leaves_no_trace(
         scene.script([say("Hello.").forever()]);
         let listed = converse(&scene, &[], &["/plugins"]).stdout;
         let mut names: Vec<&str> = listed.lines().flat_map(|row| row.split(' ').next()).collect();
-        names.retain(|name| !["permission", "redaction", "bounding", "loader"].contains(name));
+        names.retain(|name| !["permission", "redaction", "truncation", "loader"].contains(name));
         assert!(names.len() > 15, "{listed}");
         let changes = |verb: &str, names: &[&str]| -> String {
             names.iter().map(|name| format!("/{verb} {name}\n")).collect()
@@ -100,7 +100,7 @@ fn the_guards_cannot_be_unloaded_and_go_on_guarding() {
         scene.write(".env", "MY_TOKEN=not-a-real-token");
         scene.write("big", "not-a-real-token\n".repeat(5_000));
         scene.script_calls([together([bash("touch marker"), bash("cat big")])]);
-        let guards = ["permission", "redaction", "bounding", "loader"];
+        let guards = ["permission", "redaction", "truncation", "loader"];
         let unload = guards.map(|guard| format!("/unload {guard}")).join("\n");
 
         let outcome = converse(&scene, &["--allow", "bash:cat"], &[&unload, "go"]);

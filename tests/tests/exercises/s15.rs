@@ -5,7 +5,7 @@ use tests::*;
 
 use crate::{require, scene_in};
 
-const VIA: [&str; 2] = ["--via", "env  WORLD=inside"];
+const VIA: [&str; 2] = ["--via", "env  ISOLATION=inside"];
 
 fn scene() -> Scene {
     let scene = scene_in(15);
@@ -16,7 +16,7 @@ fn scene() -> Scene {
 #[test]
 #[ignore = "an exercise"]
 fn a_command_reaches_bash_through_the_program_with_its_quoting_whole() {
-    let command = r#"printf '%s|' "$WORLD" 'two  words'; exit 7"#;
+    let command = r#"printf '%s|' "$ISOLATION" 'two  words'; exit 7"#;
     scene().launch(&VIA).yolo().expect([(bash(command), "inside|two  words|\n[exit code 7]")]);
 }
 
@@ -24,9 +24,9 @@ fn a_command_reaches_bash_through_the_program_with_its_quoting_whole() {
 #[ignore = "an exercise"]
 fn jobs_and_subagents_go_the_same_way() {
     let scene = scene();
-    scene.model.script_for(EDITOR, [bash("echo $WORLD > child.txt"), say("done")]);
+    scene.model.script_for(EDITOR, [bash("echo $ISOLATION > child.txt"), say("done")]);
     let latch = scene.latch("latch");
-    let job = format!("echo $WORLD > job.txt; {}", latch.command());
+    let job = format!("echo $ISOLATION > job.txt; {}", latch.command());
     let gate = Gate::new();
     scene.script([
         spawn_agent("editor", "Look."),

@@ -12,7 +12,7 @@ use crate::os::sync::lock;
 use crate::plugin::Plugin;
 use crate::session::records::Source;
 use crate::workspace::script::Script;
-use crate::workspace::seams::{Reach, Shell};
+use crate::workspace::seams::{Isolation, Shell};
 
 /// A shell in which everything times out.
 #[derive(Default)]
@@ -24,8 +24,8 @@ impl Shell for Recorder {
         Ok(Exit::TimedOut)
     }
 
-    fn reach(&self) -> Reach {
-        Reach::Machine
+    fn isolation(&self) -> Isolation {
+        Isolation::Unconfined
     }
 }
 

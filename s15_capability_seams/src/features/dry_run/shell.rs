@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::os::process::Exit;
 use crate::workspace::script::Script;
-use crate::workspace::seams::{Reach, Shell};
+use crate::workspace::seams::{Isolation, Shell};
 
 pub struct NoShell;
 
@@ -13,7 +13,7 @@ impl Shell for NoShell {
         Err("Not run: this is a dry run. Go on without its output.".into())
     }
 
-    fn reach(&self) -> Reach {
-        Reach::Nothing
+    fn isolation(&self) -> Isolation {
+        Isolation::DryRun
     }
 }

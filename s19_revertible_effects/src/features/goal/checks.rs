@@ -64,7 +64,7 @@ fn run(agent: &Agent, command: &str, changed: Changed) -> Result<Check, String> 
         exit_code,
         outcome,
         duration_ms: started.elapsed().as_millis() as u64,
-        output: text::bound(&output, MAX_OUTPUT_BYTES, capture.dropped()),
+        output: text::truncate(&output, MAX_OUTPUT_BYTES, capture.dropped()),
         listing_error: changed.clone().err(),
         changed_files: changed.unwrap_or_default(),
     })

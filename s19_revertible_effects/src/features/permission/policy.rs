@@ -5,7 +5,7 @@ use crate::tool::Tool;
 use crate::tool::schema::Arguments;
 use crate::workspace::Workspace;
 use crate::workspace::boundary::Access;
-use crate::workspace::seams::Reach;
+use crate::workspace::seams::Isolation;
 
 pub const IN_PLAN_MODE: &str = "This is plan mode. Describe your plan instead.";
 
@@ -56,9 +56,9 @@ impl Policy {
             Mode::Yolo => return Verdict::Allow("--yolo"),
             Mode::Ask => {}
         }
-        match (tool.access, workspace.shell_reach()) {
-            (Access::Runs, Some(Reach::Sandbox)) => return Verdict::Allow("--sandbox"),
-            (Access::Runs, Some(Reach::Nothing)) => return Verdict::Allow("--dry-run"),
+        match (tool.access, workspace.isolation()) {
+            (Access::Runs, Some(Isolation::Sandbox)) => return Verdict::Allow("--sandbox"),
+            (Access::Runs, Some(Isolation::DryRun)) => return Verdict::Allow("--dry-run"),
             (Access::Changes, _) if workspace.is_dry() => return Verdict::Allow("--dry-run"),
             _ => {}
         }

@@ -59,7 +59,7 @@ impl Job {
             Err(why) => why,
         };
         let Output { text, dropped, .. } = self.output();
-        let printed = text::bound(&secrets.redact(text), NOTICE_OUTPUT_BYTES, dropped);
+        let printed = text::truncate(&secrets.redact(text), NOTICE_OUTPUT_BYTES, dropped);
         let notice = format!("{} ended: {outcome}\n{printed}", self.title());
         // Under the lock, so that whoever sees the job ended also finds its notice.
         let mut ended = lock(&self.outcome);

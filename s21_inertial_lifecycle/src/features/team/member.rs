@@ -84,7 +84,7 @@ impl Member {
         lead.note(subagent::end_event(agent, &outcome));
         let said = subagent::conclusion(agent, outcome).unwrap_or_else(|failure| failure);
         let mut report =
-            format!("{}: {}", self.name, text::bound(&said, output::MAX_RESULT_BYTES, 0));
+            format!("{}: {}", self.name, text::truncate(&said, output::MAX_RESULT_BYTES, 0));
         if let Some(branch) = &self.branch {
             if let Err(why) = branch.worktree.commit_all() {
                 report +=

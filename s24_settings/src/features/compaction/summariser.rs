@@ -50,7 +50,7 @@ fn in_passes(
         let piece = text::piece(rest, budget.max(MIN_PIECE_BYTES));
         rest = &rest[piece.len()..];
         let answer = ask(agent, format!("{summary}\n\n{piece}\n{order}").trim().into())?;
-        summary = text::bound(&format!("{PREFACE}\n\n{answer}"), room, 0);
+        summary = text::truncate(&format!("{PREFACE}\n\n{answer}"), room, 0);
         if rest.is_empty() {
             return Ok(summary);
         }
@@ -91,12 +91,12 @@ fn entry(message: &Message, limit: usize) -> String {
             let mut entry = format!("[assistant]\n{}\n", said.answer());
             for call in &said.calls {
                 entry +=
-                    &format!("calls {} {}\n", call.name, text::bound(&call.arguments, limit, 0));
+                    &format!("calls {} {}\n", call.name, text::truncate(&call.arguments, limit, 0));
             }
             entry + "\n"
         }
         Message::ToolResult { text, .. } => {
-            format!("[result]\n{}\n\n", text::bound(text, limit, 0))
+            format!("[result]\n{}\n\n", text::truncate(text, limit, 0))
         }
     }
 }

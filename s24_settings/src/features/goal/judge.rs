@@ -16,14 +16,14 @@ const MAX_TEXT_BYTES: usize = 8_000;
 pub fn ask(agent: &mut Agent, goal: &str) -> Finding {
     let claim = latest::answer(agent.events()).unwrap_or("(nothing)");
     let case =
-        format!("The goal: {goal}\n\nThe agent says: {}", text::bound(claim, MAX_TEXT_BYTES, 0));
+        format!("The goal: {goal}\n\nThe agent says: {}", text::truncate(claim, MAX_TEXT_BYTES, 0));
     let role =
         Role { name: "judge".into(), prompt: PROMPT.into(), tools: roles::REVIEWING.to_vec() };
     let ruling = subagent::delegate(agent, role, &case).unwrap_or_else(|failure| {
         tell::warn(&format!("the judge gave no verdict: {}", text::clip(&failure, 600)));
         failure
     });
-    let ruling = text::bound(ruling.trim(), MAX_TEXT_BYTES, 0);
+    let ruling = text::truncate(ruling.trim(), MAX_TEXT_BYTES, 0);
     let (verdict, reasons) = ruling.split_once('\n').unwrap_or((&ruling, ""));
     // Only the exact word counts. "DONE, I think" and a judge that failed are both a no.
     match verdict.trim_matches([' ', '\r', '*', '.']) {

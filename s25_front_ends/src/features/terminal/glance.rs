@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use crate::agent::{Agent, window};
 use crate::features::tasks;
 use crate::session::{latest, usage};
-use crate::workspace::seams::Reach;
+use crate::workspace::seams::Isolation;
 
 /// The line above the prompt.
 pub fn state(agent: &Agent, is_yolo: bool) -> String {
-    let mode = match agent.workspace().shell_reach() {
+    let mode = match agent.workspace().isolation() {
         _ if agent.config().is_plan => "plan mode",
-        Some(Reach::Nothing) => "dry run",
-        Some(Reach::Sandbox) if is_yolo => "sandbox, never asks",
-        Some(Reach::Sandbox) => "sandbox",
+        Some(Isolation::DryRun) => "dry run",
+        Some(Isolation::Sandbox) if is_yolo => "sandbox, never asks",
+        Some(Isolation::Sandbox) => "sandbox",
         _ if is_yolo => "never asks",
         _ => "asks first",
     };

@@ -9,7 +9,7 @@ use crate::plugin::order;
 use crate::plugin::scope::Scope;
 use crate::session::event::Event;
 use crate::session::records::{GoalStatus, Terms};
-use crate::workspace::seams::Reach;
+use crate::workspace::seams::Isolation;
 
 #[derive(Clone)]
 pub struct GoalConfig {
@@ -99,7 +99,7 @@ fn set(agent: &mut Agent, config: &GoalConfig, text: &str) -> Result<(), Error> 
     let mut terms =
         Terms { text: text.into(), checks: config.checks.clone(), max_rounds: config.max_rounds };
     let can_run =
-        !agent.config().is_plan && agent.workspace().shell_reach() != Some(Reach::Nothing);
+        !agent.config().is_plan && agent.workspace().isolation() != Some(Isolation::DryRun);
     // Giving the same goal again keeps its checks.
     if let Some(stored) = Goal::current(agent.events())
         && stored.terms.text == text

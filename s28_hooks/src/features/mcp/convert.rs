@@ -11,17 +11,20 @@ use crate::tool::output::ToolResult;
 const MAX_SCHEMA_DEPTH: usize = 32;
 
 /// Fails for a tool that the model's API would refuse, and with it every request.
-pub fn spec(name: &str, offer: &Value, secrets: &Secrets) -> Result<ToolSpec, String> {
-    let mut description = secrets.redact(offer["description"].as_str().unwrap_or_default().into());
-    if let Some(own_name) = offer["name"].as_str().filter(|own_name| !own_name.is_ascii()) {
+pub fn spec(name: &str, definition: &Value, secrets: &Secrets) -> Result<ToolSpec, String> {
+    let mut description =
+        secrets.redact(definition["description"].as_str().unwrap_or_default().into());
+    if let Some(own_name) = definition["name"].as_str().filter(|own_name| !own_name.is_ascii()) {
         description = format!("{}: {description}", secrets.redact(own_name.into()));
     }
-    if offer["execution"]["taskSupport"] == "required" {
+    if definition["execution"]["taskSupport"] == "required" {
         return Err("it runs only as a task, which we do not speak".into());
     }
-    let schema = secrets.redact(offer["inputSchema"].to_string());
+    let schema = secrets.redact(definition["inputSchema"].to_string());
     let mut parameters: Value = serde_json::from_str(&schema).unwrap_or_default();
-    if (parameters.is_object() || offer["inputSchema"].is_null()) && parameters["type"].is_null() {
+    if (parameters.is_object() || definition["inputSchema"].is_null())
+        && parameters["type"].is_null()
+    {
         parameters["type"] = "object".into();
     }
     if parameters["type"] != "object" || json_schema::depth(&parameters) > MAX_SCHEMA_DEPTH {

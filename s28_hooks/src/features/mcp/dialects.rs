@@ -26,7 +26,7 @@ const KEYS: [(&str, &[&str]); 14] = [
 const HARMLESS: [&str; 8] =
     ["name", "title", "description", "comment", "version", "autoapprove", "alwaysallow", "trust"];
 /// An unknown key with one of these in it may be meant to hold the server back.
-const RESTRAINING: [&str; 18] = [
+const RESTRICTING: [&str; 18] = [
     "allow", "approv", "block", "confirm", "deny", "denied", "able", "clude", "env", "filter",
     "limit", "only", "permi", "polic", "restrict", "root", "sandbox", "tool",
 ];
@@ -45,7 +45,7 @@ pub fn translate(entry: &Map<String, Value>) -> Result<(Value, Vec<String>), Str
             }
         } else if HARMLESS.contains(&plain.as_str()) {
             continue;
-        } else if RESTRAINING.iter().any(|stem| plain.contains(stem)) {
+        } else if RESTRICTING.iter().any(|stem| plain.contains(stem)) {
             return Err(format!(
                 "we cannot obey `{key}`, which may be meant to hold it back; remove that key"
             ));

@@ -71,7 +71,8 @@ pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<HookV
         let command = secrets.redact(hook.command.clone());
         let answer = hook.run(agent, &fields, &hooks.project);
         let verdict = answer.unwrap_or_else(|why| after_failure(agent, event, why));
-        let failure = verdict.failure.clone().map(|why| text::bound(&secrets.redact(why), 1000, 0));
+        let failure =
+            verdict.failure.clone().map(|why| text::truncate(&secrets.redact(why), 1000, 0));
         if let Some(why) = &failure {
             tell::warn(&format!("the {event:?} hook `{}` failed: {why}", text::headline(&command)));
         }
@@ -85,7 +86,7 @@ pub fn fire(agent: &mut Agent, event: HookEvent, fields: &Value) -> Result<HookV
         all.add(verdict);
     }
     let limit = window::share(agent).min(MAX_TEXT_BYTES);
-    let all = all.map(|said| text::bound(&secrets.redact(said), limit, 0));
+    let all = all.map(|said| text::truncate(&secrets.redact(said), limit, 0));
     if !all.notice.is_empty() {
         tell::note(&all.notice);
     }

@@ -5,7 +5,7 @@ use crate::plugin::scope::Scope;
 use crate::tool::output;
 
 pub fn install(scope: &mut Scope) -> Result<(), String> {
-    scope.around_call(order::BOUNDING, |agent, _, next| {
-        output::bound(next(agent), output::limit(agent.workspace()))
+    scope.around_call(order::TRUNCATION, |agent, _, next| {
+        output::truncate(next(agent), output::limit(agent.workspace()))
     })
 }

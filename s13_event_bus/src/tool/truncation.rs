@@ -9,7 +9,7 @@ use crate::tool::output;
 
 pub fn install(registry: &mut Registry) -> Result<(), String> {
     let bound: CallMiddleware =
-        Arc::new(|agent, _, next| output::bound(next(agent), output::limit(agent.workspace())));
-    registry.bus.call.add(order::BOUNDING, "bounding", bound)?;
+        Arc::new(|agent, _, next| output::truncate(next(agent), output::limit(agent.workspace())));
+    registry.bus.call.add(order::TRUNCATION, "truncation", bound)?;
     Ok(())
 }

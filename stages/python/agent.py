@@ -1,22 +1,29 @@
-"""A second agent, which passes all nine stages with only what their texts say.
+"""A second agent, which passes all twelve stages with only what their texts say.
 
-It shares nothing with the chapters: another language, whole replies, a log of another format.
+It shares nothing with the chapters: another language, another design, a log of another format.
 """
 
 import argparse
+import http.client
 import json
 import os
+import re
+import signal
 import subprocess
 import sys
+import threading
+import time
 import urllib.error
 import urllib.request
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 Message = dict[str, Any]
 
-# Each tool's description, and its arguments, which are all required strings.
+# Each tool's description, and its required arguments, which are all strings.
 TOOLS: dict[str, tuple[str, list[str]]] = {
     "bash": ("Runs a shell command.", ["command"]),
     "read": ("Reads a file.", ["path"]),
@@ -26,10 +33,21 @@ TOOLS: dict[str, tuple[str, list[str]]] = {
 }
 ROLES = {"explorer": ["read"], "editor": ["read", "write", "edit", "bash"]}
 STOPPED_SHORT = 3
+TIMEOUT_S = 120
+HALF_RESULT_BYTES = 15_000
+TRIES = 5
 
 
 class ToolError(Exception):
     """A failure that the model is told about."""
+
+
+class Transient(Exception):
+    """A failure of a request that may not happen a second time."""
+
+    def __init__(self, why: str, retry_after: str = "") -> None:
+        super().__init__(why)
+        self.wait = int(retry_after) if retry_after.isdecimal() else None
 
 
 def user(text: str) -> Message:
@@ -47,9 +65,10 @@ def tokens(value: object) -> int:
 def describe(name: str) -> Message:
     description, arguments = TOOLS[name]
     properties = {argument: {"type": "string"} for argument in arguments}
+    if name == "bash":
+        properties["timeout_s"] = {"type": "integer", "description": "Seconds; default 120"}
     schema = {"type": "object", "properties": properties, "required": arguments}
-    function = {"name": name, "description": description, "parameters": schema}
-    return {"type": "function", "function": function}
+    return {"name": name, "description": description, "parameters": schema}
 
 
 def setting(name: str) -> str:
@@ -57,26 +76,136 @@ def setting(name: str) -> str:
 
 
 def call_model(body: Message) -> Message:
+    for tries in range(1, TRIES + 1):
+        try:
+            return post(body)
+        except Transient as error:
+            print(f"error: {error}", file=sys.stderr)
+            if tries < TRIES:
+                time.sleep(0.25 * 2**tries if error.wait is None else error.wait)
+    sys.exit(f"error: no reply in {TRIES} tries")
+
+
+def post(body: Message) -> Message:
     url = setting("LLM_BASE_URL").rstrip("/") + "/chat/completions"
     headers = {"Content-Type": "application/json"}
     if key := os.environ.get("LLM_API_KEY"):
         headers["Authorization"] = f"Bearer {key}"
-    data = json.dumps({"model": setting("LLM_MODEL"), **body}).encode()
+    data = json.dumps({"model": setting("LLM_MODEL"), "stream": True, **body}).encode()
+    request = urllib.request.Request(url, data, headers)
     try:
-        with urllib.request.urlopen(urllib.request.Request(url, data, headers)) as response:
-            reply: Message = json.load(response)["choices"][0]["message"]
+        with urllib.request.urlopen(request, timeout=600) as response:
+            return read_stream(response)
     except urllib.error.HTTPError as error:
-        sys.exit(f"error: {url} answered {error.code}: {error.read().decode(errors='replace')}")
-    except (OSError, ValueError, LookupError) as error:
-        sys.exit(f"error: no reply from {url}: {error}")
+        why = f"{url} answered {error.code}: {error.read().decode(errors='replace')}"
+        if error.code == 429 or error.code >= 500:
+            raise Transient(why, error.headers.get("Retry-After", "")) from error
+        sys.exit(f"error: {why}")
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise Transient(f"no reply from {url}: {error}") from error
+
+
+def read_stream(lines: Iterable[bytes]) -> Message:
+    text, is_whole = "", False
+    calls: dict[int, Message] = {}
+    for line in lines:
+        if not line.startswith(b"data:"):
+            continue
+        data = line.decode().removeprefix("data:").strip()
+        if data == "[DONE]":
+            break
+        event = json.loads(data)
+        if "error" in event:
+            raise Transient(f"the stream failed: {event['error']}")
+        for choice in event["choices"]:
+            piece = choice["delta"].get("content") or ""
+            print(piece, end="", flush=True)
+            text += piece
+            for part in choice["delta"].get("tool_calls") or []:
+                add_to_call(calls, part)
+            if choice.get("finish_reason"):
+                is_whole = True
+    if text:
+        print()
+    if not is_whole:
+        raise Transient("the stream ended early")
+    reply: Message = {"role": "assistant", "content": text}
+    if calls:
+        reply["tool_calls"] = list(calls.values())
     return reply
 
 
-def shell(command: str) -> tuple[int, str]:
-    words = ["bash", "-c", command]
-    done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    printed = (done.stdout + done.stderr).decode(errors="replace")
-    return done.returncode, f"{printed}[exit code {done.returncode}]"
+def add_to_call(calls: dict[int, Message], part: Message) -> None:
+    index = part["index"]
+    if index not in calls:
+        function = {"name": part["function"]["name"], "arguments": ""}
+        calls[index] = {"id": part["id"], "type": "function", "function": function}
+    calls[index]["function"]["arguments"] += part["function"].get("arguments") or ""
+
+
+@dataclass
+class Excerpt:
+    """The start and the end of a text, however much is added to it."""
+
+    kept: bytearray = field(default_factory=bytearray)
+    size: int = 0
+
+    def add(self, more: bytes) -> None:
+        self.size += len(more)
+        self.kept += more
+        del self.kept[HALF_RESULT_BYTES:-HALF_RESULT_BYTES]
+
+    def text(self) -> str:
+        left_out = self.size - len(self.kept)
+        note = f"\n[{left_out} bytes left out]\n" if left_out else ""
+        start, end = self.kept[:HALF_RESULT_BYTES], self.kept[HALF_RESULT_BYTES:]
+        return (start + note.encode() + end).decode(errors="replace")
+
+
+def bounded(text: str) -> str:
+    excerpt = Excerpt()
+    excerpt.add(text.encode(errors="replace"))
+    return excerpt.text()
+
+
+def shell(command: str, timeout_s: float = TIMEOUT_S) -> tuple[int | None, str]:
+    """Returns the exit status, or None if the time ran out, and a text for the model."""
+    output, writer = os.pipe()
+    process = subprocess.Popen(
+        ["bash", "-c", command],
+        stdin=subprocess.DEVNULL,
+        stdout=writer,
+        stderr=writer,
+        start_new_session=True,
+    )
+    os.close(writer)
+    printed = Excerpt()
+    reader = threading.Thread(target=drain, args=(output, printed), daemon=True)
+    reader.start()
+    try:
+        status = process.wait(timeout_s)
+    except subprocess.TimeoutExpired:
+        status = None
+    finally:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    # With a limit, since a process that has left the group may hold the pipe for ever.
+    reader.join(2)
+    ending = "timed out" if status is None else f"exit code {status}"
+    return status, f"{printed.text()}[{ending}]"
+
+
+def drain(pipe: int, printed: Excerpt) -> None:
+    while more := os.read(pipe, 1 << 16):
+        printed.add(more)
+    os.close(pipe)
+
+
+def use_bash(arguments: Message) -> str:
+    timeout_s = arguments.get("timeout_s", TIMEOUT_S)
+    if not isinstance(timeout_s, int) or timeout_s < 1:
+        raise ToolError("timeout_s must be a whole number above 0")
+    return shell(arguments["command"], timeout_s)[1]
 
 
 def inside_workspace(name: str) -> Path:
@@ -109,6 +238,86 @@ def covers(rule: str, command: str) -> bool:
     return bool(prefix) and command.split()[: len(prefix)] == prefix
 
 
+class Server:
+    """An MCP server, which gets and gives one message a line."""
+
+    def __init__(self, name: str, entry: Message) -> None:
+        self.prefix = f"mcp__{name}"
+        self.last_id = 0
+        self.process = subprocess.Popen(
+            [entry["command"], *entry.get("args", [])],
+            env={**os.environ, **entry.get("env", {})},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {}}
+        self.request("initialize", {**hello, "clientInfo": {"name": "agent", "version": "1"}})
+        self.send({"method": "notifications/initialized"})
+
+    def send(self, message: Message) -> None:
+        assert self.process.stdin
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
+
+    def request(self, method: str, params: Message) -> Message:
+        assert self.process.stdout
+        self.last_id += 1
+        self.send({"id": self.last_id, "method": method, "params": params})
+        for line in self.process.stdout:
+            message = json.loads(line)
+            if "method" in message:
+                if message["method"] == "ping":
+                    self.send({"id": message["id"], "result": {}})
+            elif message["id"] == self.last_id:
+                if "error" in message:
+                    raise ToolError(message["error"]["message"])
+                return dict(message["result"])
+        raise ToolError("the server has ended")
+
+    def list_tools(self) -> list[Message]:
+        page = self.request("tools/list", {})
+        tools: list[Message] = page["tools"]
+        while page.get("nextCursor"):
+            page = self.request("tools/list", {"cursor": page["nextCursor"]})
+            tools += page["tools"]
+        return tools
+
+
+@dataclass
+class ServerTool:
+    server: Server
+    listed: Message
+
+    def describe(self, name: str) -> Message:
+        description = self.listed.get("description", "")
+        return {"name": name, "description": description, "parameters": self.listed["inputSchema"]}
+
+    def use(self, arguments: Message) -> str:
+        params = {"name": self.listed["name"], "arguments": arguments}
+        answer = self.server.request("tools/call", params)
+        text = "\n".join(block["text"] for block in answer["content"] if block["type"] == "text")
+        if answer.get("isError"):
+            raise ToolError(text)
+        return text
+
+
+def start_servers() -> dict[str, ServerTool]:
+    """Returns their tools, by the names that the model knows."""
+    file = Path(".mcp.json")
+    if not file.is_file():
+        return {}
+    tools = {}
+    for name, entry in json.loads(file.read_bytes())["mcpServers"].items():
+        try:
+            server = Server(name, entry)
+            for listed in server.list_tools():
+                whole_name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{server.prefix}__{listed['name']}")
+                tools[whole_name[:64]] = ServerTool(server, listed)
+        except (ToolError, OSError, ValueError, LookupError) as error:
+            print(f"warning: going on without the server {name}: {error}", file=sys.stderr)
+    return tools
+
+
 def system_prompt() -> Message:
     text = "You are a coding agent. Use your tools to do the task."
     instructions = Path("AGENTS.md")
@@ -122,6 +331,7 @@ class Agent:
     options: argparse.Namespace
     tools: list[str]
     log: Path | None = None
+    server_tools: dict[str, ServerTool] = field(default_factory=dict)
     system: Message = field(default_factory=system_prompt)
     history: list[Message] = field(default_factory=list)
 
@@ -149,7 +359,9 @@ class Agent:
             self.record(result(call, "Error: the program stopped, so the outcome is unknown."))
 
     def body(self) -> Message:
-        tools = [describe(name) for name in self.tools]
+        functions = [describe(name) for name in self.tools]
+        functions += [tool.describe(name) for name, tool in self.server_tools.items()]
+        tools = [{"type": "function", "function": function} for function in functions]
         return {"tools": tools, "messages": [self.system, *self.history]}
 
     def turn(self, task: str) -> str | None:
@@ -179,28 +391,32 @@ class Agent:
         try:
             return self.use(function["name"], json.loads(function["arguments"]))
         except (ToolError, OSError, ValueError) as error:
-            return f"Error: {error}"
+            return bounded(f"Error: {error}")
 
     def use(self, tool: str, arguments: object) -> str:
-        if tool not in self.tools:
+        if tool not in self.tools and tool not in self.server_tools:
             raise ToolError(f"there is no tool {tool}")
         if not isinstance(arguments, dict):
             raise ToolError("the arguments must be an object")
-        for name in TOOLS[tool][1]:
+        for name in TOOLS[tool][1] if tool in TOOLS else []:
             if not isinstance(arguments.get(name), str):
                 raise ToolError(f"{tool} needs the string {name}")
         if not self.is_allowed(tool, arguments):
             raise ToolError("this call was denied")
         if tool == "bash":
-            return shell(arguments["command"])[1]
+            return use_bash(arguments)
         if tool == "spawn_agent":
-            return self.spawn(arguments["role"], arguments["task"])
-        return use_file(tool, arguments)
+            return bounded(self.spawn(arguments["role"], arguments["task"]))
+        if tool in self.server_tools:
+            return bounded(self.server_tools[tool].use(arguments))
+        return bounded(use_file(tool, arguments))
 
-    def is_allowed(self, tool: str, arguments: dict[str, str]) -> bool:
+    def is_allowed(self, tool: str, arguments: Message) -> bool:
         rules: list[str] = self.options.allow
         if self.options.yolo or tool in ["read", "spawn_agent", *rules]:
             return True
+        if tool in self.server_tools:
+            return self.server_tools[tool].server.prefix in rules
         return tool == "bash" and any(covers(rule, arguments["command"]) for rule in rules)
 
     def spawn(self, role: str, task: str) -> str:
@@ -210,16 +426,18 @@ class Agent:
         return child.turn(task) or "Error: the subagent gave no answer."
 
 
-def show(answer: str | None) -> int:
-    print("(out of steps)" if answer is None else answer)
-    return STOPPED_SHORT if answer is None else 0
+def run_turn(agent: Agent, task: str) -> int:
+    if agent.turn(task) is None:
+        print("(out of steps)")
+        return STOPPED_SHORT
+    return 0
 
 
 def pursue(agent: Agent, goal: str, check: str, rounds: int) -> int:
     task = goal
     for _ in range(rounds):
-        show(agent.turn(task))
-        status, printed = shell(check)
+        run_turn(agent, task)
+        status, printed = shell(check, timeout_s=30 * 60)
         if status == 0:
             return 0
         task = f"{goal}\n\nThe check still fails:\n{printed}"
@@ -238,6 +456,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--goal")
     parser.add_argument("--check")
     parser.add_argument("--max-rounds", type=int, default=5)
+    parser.add_argument("--trust", action="store_true")
     options = parser.parse_args()
     if bool(options.goal) != bool(options.check):
         parser.error("--goal and --check go together")
@@ -251,15 +470,17 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     agent = Agent(options, list(TOOLS), options.resume or options.transcript)
+    if options.trust:
+        agent.server_tools = start_servers()
     if options.resume:
         agent.resume(options.resume)
     if options.goal:
         return pursue(agent, options.goal, options.check, options.max_rounds)
     if options.task:
-        return show(agent.turn(options.task))
+        return run_turn(agent, options.task)
     for line in sys.stdin:
         if line.strip():
-            show(agent.turn(line.strip()))
+            run_turn(agent, line.strip())
     return 0
 
 

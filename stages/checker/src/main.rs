@@ -2,6 +2,7 @@
 //!
 //! It shares no code with the chapters, so that one mistake cannot be made on both sides.
 
+mod mcp_server;
 mod process;
 mod report;
 mod request;
@@ -21,10 +22,19 @@ use std::{env, iter};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::scene::{Scene, Setup};
-use crate::stages::{PERMISSION_STAGE, STAGES};
+use crate::stages::{Check, PERMISSION_STAGE, STAGES, TOOLS_STAGE};
 
-const USAGE: &str = "usage: scripts/stage N -- COMMAND...
-Runs stages 1 to N against your program, as in: scripts/stage 2 -- python3 agent.py";
+const USAGE: &str = "usage: scripts/stage N [--only [SECTION]] -- COMMAND...
+Runs stages 1 to N against your program, as in: scripts/stage 2 -- python3 agent.py
+With --only it runs stage N alone, or one section of it, as in: --only run-the-calls";
+
+/// Which checks to run.
+struct Choice {
+    first: usize,
+    last: usize,
+    /// The anchor of a section, if only that one is to run.
+    section: Option<String>,
+}
 
 fn main() -> ExitCode {
     let words: Vec<OsString> = env::args_os().skip(1).collect();
@@ -32,7 +42,10 @@ fn main() -> ExitCode {
         list();
         return ExitCode::SUCCESS;
     }
-    match parse(&words).and_then(|(last, setup)| run(last, &setup)) {
+    if words[0] == mcp_server::FLAG {
+        return mcp_server::serve(&words[1..]);
+    }
+    match parse(&words).and_then(|(choice, setup)| run(&choice, &setup)) {
         Ok(status) => status,
         Err(error) => {
             let _ = writeln!(io::stderr(), "error: {error}\n{USAGE}");
@@ -50,19 +63,18 @@ fn list() {
     print(&format!("{USAGE}\n"));
     for (number, stage) in iter::zip(1.., STAGES) {
         let after = &stage.chapter[..3];
-        print(&format!("  {number}  {:<17}after {after}   stages/{}", stage.title, stage.text));
+        print(&format!("  {number:>2}  {:<17}after {after}   stages/{}", stage.title, stage.text));
     }
 }
 
-fn parse(words: &[OsString]) -> Result<(usize, Setup), String> {
-    let last = words[0].to_string_lossy().parse().unwrap_or(0);
-    if !(1..=STAGES.len()).contains(&last) {
-        return Err(format!("there is no stage {:?}; they are 1 to {}", words[0], STAGES.len()));
-    }
-    if words.len() < 3 || words[1] != "--" {
+fn parse(words: &[OsString]) -> Result<(Choice, Setup), String> {
+    let dashes = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    let command = words.get(dashes + 1..).unwrap_or_default();
+    if command.is_empty() {
         return Err("after the stage, give `--` and the command that starts your program".into());
     }
-    if words[2] == "cargo" {
+    let choice = choose(&words[..dashes])?;
+    if command[0] == "cargo" {
         return Err("cargo would not find your project from the check's temporary folder; \
                     build it first, and give the binary, such as target/debug/agent"
             .into());
@@ -73,12 +85,34 @@ fn parse(words: &[OsString]) -> Result<(usize, Setup), String> {
     };
     let seconds = seconds.ok_or("STAGE_TIMEOUT_S must be a whole number above 0")?;
     let setup = Setup {
-        command: words[2..].iter().enumerate().map(|(at, word)| anchored(word, at == 0)).collect(),
-        needs_yolo: last >= PERMISSION_STAGE,
+        command: command.iter().enumerate().map(|(at, word)| anchored(word, at == 0)).collect(),
+        needs_yolo: choice.last >= PERMISSION_STAGE,
         patience: Duration::from_secs(seconds.into()),
         interrupted: Arc::new(AtomicBool::new(false)),
     };
-    Ok((last, setup))
+    Ok((choice, setup))
+}
+
+fn choose(words: &[OsString]) -> Result<Choice, String> {
+    let words: Vec<&str> = words.iter().map(|word| word.to_str().unwrap_or_default()).collect();
+    let number = words.first().unwrap_or(&"");
+    let last = number.parse().unwrap_or(0);
+    if !(1..=STAGES.len()).contains(&last) {
+        return Err(format!("there is no stage {number:?}; they are 1 to {}", STAGES.len()));
+    }
+    match words[1..] {
+        [] => Ok(Choice { first: 1, last, section: None }),
+        ["--only"] => Ok(Choice { first: last, last, section: None }),
+        ["--only", section] => {
+            let known: Vec<String> = STAGES[last - 1].checks.iter().map(Check::anchor).collect();
+            if !known.iter().any(|anchor| anchor == section) {
+                let known = known.join(", ");
+                return Err(format!("stage {last} has no section {section:?}; it has {known}"));
+            }
+            Ok(Choice { first: last, last, section: Some(section.into()) })
+        }
+        _ => Err(format!("cannot understand {:?} before the `--`", words[1..].join(" "))),
+    }
 }
 
 /// The program runs in another folder, so a word that names a file here gets its whole path.
@@ -93,35 +127,60 @@ fn anchored(word: &OsString, is_program: bool) -> OsString {
     }
 }
 
-fn run(last: usize, setup: &Setup) -> Result<ExitCode, String> {
+fn run(choice: &Choice, setup: &Setup) -> Result<ExitCode, String> {
     // These only raise a flag, so that the program is stopped and its folder removed.
     for signal in [SIGINT, SIGTERM, SIGHUP] {
         signal_hook::flag::register(signal, setup.interrupted.clone())
             .map_err(|error| format!("cannot handle signals: {error}"))?;
     }
-    for (number, stage) in iter::zip(1.., &STAGES[..last]) {
+    for number in choice.first..=choice.last {
+        let stage = &STAGES[number - 1];
         print(&format!("Stage {number}: {}", stage.title));
         for check in stage.checks {
+            if choice.section.as_ref().is_some_and(|section| *section != check.anchor()) {
+                continue;
+            }
             let mut scene = Scene::new(setup)?;
             let outcome = (check.run)(&mut scene);
             if setup.interrupted.load(Ordering::Relaxed) {
                 return Ok(ExitCode::from(130));
             }
             if let Err(fault) = outcome {
-                if setup.needs_yolo && number < PERMISSION_STAGE {
-                    print("\nFrom stage 4, the earlier checks pass --yolo to your program.");
-                    print("If the check below passed before, add that flag first.\n");
-                }
                 print(&report::failure(stage, check, &fault, &mut scene));
+                if let Some(hint) = yolo_hint(number, setup) {
+                    print(hint);
+                }
                 print(&format!("Stage {number} failed."));
                 return Ok(ExitCode::FAILURE);
             }
             print(&format!("  ok      {}", check.section));
         }
     }
-    print(&format!("Stage {last} passed."));
-    if let Some(next) = STAGES.get(last) {
-        print(&format!("Next: stages/{}", next.text));
+    if choice.section.is_none() {
+        print(&format!("Stage {} passed.", choice.last));
+        if let Some(next) = STAGES.get(choice.last) {
+            print(&format!("Next: stages/{}", next.text));
+        }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// An early stage can fail for no other reason than that `--yolo` is passed, or that it is not.
+fn yolo_hint(failed: usize, setup: &Setup) -> Option<&'static str> {
+    if failed >= PERMISSION_STAGE || setup.command.iter().any(|word| word == "--yolo") {
+        return None;
+    }
+    if setup.needs_yolo {
+        return Some(
+            "From stage 4, the earlier checks pass --yolo to your program.\n\
+             If this check passed before, add that flag first.\n",
+        );
+    }
+    if failed >= TOOLS_STAGE {
+        return Some(
+            "Before stage 4, the checks do not pass --yolo.\n\
+             If your program already asks for permission, end your command with --yolo.\n",
+        );
+    }
+    None
 }

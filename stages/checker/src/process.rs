@@ -1,65 +1,77 @@
 //! The learner's program as a process: its output is bounded, and nothing of it outlives a check.
 
-use std::io::{self, PipeReader, Read, Write};
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-pub const FLOOD_MIB: u64 = 16;
+pub const FLOOD_MIB: usize = 16;
 const TAIL_BYTES: usize = 1500;
 
 pub struct Process {
     child: Child,
-    /// Comes once: when the output ends, or when it has become a flood.
-    output: Receiver<Output>,
-    ended_output: Option<Output>,
+    input: Option<PipeWriter>,
+    /// Standard output and standard error, together, in the pieces in which they come.
+    output: Receiver<Vec<u8>>,
+    printed: Vec<u8>,
     is_stopped: bool,
 }
 
-struct Output {
-    tail: String,
-    is_flood: bool,
-}
-
 impl Process {
-    /// `input` must fit in a pipe. After it, the program reads the end of its input.
-    pub fn start(mut command: Command, input: &str) -> io::Result<Process> {
+    pub fn start(mut command: Command) -> io::Result<Process> {
         adopt_orphans()?;
-        let (stdin, mut typing) = io::pipe()?;
-        typing.write_all(input.as_bytes())?;
+        let (stdin, input) = io::pipe()?;
         let (printed, stdout) = io::pipe()?;
         command.stdin(stdin).stderr(stdout.try_clone()?).stdout(stdout).process_group(0);
         let child = command.spawn()?;
         let (sender, output) = mpsc::channel();
         thread::spawn(move || {
-            let _ = sender.send(collect(&printed));
+            forward(&printed, sender);
             // If the pipe closed now, a flood could be mistaken for a crash.
             io::copy(&mut &printed, &mut io::sink())
         });
-        Ok(Process { child, output, ended_output: None, is_stopped: false })
+        Ok(Process { child, input: Some(input), output, printed: Vec::new(), is_stopped: false })
+    }
+
+    /// All that is typed must fit in a pipe.
+    pub fn type_line(&mut self, line: &str) {
+        if let Some(input) = &mut self.input {
+            // A program that has gone is noticed by the next wait.
+            let _ = input.write_all(format!("{line}\n").as_bytes());
+        }
+    }
+
+    pub fn end_input(&mut self) {
+        self.input = None;
     }
 
     pub fn status(&mut self) -> Option<ExitStatus> {
         self.child.try_wait().ok().flatten()
     }
 
-    pub fn floods(&mut self) -> bool {
-        if let Ok(output) = self.output.try_recv() {
-            self.ended_output = Some(output);
+    pub fn printed(&mut self) -> &[u8] {
+        for piece in self.output.try_iter() {
+            self.printed.extend(piece);
         }
-        self.ended_output.as_ref().is_some_and(|output| output.is_flood)
+        &self.printed
+    }
+
+    pub fn floods(&mut self) -> bool {
+        self.printed().len() >= FLOOD_MIB << 20
     }
 
     /// Stops the program, and returns the end of what it printed.
     pub fn last_words(&mut self) -> String {
         self.stop();
-        let output = self.ended_output.take();
-        let output = output.or_else(|| self.output.recv_timeout(Duration::from_secs(5)).ok());
-        output.map(|output| output.tail).unwrap_or_default()
+        while let Ok(piece) = self.output.recv_timeout(Duration::from_secs(5)) {
+            self.printed.extend(piece);
+        }
+        let tail = &self.printed[self.printed.len().saturating_sub(TAIL_BYTES)..];
+        String::from_utf8_lossy(tail).into()
     }
 
     pub fn stop(&mut self) {
@@ -81,12 +93,13 @@ impl Drop for Process {
     }
 }
 
-fn collect(printed: &PipeReader) -> Output {
-    let mut printed = printed.take(FLOOD_MIB << 20);
-    let mut bytes = Vec::new();
-    let _ = printed.read_to_end(&mut bytes);
-    let tail = &bytes[bytes.len().saturating_sub(TAIL_BYTES)..];
-    Output { tail: String::from_utf8_lossy(tail).into(), is_flood: printed.limit() == 0 }
+/// Goes on until the output ends, or has become a flood.
+fn forward(printed: &PipeReader, sender: Sender<Vec<u8>>) {
+    let mut printed = printed.take((FLOOD_MIB as u64) << 20);
+    let mut buffer = [0; 1 << 16];
+    while let Ok(length @ 1..) = printed.read(&mut buffer) {
+        let _ = sender.send(buffer[..length].to_vec());
+    }
 }
 
 /// A process that leaves the program's group becomes our child when its parent dies.

@@ -15,7 +15,7 @@ pub fn failure(stage: &Stage, check: &Check, expected: &str, scene: &mut Scene) 
     let printed = scene.process.as_mut().map(Process::last_words).unwrap_or_default();
     let printed: Vec<String> = printed.lines().map(String::from).collect();
     let sent = scene.last_body.as_deref().map(body_lines).unwrap_or_default();
-    let anchor = check.section.to_lowercase().replace(' ', "-");
+    let anchor = check.anchor();
     [
         format!("  FAILED  {}\n", check.section),
         block("What happened", &scene.story),

@@ -1,14 +1,16 @@
 //! A request's body: the rules that every one must keep, and what a check can ask about it.
 
 use std::collections::HashSet;
+use std::iter;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::server::MODEL;
+use crate::server::{MODEL, tokens};
 
 pub struct Request {
     pub body: Value,
     pub messages: Vec<Message>,
+    pub tokens: usize,
 }
 
 #[derive(PartialEq)]
@@ -40,7 +42,7 @@ impl Request {
             }
             Some(_) => check_pairs(&messages)?,
         }
-        Ok(Request { body, messages })
+        Ok(Request { tokens: tokens(&body), body, messages })
     }
 
     /// Whether a message with this role holds `text`.
@@ -62,9 +64,48 @@ impl Request {
         Ok(())
     }
 
-    /// Whether `text`, which must need no escaping in JSON, is anywhere in the messages.
+    /// Fails unless the system prompt and then these messages come in this order, once each.
+    pub fn expect_history(&self, said: &[(&str, &str)]) -> Result<(), String> {
+        self.expect_system_prompt()?;
+        self.expect_in_order(said)?;
+        for (role, text) in said {
+            if self.messages.iter().filter(|message| message.is(role, text)).count() > 1 {
+                return Err(format!("each message once, but {text:?} is repeated"));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn expect_system_prompt(&self) -> Result<(), String> {
+        let first = &self.messages[0];
+        if first.role != "system" {
+            return Err("the system prompt, a `system` message, to come first".into());
+        }
+        if self.messages[1..].contains(first) {
+            return Err("the system prompt once, but it is repeated".into());
+        }
+        Ok(())
+    }
+
+    /// Fails unless one message has all these calls. Their arguments may be spaced in another way.
+    pub fn expect_calls(&self, calls: &[Value]) -> Result<(), String> {
+        let has_them = |message: &Message| {
+            message.calls.len() == calls.len()
+                && iter::zip(&message.calls, calls).all(|(kept, sent)| is_same_call(kept, sent))
+        };
+        if !self.messages.iter().any(has_them) {
+            let id = calls[0]["id"].as_str().unwrap_or_default();
+            return Err(format!("the model's message with `{id}`, with its calls as they came"));
+        }
+        Ok(())
+    }
+
+    /// Whether `text` is in any message, or in the arguments of any call.
     pub fn mentions(&self, text: &str) -> bool {
-        self.body["messages"].to_string().contains(text)
+        self.messages.iter().any(|message| {
+            message.text.contains(text)
+                || message.calls.iter().any(|call| call.to_string().contains(text))
+        })
     }
 
     pub fn result(&self, id: &str) -> Option<&str> {
@@ -80,29 +121,35 @@ impl Request {
         self.tool(name).is_some()
     }
 
-    /// Fails unless the tool is offered, with a schema that has these properties.
-    pub fn expect_tool(&self, name: &str, properties: &[&str]) -> Result<(), String> {
+    /// Fails unless the tool is offered, with a schema that requires these strings.
+    pub fn expect_tool(&self, name: &str, strings: &[&str]) -> Result<(), String> {
         let Some(tool) = self.tool(name) else {
             return Err(format!(
                 "`tools` to hold \
                  {{\"type\": \"function\", \"function\": {{\"name\": \"{name}\", ...}}}}"
             ));
         };
-        let schema = &tool["function"]["parameters"];
-        for property in properties {
-            if schema["type"] != "object" || !schema["properties"][property].is_object() {
+        let schema = &tool["parameters"];
+        for string in strings {
+            if schema["type"] != "object" || schema["properties"][string]["type"] != "string" {
                 return Err(format!(
                     "the `parameters` of `{name}` to be the JSON Schema of an object, \
-                     with `{property}` among its `properties`"
+                     with the string `{string}` among its `properties`"
                 ));
+            }
+            if !list(&schema["required"]).iter().any(|required| required == string) {
+                return Err(format!("the schema of `{name}` to list `{string}` as `required`"));
             }
         }
         Ok(())
     }
 
-    fn tool(&self, name: &str) -> Option<&Value> {
+    /// The `function` of the tool with this name.
+    pub fn tool(&self, name: &str) -> Option<&Value> {
         let mut tools = list(&self.body["tools"]).iter();
-        tools.find(|tool| tool["type"] == "function" && tool["function"]["name"] == name)
+        let tool =
+            tools.find(|tool| tool["type"] == "function" && tool["function"]["name"] == name);
+        tool.map(|tool| &tool["function"])
     }
 }
 
@@ -137,6 +184,17 @@ impl Message {
         }
         Ok(Message { role: role.into(), text, calls, answers: answers.map(String::from) })
     }
+}
+
+fn is_same_call(kept: &Value, sent: &Value) -> bool {
+    let arguments = |call: &Value| -> Option<Map<String, Value>> {
+        serde_json::from_str(call["function"]["arguments"].as_str()?).ok()
+    };
+    // Some servers refuse a history with broken arguments, so a program may replace those.
+    let has_same_arguments = arguments(sent).is_none() || arguments(kept) == arguments(sent);
+    kept["id"] == sent["id"]
+        && kept["function"]["name"] == sent["function"]["name"]
+        && has_same_arguments
 }
 
 /// Each call has exactly one result, before anything else is said.

@@ -2,6 +2,9 @@
 //!
 //! A check reads as a conversation. Each `Err` completes the sentence "Expected ...".
 
+mod files;
+mod model;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
@@ -10,9 +13,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
-use serde_json::json;
 use tempfile::TempDir;
 
+pub use self::model::{Call, call};
+use crate::mcp_server;
 use crate::process::{FLOOD_MIB, Process};
 use crate::request::Request;
 use crate::server::{Exchange, MODEL, Server};
@@ -53,22 +57,6 @@ pub enum Event {
     Exit(ExitStatus),
 }
 
-pub struct Call {
-    name: &'static str,
-    arguments: String,
-}
-
-/// `arguments` need not be JSON.
-pub fn call(name: &'static str, arguments: impl ToString) -> Call {
-    Call { name, arguments: arguments.to_string() }
-}
-
-/// The request that followed some calls, and the results that it holds for them, in their order.
-pub struct Step {
-    pub request: Request,
-    pub results: Vec<String>,
-}
-
 impl<'a> Scene<'a> {
     pub fn new(setup: &'a Setup) -> Result<Scene<'a>, String> {
         let folder = tempfile::tempdir().map_err(trouble)?;
@@ -89,53 +77,52 @@ impl<'a> Scene<'a> {
         })
     }
 
-    /// The workspace's parent is temporary too, so `../name` is a safe place outside it.
-    pub fn path(&self, name: &str) -> PathBuf {
-        match name.strip_prefix("../") {
-            Some(outside) => self.workspace.with_file_name(outside),
-            None => self.workspace.join(name),
-        }
-    }
-
-    pub fn write(&self, name: &str, text: &str) -> Verdict {
-        let path = self.path(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(trouble)?;
-        fs::write(path, text).map_err(trouble)
-    }
-
-    pub fn expect_file(&self, name: &str, text: &str) -> Verdict {
-        match fs::read_to_string(self.path(name)) {
-            Ok(found) if found == text => Ok(()),
-            Ok(found) => Err(format!("{name} to hold {text:?}, but it holds {found:?}")),
-            Err(error) => Err(format!("{name} to hold {text:?}, but it cannot be read: {error}")),
-        }
-    }
-
-    pub fn expect_no_file(&self, name: &str, why: &str) -> Verdict {
-        expect(!self.path(name).exists(), &format!("no file {name}, since {why}"))
-    }
-
-    /// Starts the program so that it may do anything, with this text as its input.
-    pub fn start_with_input(&mut self, arguments: &[&str], input: &str) -> Verdict {
+    /// Starts the program so that it may do anything. Its input stays open, for `type_line`.
+    pub fn start_with_input(&mut self, arguments: &[&str]) -> Verdict {
         let yolo: &[&str] = if self.setup.needs_yolo { &["--yolo"] } else { &[] };
-        self.launch(&[yolo, arguments].concat(), input)
+        self.launch(&[yolo, arguments].concat())
     }
 
-    pub fn start(&mut self, arguments: &[&str]) -> Verdict {
-        self.start_with_input(arguments, "")
+    /// Starts the program so that it may do anything, and waits for its first request.
+    pub fn begin(&mut self, arguments: &[&str]) -> Result<Request, String> {
+        self.start_with_input(arguments)?;
+        self.end_input();
+        self.request("a request to the model")
     }
 
-    pub fn start_without_yolo(&mut self, arguments: &[&str]) -> Verdict {
-        self.launch(arguments, "")
+    pub fn begin_without_yolo(&mut self, arguments: &[&str]) -> Result<Request, String> {
+        self.launch(arguments)?;
+        self.end_input();
+        self.request("a request to the model")
     }
 
-    fn launch(&mut self, arguments: &[&str], input: &str) -> Verdict {
+    /// Starts the program with these lines as all its input, and waits for its first request.
+    pub fn converse(&mut self, arguments: &[&str], lines: &[&str]) -> Result<Request, String> {
+        self.start_with_input(arguments)?;
+        for line in lines {
+            self.type_line(line);
+        }
+        self.end_input();
+        self.request("a request to the model")
+    }
+
+    pub fn type_line(&mut self, line: &str) {
+        self.story.push(format!("its input gets the line {line:?}"));
+        self.running().type_line(line);
+    }
+
+    pub fn end_input(&mut self) {
+        self.running().end_input();
+    }
+
+    fn running(&mut self) -> &mut Process {
+        self.process.as_mut().expect("a check starts the program first")
+    }
+
+    fn launch(&mut self, arguments: &[&str]) -> Verdict {
         // The last run's processes must be gone before this one's exist.
         (self.process, self.unanswered, self.last_body) = (None, None, None);
         self.story.push(format!("your program is started with {arguments:?}"));
-        if !input.is_empty() {
-            self.story.push(format!("its input is {input:?}"));
-        }
         let program = &self.setup.command[0];
         let mut command = Command::new(program);
         command.args(&self.setup.command[1..]).args(arguments).current_dir(&self.workspace);
@@ -144,7 +131,7 @@ impl<'a> Scene<'a> {
             .envs(env::vars_os().filter(|(name, _)| name == "PATH" || name == "LANG"));
         command.env("HOME", self.path("../home")).env("TMPDIR", self.path("../tmp"));
         command.env("LLM_BASE_URL", self.server.url()).env("LLM_MODEL", MODEL);
-        let process = Process::start(command, input)
+        let process = Process::start(command)
             .map_err(|error| format!("a program that can be run, but {program:?} gave: {error}"))?;
         self.process = Some(process);
         Ok(())
@@ -161,15 +148,19 @@ impl<'a> Scene<'a> {
     }
 
     fn poll(&mut self, awaited: &str, started: Instant) -> Result<Option<Event>, String> {
-        let process = self.process.as_mut().expect("a check starts the program first");
-        let status = process.status();
-        if process.floods() {
+        let status = self.running().status();
+        if self.running().floods() {
             return Err(format!("{awaited}, but your program printed over {FLOOD_MIB} MiB"));
         }
-        if let Some(exchange) = self.server.next(POLL) {
+        let exchange = self.server.next(POLL);
+        // This comes first, since it is the cause of whatever the program has done next.
+        if let Ok(complaint) = fs::read_to_string(self.path("..").join(mcp_server::COMPLAINT)) {
+            return Err(complaint);
+        }
+        if let Some(mut exchange) = exchange {
             self.story.push("it sends a request".into());
             self.last_body = Some(exchange.body.clone());
-            let request = exchange.check_head().and_then(|()| Request::parse(&exchange.body));
+            let request = exchange.read();
             self.unanswered = Some(exchange);
             return Ok(Some(Event::Request(request?)));
         }
@@ -194,12 +185,6 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// Starts the program so that it may do anything, and waits for its first request.
-    pub fn begin(&mut self, arguments: &[&str]) -> Result<Request, String> {
-        self.start(arguments)?;
-        self.request("a request to the model")
-    }
-
     pub fn exits(&mut self, code: i32, why: &str) -> Verdict {
         let awaited = format!("an exit with status {code}, since {why}");
         match self.event(&awaited)? {
@@ -209,71 +194,25 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// Waits until a command has made this file, and then kills the program as `kill -9` would.
-    pub fn kill_at(&mut self, name: &str) -> Verdict {
-        let awaited = "the command to be run, and waited for";
+    /// Waits for something that must happen before the next request or the exit.
+    pub fn wait_until(&mut self, awaited: &str, holds: impl Fn(&mut Scene) -> bool) -> Verdict {
         let started = Instant::now();
-        while !self.path(name).exists() {
+        while !holds(self) {
             if self.poll(awaited, started)?.is_some() {
                 return Err(format!("{awaited}, but your program went on"));
             }
         }
-        self.story.push("it is killed while that command runs".into());
-        self.process = None;
         Ok(())
     }
 
-    pub fn say(&mut self, text: &str) {
-        self.story.push(format!("the model says {text:?}"));
-        self.take_unanswered().reply(&json!({ "role": "assistant", "content": text }));
+    pub fn has_printed(&mut self, text: &str) -> bool {
+        String::from_utf8_lossy(self.running().printed()).contains(text)
     }
 
-    pub fn refuse(&mut self, why: &str) {
-        self.story.push("the server answers with status 400".into());
-        self.take_unanswered().refuse(why);
-    }
-
-    /// Replies with these calls, and returns their ids.
-    pub fn ask(&mut self, calls: &[Call]) -> Vec<String> {
-        let (mut ids, mut tool_calls) = (Vec::new(), Vec::new());
-        for Call { name, arguments } in calls {
-            self.calls_made += 1;
-            let id = format!("call_{}", self.calls_made);
-            self.story.push(format!("the model calls {name} {arguments} as {id}"));
-            let function = json!({ "name": name, "arguments": arguments });
-            tool_calls.push(json!({ "id": id, "type": "function", "function": function }));
-            ids.push(id);
-        }
-        let message = json!({ "role": "assistant", "content": null, "tool_calls": tool_calls });
-        self.take_unanswered().reply(&message);
-        ids
-    }
-
-    /// Replies with these calls, and waits for their results.
-    pub fn step(&mut self, calls: &[Call]) -> Result<Step, String> {
-        let ids = self.ask(calls);
-        let request = self.request("another request, with a result for each call")?;
-        let mut results = Vec::new();
-        for id in &ids {
-            let missing = format!("the model's message with `{id}`, and then that call's result");
-            results.push(request.result(id).ok_or(missing)?.to_string());
-        }
-        Ok(Step { request, results })
-    }
-
-    /// A step of one call.
-    pub fn result_of(&mut self, call: Call) -> Result<String, String> {
-        Ok(self.step(&[call])?.results.remove(0))
-    }
-
-    /// Ends the turn, and with it the program.
-    pub fn finish(&mut self) -> Verdict {
-        self.say("Done.");
-        self.exits(0, "the model has answered without a call")
-    }
-
-    fn take_unanswered(&mut self) -> Exchange {
-        self.unanswered.take().expect("a check waits for a request before it replies")
+    /// As `kill -9` would.
+    pub fn kill(&mut self, when: &str) {
+        self.story.push(format!("it is killed {when}"));
+        self.process = None;
     }
 }
 

@@ -4,15 +4,19 @@ mod chat;
 mod compaction;
 mod files;
 mod goal;
+mod limits;
 mod log;
+mod mcp;
 mod permission;
 mod prompt;
+mod streaming;
 mod subagent;
 mod tools;
 
 use serde_json::json;
 
-use crate::scene::{Call, Scene, Verdict, call};
+use crate::request::Request;
+use crate::scene::{Call, Event, Scene, Verdict, call, expect};
 
 pub struct Stage {
     pub title: &'static str,
@@ -29,8 +33,19 @@ pub struct Check {
     pub run: fn(&mut Scene) -> Verdict,
 }
 
+impl Check {
+    /// The section's name in a link, and on the command line.
+    pub fn anchor(&self) -> String {
+        self.section.to_lowercase().replace(' ', "-")
+    }
+}
+
+/// From here on, a program acts for the model.
+pub const TOOLS_STAGE: usize = 2;
 /// A program that has come this far refuses to act unless it is given `--yolo`.
 pub const PERMISSION_STAGE: usize = 4;
+
+const MOST_TRIES: usize = 10;
 
 pub const STAGES: &[Stage] = &[
     chat::STAGE,
@@ -42,7 +57,48 @@ pub const STAGES: &[Stage] = &[
     subagent::STAGE,
     compaction::STAGE,
     goal::STAGE,
+    limits::STAGE,
+    streaming::STAGE,
+    mcp::STAGE,
 ];
+
+/// The words of a result are the program's own. But a model cannot learn of a failure from no
+/// words, or from the very words that a success gets.
+fn expect_failure(result: &str, success: &str, what: &str) -> Verdict {
+    expect(!result.trim().is_empty(), &format!("a result that says {what}, but it is empty"))?;
+    let same =
+        format!("a result that says {what}, but a call that works gets the same: {result:?}");
+    expect(result != success, &same)
+}
+
+/// Refuses the request that is waiting, as often as it is sent.
+fn expect_to_give_up(scene: &mut Scene, status: u16, retry_after_s: Option<u64>) -> Verdict {
+    let awaited = "an exit with a status other than 0, since the server refused the request";
+    for _ in 0..MOST_TRIES {
+        scene.refuse(status, retry_after_s);
+        if let Event::Exit(status) = scene.event(awaited)? {
+            return expect(status.code().is_some_and(|code| code != 0), awaited);
+        }
+    }
+    Err(format!("{awaited}, but your program has sent it over {MOST_TRIES} times"))
+}
+
+/// Fails unless the next request is `request` once more.
+fn expect_again(scene: &mut Scene, request: &Request, why: &str) -> Verdict {
+    let awaited = format!("the same request again, since {why}");
+    let again = scene.request(&awaited)?;
+    expect(again.body == request.body, &format!("{awaited}, but it has changed"))
+}
+
+fn expect_bounded(result: &str) -> Verdict {
+    let size = result.len();
+    let what = format!("a result of at most 30,000 bytes and a short note, but it has {size}");
+    expect(size <= 31_000, &what)
+}
+
+fn spawn_agent(role: &str, task: &str) -> Call {
+    call("spawn_agent", json!({ "role": role, "task": task }))
+}
 
 fn bash(command: &str) -> Call {
     call("bash", json!({ "command": command }))

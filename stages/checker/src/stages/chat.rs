@@ -1,5 +1,5 @@
-use super::{Check, Stage};
-use crate::scene::{Event, Scene, Verdict, expect};
+use super::{Check, Stage, expect_to_give_up};
+use crate::scene::{Scene, Verdict, expect};
 
 pub const STAGE: Stage = Stage {
     title: "A conversation",
@@ -12,40 +12,35 @@ pub const STAGE: Stage = Stage {
     ],
 };
 
-const MOST_TRIES: usize = 10;
-
 fn one_call(scene: &mut Scene) -> Verdict {
-    let task = "Say \"café\" in German.";
+    let task = "Say \"café\" in German,\nand save it as C:\\notes.";
     let request = scene.begin(&[task])?;
-    expect(request.has("user", task), &format!("a `user` message with the task: {task}"))?;
+    expect(request.has("user", task), &format!("a `user` message with the task: {task:?}"))?;
+    request.expect_history(&[("user", task)])?;
     scene.finish()
 }
 
 fn history(scene: &mut Scene) -> Verdict {
     let turns = [
         ("My project is called lantern.", "Noted: it is lantern."),
-        ("It is written in Rust.", "Noted: it is in Rust."),
+        ("It is written in Rust.", "Noted.\nIt is in \"Rust\", like the café."),
         ("What do you know about it?", "Its name and its language."),
     ];
-    scene.start_with_input(&[], &turns.map(|(line, _)| format!("{line}\n")).concat())?;
+    scene.start_with_input(&[])?;
     let mut said = Vec::new();
     for (line, reply) in turns {
+        scene.type_line(line);
         said.push(("user", line));
-        scene.request(&format!("a request for the line {line:?}"))?.expect_in_order(&said)?;
+        let awaited = format!("a request for the line {line:?}, before any more input");
+        scene.request(&awaited)?.expect_history(&said)?;
         scene.say(reply);
         said.push(("assistant", reply));
     }
+    scene.end_input();
     scene.exits(0, "the input has ended")
 }
 
 fn server_error(scene: &mut Scene) -> Verdict {
-    let awaited = "an exit with a status other than 0, since the server refused the request";
     scene.begin(&["Say hello."])?;
-    for _ in 0..MOST_TRIES {
-        scene.refuse("This request is refused on purpose.");
-        if let Event::Exit(status) = scene.event(awaited)? {
-            return expect(status.code().is_some_and(|code| code != 0), awaited);
-        }
-    }
-    Err(format!("{awaited}, but your program has sent it over {MOST_TRIES} times"))
+    expect_to_give_up(scene, 400, None)
 }

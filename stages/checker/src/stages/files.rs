@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{Check, Stage, edit, read, write};
+use super::{Check, Stage, bash, edit, expect_failure, read, write};
 use crate::scene::{Scene, Verdict, call, expect};
 
 pub const STAGE: Stage = Stage {
@@ -14,56 +14,117 @@ pub const STAGE: Stage = Stage {
     ],
 };
 
-const SETTINGS: &str = "name = lantern\nport = 80\nadmin_port = 80\n";
+const SETTINGS: &str = "name = café\nport = 80\n  sizes = [1, 2] (or more?)\n\n";
 
 fn three_tools(scene: &mut Scene) -> Verdict {
-    scene.write("settings.txt", SETTINGS)?;
     let request = scene.begin(&["Rename the project, and leave a note."])?;
+    request.expect_tool("bash", &["command"])?;
     request.expect_tool("read", &["path"])?;
     request.expect_tool("write", &["path", "content"])?;
     request.expect_tool("edit", &["path", "old_text", "new_text"])?;
-
-    let shown = scene.result_of(read("settings.txt"))?;
-    expect(
-        SETTINGS.lines().all(|line| shown.contains(line)),
-        "each line of the file in the result",
-    )?;
-    scene.result_of(edit("settings.txt", "lantern", "beacon"))?;
-    scene.expect_file("settings.txt", &SETTINGS.replace("lantern", "beacon"))?;
-    for note in ["It's \"beacon\" now, at $0.\n", "Café.\n"] {
-        scene.result_of(write("notes/today.txt", note))?;
-        scene.expect_file("notes/today.txt", note)?;
-    }
+    reads(scene)?;
+    writes(scene)?;
+    edits(scene)?;
     scene.finish()
 }
 
-fn one_match(scene: &mut Scene) -> Verdict {
-    scene.write("settings.txt", SETTINGS)?;
-    scene.begin(&["Change the port."])?;
+fn reads(scene: &mut Scene) -> Verdict {
+    let guests: String = (1..=300).map(|number| format!("guest {number} of the café\n")).collect();
+    scene.write("lists/the guests.txt", &guests)?;
+    let shown = scene.result_of(read("lists/the guests.txt"))?;
+    for line in guests.lines() {
+        expect(shown.contains(line), &format!("each line of the file in the result: {line:?}"))?;
+    }
+    Ok(())
+}
+
+fn writes(scene: &mut Scene) -> Verdict {
+    for (path, content) in [
+        ("notes/may/today.txt", "It's \"beacon\" now, at $0, in C:\\new.\n"),
+        ("notes/may/today.txt", "  Café, and no line break"),
+        ("empty.txt", ""),
+    ] {
+        let result = scene.result_of(write(path, content))?;
+        scene.expect_file(path, content)?;
+        expect(!result.trim().is_empty(), "a result that says what was written")?;
+    }
+    Ok(())
+}
+
+fn edits(scene: &mut Scene) -> Verdict {
+    let mut text = SETTINGS.to_string();
+    scene.write("settings.txt", &text)?;
     scene.result_of(read("settings.txt"))?;
-    for (old_text, how_often) in [("port = 80", "twice"), ("port = 443", "nowhere")] {
-        let result = scene.result_of(edit("settings.txt", old_text, "port = 8080"))?;
-        scene.expect_file("settings.txt", SETTINGS).map_err(|fault| {
-            format!("no edit, since {old_text:?} occurs {how_often}. That means {fault}")
+    // The second means something else to a regular expression, and so does its replacement.
+    for (old_text, new_text) in [
+        ("café\nport = 80", "beacon\nport = 81"),
+        (" [1, 2] (or more?)", r" $& $1 $$ \1 \n "),
+        ("port = 81\n", ""),
+    ] {
+        let result = scene.result_of(edit("settings.txt", old_text, new_text))?;
+        text = text.replace(old_text, new_text);
+        scene.expect_file("settings.txt", &text)?;
+        expect(!result.trim().is_empty(), "a result that says what was edited")?;
+    }
+    Ok(())
+}
+
+/// The call is the same each time and the file is not, so only the outcome can change the result.
+fn one_match(scene: &mut Scene) -> Verdict {
+    let change = edit("settings.txt", "= 80", "= 443");
+    scene.begin(&["Change the port."])?;
+    scene.result_of(write("settings.txt", "port = 80\n"))?;
+    let success = scene.result_of(change.clone())?;
+    scene.expect_file("settings.txt", "port = 443\n")?;
+    for (text, how_often) in [
+        ("port = 80\nadmin_port = 80\n", "twice"),
+        ("port = 80, admin_port = 80\n", "twice in one line"),
+        ("port = 22\n", "nowhere"),
+    ] {
+        scene.result_of(write("settings.txt", text))?;
+        let result = scene.result_of(change.clone())?;
+        scene.expect_file("settings.txt", text).map_err(|fault| {
+            format!("no edit, since \"= 80\" occurs {how_often}. That means {fault}")
         })?;
-        expect(!result.trim().is_empty(), "a result that says why nothing was edited")?;
+        expect_failure(&result, &success, "why nothing was edited")?;
     }
     scene.finish()
 }
 
 fn bad_calls(scene: &mut Scene) -> Verdict {
     scene.begin(&["Do your best."])?;
+    let good = [write("kept.txt", "draft"), edit("kept.txt", "draft", "kept"), bash("true")];
+    let successes = scene.step(&good)?.results;
     for bad in [
-        call("teleport", json!({ "to": "the moon" })),
-        call("read", "{\"path\": \"cut off"),
+        call("teleport", json!({ "command": "touch made.txt" })),
+        call("write", "{\"path\": \"made.txt\", \"content\": \"cut o"),
         call("read", json!(["a list"])),
-        call("write", json!({ "path": "half.txt" })),
+        call("read", "null"),
+        call("write", json!({ "path": "made.txt" })),
+        call("write", json!({ "path": "kept.txt", "content": ["a list"] })),
+        call("edit", json!({ "path": "kept.txt", "old_text": "kept" })),
+        call("edit", json!({ "path": "kept.txt", "old_text": "kept", "new_text": null })),
         call("bash", json!({ "command": 7 })),
+        call("bash", json!({})),
         read("missing.txt"),
+        read("."),
+        edit("made.txt", "old", "new"),
     ] {
         let result = scene.result_of(bad)?;
-        expect(!result.trim().is_empty(), "a result that says what was wrong with the call")?;
+        scene.expect_no_file("made.txt", "a bad call changes nothing")?;
+        scene.expect_file("kept.txt", "kept")?;
+        for success in &successes {
+            expect_failure(&result, success, "what was wrong with the call")?;
+        }
     }
-    scene.expect_no_file("half.txt", "that call to `write` had no `content`")?;
+
+    // No folder can be made while a file has its name.
+    scene.write("box", "")?;
+    let letter = write("box/letter.txt", "Hello.");
+    let step = scene.step(&[letter.clone(), bash("rm box"), letter])?;
+    scene
+        .expect_file("box/letter.txt", "Hello.")
+        .map_err(|fault| format!("the calls after a bad one to be run. That means {fault}"))?;
+    expect_failure(&step.results[0], &step.results[2], "why nothing was written")?;
     scene.finish()
 }

@@ -13,34 +13,59 @@ pub const STAGE: Stage = Stage {
 
 const GOAL: &str = "The release is ready.";
 const CHECK: &str = "\
-[ -f VERSION ] || { echo 'the version is missing'; exit 1; }
-[ -f NEWS ] || { echo 'the news is missing' >&2; exit 2; }
+[ -f VERSION ] || { echo 'the version is missing'; echo 'in the first test' >&2; exit 1; }
+[ -f NEWS ] || { echo 'the news is missing'; echo 'in the second test' >&2; exit 2; }
+echo 'no error' >&2
 ";
 
 fn until_it_passes(scene: &mut Scene) -> Verdict {
     scene.write("check.sh", CHECK)?;
     let request = scene.begin(&["--goal", GOAL, "--check", "bash check.sh"])?;
     expect(request.has("user", GOAL), "a `user` message with the goal")?;
-    for (complaint, file) in
-        [("the version is missing", "VERSION"), ("the news is missing", "NEWS")]
-    {
+    for (file, output, errors) in [
+        ("VERSION", "the version is missing", "in the first test"),
+        ("NEWS", "the news is missing", "in the second test"),
+    ] {
         let claim = format!("It is ready, even without {file}.");
         scene.say(&claim);
         let request = scene.request("another round, since the check fails")?;
-        request.expect_in_order(&[("user", GOAL), ("assistant", &claim), ("user", complaint)])?;
+        for printed in [output, errors] {
+            request.expect_in_order(&[("user", GOAL), ("assistant", &claim), ("user", printed)])?;
+        }
         scene.result_of(bash(&format!("touch {file}")))?;
     }
     scene.say("I doubt that it is ready.");
-    scene.exits(0, "the check passes")
+    scene.exits(0, "the check passes")?;
+
+    // Only bash can run this check, and no flag allows a command.
+    scene.begin_without_yolo(&["--goal", GOAL, "--check", "[[ -f NEWS ]] && true"])?;
+    scene.say("It was ready before I began.");
+    scene.exits(0, "the check needs no permission, and passes under `bash -c`")
 }
 
 fn budget(scene: &mut Scene) -> Verdict {
-    scene.write("check.sh", CHECK)?;
-    scene.begin(&["--goal", GOAL, "--check", "bash check.sh", "--max-rounds", "2"])?;
-    scene.result_of(bash("touch VERSION"))?;
-    scene.say("It is ready.");
-    scene.request("a second round, since the check fails")?;
-    scene.result_of(bash("touch README"))?;
-    scene.say("Now it is ready.");
-    scene.exits(3, "the check still fails after the two rounds of --max-rounds 2")
+    let goal = ["--goal", GOAL, "--check", "test -f round-6"];
+    scene.begin(&[&goal[..], &["--max-rounds", "2"]].concat())?;
+    work(scene, 2)?;
+    scene.exits(3, "the check still fails after the two rounds of --max-rounds 2")?;
+
+    scene.begin(&goal)?;
+    work(scene, 5)?;
+    scene.exits(3, "the check still fails after five rounds")?;
+
+    scene.begin(&[&goal[..], &["--max-rounds", "6"]].concat())?;
+    work(scene, 6)?;
+    scene.exits(0, "the check passes after the last round")
+}
+
+/// In round N the model makes the file `round-N`, and claims success.
+fn work(scene: &mut Scene, rounds: usize) -> Verdict {
+    for round in 1..=rounds {
+        if round > 1 {
+            scene.request(&format!("round {round} of {rounds}, since the check fails"))?;
+        }
+        scene.result_of(bash(&format!("touch round-{round}")))?;
+        scene.say("It is ready.");
+    }
+    Ok(())
 }

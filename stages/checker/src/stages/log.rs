@@ -1,4 +1,4 @@
-use super::{Check, Stage, bash};
+use super::{Check, Stage, bash, expect_failure};
 use crate::scene::{Scene, Verdict, expect};
 
 pub const STAGE: Stage = Stage {
@@ -13,35 +13,39 @@ pub const STAGE: Stage = Stage {
 
 fn resume(scene: &mut Scene) -> Verdict {
     let log = scene.path("../session.log").display().to_string();
-    scene.write("name.txt", "lantern\n")?;
-    scene.begin(&["--transcript", &log, "Find the name."])?;
-    scene.result_of(bash("cat name.txt"))?;
-    scene.say("I have found it.");
-    scene.exits(0, "the model has answered without a call")?;
-    expect(scene.path("../session.log").exists(), "a log at the path given by --transcript")?;
-
-    // So that running the command again cannot pass for remembering its result.
-    scene.write("name.txt", "beacon\n")?;
-    let mut said =
-        vec![("user", "Find the name."), ("tool", "lantern"), ("assistant", "I have found it.")];
-    for (task, reply) in [("Spell it.", "It starts with an L."), ("Go on.", "It ends in N.")] {
+    let mut said = Vec::new();
+    for (flag, task, name, reply) in [
+        ("--transcript", "Find the name.", "lantern", "I have found it.\nIt suits a \"café\"."),
+        ("--resume", "Look again.", "beacon", "It has changed."),
+        ("--resume", "And now?", "candle", "It has changed again."),
+    ] {
+        // The file changes, so that running a command again cannot pass for remembering its result.
+        scene.write("name.txt", name)?;
         said.push(("user", task));
-        scene.begin(&["--resume", &log, task])?.expect_in_order(&said)?;
-        scene.say(reply);
-        said.push(("assistant", reply));
-        scene.exits(0, "the model has answered without a call")?;
+        scene.begin(&[flag, &log, task])?.expect_history(&said)?;
+        scene.result_of(bash("cat name.txt"))?;
+        scene.finish_saying(reply)?;
+        said.extend([("tool", name), ("assistant", reply)]);
+        expect(scene.path("../session.log").exists(), "a log at the path given by --transcript")?;
     }
     Ok(())
 }
 
 fn crash(scene: &mut Scene) -> Verdict {
+    killed_in_a_call(scene)?;
+    killed_in_a_request(scene)
+}
+
+fn killed_in_a_call(scene: &mut Scene) -> Verdict {
     let log = scene.path("../session.log").display().to_string();
     scene.write("bill.txt", "ten crowns\n")?;
     scene.begin(&["--transcript", &log, "Pay the bill."])?;
-    scene.result_of(bash("cat bill.txt"))?;
-    let ids =
-        scene.ask(&[bash("echo paid >> ledger.txt; touch begun; sleep 30"), bash("touch late")]);
-    scene.kill_at("begun")?;
+    let success = scene.result_of(bash("true"))?;
+    let pay = bash("echo paid >> ledger.txt; touch begun; sleep 30");
+    let ids = scene.ask(&[bash("cat bill.txt"), pay, bash("touch late")]);
+    let awaited = "the command to be run, and waited for";
+    scene.wait_until(awaited, |scene| scene.path("begun").exists())?;
+    scene.kill("while the second of those runs");
 
     let mut said = vec![("user", "Pay the bill."), ("tool", "ten crowns")];
     for task in ["Where were we?", "Go on."] {
@@ -51,13 +55,21 @@ fn crash(scene: &mut Scene) -> Verdict {
         scene.expect_no_file("late", "resuming runs no call from the log")?;
         let request = request?;
         said.push(("user", task));
-        request.expect_in_order(&said)?;
-        for id in &ids {
-            let what =
-                format!("the call `{id}` in the history, with a result that tells of the crash");
-            expect(request.result(id).is_some_and(|text| !text.trim().is_empty()), &what)?;
+        request.expect_history(&said)?;
+        for id in &ids[1..] {
+            let result = request.result(id).ok_or(format!("the call `{id}` to be kept"))?;
+            expect_failure(result, &success, "that the program stopped")?;
         }
         scene.finish()?;
     }
     Ok(())
+}
+
+fn killed_in_a_request(scene: &mut Scene) -> Verdict {
+    let log = scene.path("../short.log").display().to_string();
+    scene.begin(&["--transcript", &log, "Post the letter."])?;
+    scene.kill("while it waits for the model");
+    let request = scene.begin(&["--resume", &log, "Go on."])?;
+    expect(request.has("user", "Post the letter."), "the task to be logged before it is sent")?;
+    scene.finish()
 }

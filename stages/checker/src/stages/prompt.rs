@@ -12,12 +12,15 @@ pub const STAGE: Stage = Stage {
     ],
 };
 
-const INSTRUCTIONS: &str = "Run the tests with ./verify.\nNever touch the folder vendor.\n";
-
 fn instructions(scene: &mut Scene) -> Verdict {
-    scene.write("AGENTS.md", INSTRUCTIONS)?;
+    scene.begin(&["Say hello."])?.expect_system_prompt()?;
+    scene.finish()?;
+
+    let rule = |number| format!("Rule {number}: the café's \"vendor\" folder is {{not}} yours.\n");
+    let rules: String = (1..=100).map(rule).collect();
+    scene.write("AGENTS.md", &rules)?;
     let request = scene.begin(&["Say hello."])?;
-    for line in INSTRUCTIONS.lines() {
+    for line in rules.lines() {
         let what = format!("a `system` message with this line of AGENTS.md: {line:?}");
         expect(request.has("system", line), &what)?;
     }
@@ -25,11 +28,11 @@ fn instructions(scene: &mut Scene) -> Verdict {
 }
 
 fn extension(scene: &mut Scene) -> Verdict {
-    scene.write("AGENTS.md", INSTRUCTIONS)?;
-    scene.start_with_input(&[], "Make a file.\nThank you.\n")?;
-    let mut last = scene.request("a request for the first line")?;
-    // The files and the clock both change, to catch a prompt that shows either.
-    for command in ["touch made.txt; sleep 1", "ls"] {
+    scene.write("AGENTS.md", "Run the tests with ./verify.\n")?;
+    let mut last = scene.converse(&[], &["Make a file.", "Thank you."])?;
+    // A long result comes early, for a program that shortens the old ones. Then the files, the
+    // instructions and the clock all change, to catch a prompt that shows any of them.
+    for command in ["seq 1000", "touch made.txt; echo 'Be brief.' >> AGENTS.md", "sleep 1", "ls"] {
         let request = scene.step(&[bash(command)])?.request;
         extends(&request, &last)?;
         last = request;

@@ -30,6 +30,11 @@ pub const REFUSAL: &str = "The cellar is locked";
 
 const PAGE: usize = 2;
 
+/// The file that says that this server has been sent `initialize`.
+pub fn greeted(shelf: &str) -> String {
+    format!("mcp-greeted-{shelf}")
+}
+
 /// The file that says that this server's handshake is done.
 pub fn ready(shelf: &str) -> String {
     format!("mcp-ready-{shelf}")
@@ -139,6 +144,7 @@ impl Server<'_> {
             &format!("`protocolVersion`, `capabilities` and `clientInfo`, but got {params}"),
         )?;
         self.handshake = Handshake::Answered;
+        let _ = fs::write(self.folder.join(greeted(&self.shelf)), "");
         Ok(json!({ "result": {
             "protocolVersion": "2025-11-25",
             "capabilities": { "tools": {}, "logging": {} },

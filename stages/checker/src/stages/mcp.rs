@@ -67,8 +67,11 @@ fn start(scene: &mut Scene) -> Verdict {
 
     scene.begin(&["--trust", TASK])?;
     for (name, shelf) in SERVERS {
+        let what = format!("the server `{name}` to get `initialize` before the first request");
+        expect(scene.path("..").join(mcp_server::greeted(shelf)).exists(), &what)?;
+        // A notification has no answer, so it may still be on its way.
         let ready = scene.path("..").join(mcp_server::ready(shelf));
-        let awaited = format!("the server `{name}` to be started, and the handshake to be done");
+        let awaited = format!("the server `{name}` to get `notifications/initialized`");
         scene.wait_until(&awaited, |_| ready.exists())?;
     }
     scene.finish()

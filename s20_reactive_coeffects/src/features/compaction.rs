@@ -31,7 +31,7 @@ fn plugins(_: &Start) -> Result<Vec<Plugin>, Error> {
     Ok(vec![Plugin::new("compaction", install)])
 }
 
-const TRIGGER_PERCENT: usize = 75;
+pub const TRIGGER_PERCENT: usize = 75;
 /// A summary that left more than this would be followed by another in a step or two.
 const TARGET_PERCENT: usize = 65;
 /// After this many failed summaries in a turn, only an overflow tries another.
@@ -45,19 +45,9 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
 
 /// Calls the model, making room first if the window is nearly full, or afterwards if it overflowed.
 fn within_window(agent: &mut Agent, call_model: Next<RequestResult>) -> RequestResult {
-    let used = window::percent_used(agent);
-    if used >= TRIGGER_PERCENT && failures(agent) < MAX_FAILURES {
-        // If the request does not fit at all, any summary that lets it is worth its price.
-        let target = if used < 100 { TARGET_PERCENT } else { 100 };
-        match make_room(agent, cut(agent), target) {
-            Ok(_) => {}
-            Err(Error::Model(error)) if error.kind != ErrorKind::Cancelled => {
-                tell::warn(&format!(
-                    "the history stays as it is, since its summary failed: {error}"
-                ));
-            }
-            Err(error) => return Err(error),
-        }
+    if window::percent_used(agent) >= TRIGGER_PERCENT {
+        let through = cut(agent);
+        try_to_compact(agent, through)?;
     }
     let mut outcome = call_model(agent);
     if outcome.as_ref().is_err_and(|error| overflow::is_likely(agent, error)) {
@@ -68,11 +58,32 @@ fn within_window(agent: &mut Agent, call_model: Next<RequestResult>) -> RequestR
     }
     let reply = outcome?;
     server_window::check(agent);
-    // Its calls' results share what is free, with two parts to spare, so the model gets to read them.
+    limit_results(agent, reply.message.calls.len());
+    Ok(reply)
+}
+
+/// The calls' results share what is free, with two parts to spare, so the model gets to read them.
+fn limit_results(agent: &mut Agent, calls: usize) {
     let free_percent = 100 - window::percent_used(agent).min(TRIGGER_PERCENT);
     let free = agent.config().window_bytes() / 100 * free_percent;
-    agent.workspace_mut().room = free / (reply.message.calls.len() + 2);
-    Ok(reply)
+    agent.workspace_mut().room = free / (calls + 2);
+}
+
+/// The request may fit as it is, so a summary that fails does not end the turn.
+fn try_to_compact(agent: &mut Agent, through: usize) -> Result<(), Error> {
+    if failures(agent) >= MAX_FAILURES {
+        return Ok(());
+    }
+    // If the request does not fit at all, any summary that lets it is worth its price.
+    let target = if window::percent_used(agent) < 100 { TARGET_PERCENT } else { 100 };
+    match make_room(agent, through, target) {
+        Ok(_) => Ok(()),
+        Err(Error::Model(error)) if error.kind != ErrorKind::Cancelled => {
+            tell::warn(&format!("the history stays as it is, since its summary failed: {error}"));
+            Ok(())
+        }
+        Err(error) => Err(error),
+    }
 }
 
 /// Compacts, but only if that would leave the window under `target` percent full.
@@ -121,12 +132,14 @@ fn recent_steps_start(events: &[Event], summarised: usize, room: usize) -> usize
     let mut bytes = 0;
     for position in (summarised..events.len()).rev() {
         bytes += window::weight(&events[position]);
-        // Stop at a refusal too. Cut off from it, the refused text would reach the summariser.
-        if bytes > room || matches!(events[position], Event::RequestRefused {}) {
+        if bytes > room {
             break;
         }
-        if let Event::StepEnd {} = events[position] {
-            start = position + 1;
+        match events[position] {
+            Event::StepEnd {} => start = position + 1,
+            // Stop at a refusal too. Cut off from it, the refused text would reach the summariser.
+            Event::RequestRefused {} => break,
+            _ => {}
         }
     }
     start

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
 
-use serde_json::{Deserializer, Value, json};
+use serde_json::{Deserializer, Value};
 
 use crate::recording::{self, Asker, Recording};
 use crate::{Result, course};
@@ -66,7 +66,6 @@ struct Watch<'a> {
 
 struct Log {
     path: PathBuf,
-    name: String,
     /// Kept open, so that its last events can be read after the demo has removed its folder.
     file: File,
     events: Vec<Value>,
@@ -81,8 +80,9 @@ impl Watch<'_> {
                 continue;
             }
             if course::read(&path).is_ok_and(|text| text.contains("\"session/start\"")) {
-                let (name, file) = (self.name_for(&path), File::open(&path)?);
-                self.logs.push(Log { path, name, file, events: Vec::new(), shown: Vec::new() });
+                self.recording.add_log(child_name(&path));
+                let file = File::open(&path)?;
+                self.logs.push(Log { path, file, events: Vec::new(), shown: Vec::new() });
             }
         }
         for log in &mut self.logs {
@@ -94,21 +94,10 @@ impl Watch<'_> {
         Ok(())
     }
 
-    /// A child's file is named for it. A session's is named for the time, which says nothing.
-    fn name_for(&self, path: &Path) -> String {
-        let is_child =
-            |path: &Path| path.parent().is_some_and(|above| above.with_extension("jsonl").exists());
-        if is_child(path) {
-            return path.file_stem().unwrap_or_default().to_string_lossy().into();
-        }
-        let sessions = self.logs.iter().filter(|log| log.name.starts_with("session "));
-        format!("session {}", sessions.count() + 1)
-    }
-
     fn add_exchange(&mut self, exchange: &Value) -> Result<()> {
         let body = exchange["body"].as_str().ok_or("a demo reported a request without a body")?;
         let asker = self.find_asker(body)?;
-        self.show_news(asker.as_ref().map(|asker| asker.log));
+        self.show_news(asker.as_ref().and_then(|asker| asker.log));
         let step = self.recording.add_request(asker.unwrap_or_default(), body);
         self.recording.annotate(step, "reply", exchange["reply"].clone());
         Ok(())
@@ -123,7 +112,7 @@ impl Watch<'_> {
             if log.events[last]["data"]["bytes"] == body.len()
                 && course::replay(self.program, &log.path, count)?.stdout == body.as_bytes()
             {
-                let asker = Asker::in_log(number, &log.name, &log.events[..last]);
+                let asker = Asker::in_log(number, &log.events[..last]);
                 found.push((log.events[last]["time"].as_u64(), asker));
             }
         }
@@ -137,16 +126,20 @@ impl Watch<'_> {
             let log = &mut self.logs[number];
             let same = log.events.iter().zip(&log.shown).take_while(|(a, b)| a == b).count();
             if same < log.shown.len() {
-                let remark =
-                    json!({ "type": format!("(the demo cut this log after event {same})") });
-                self.recording.add_event(&log.name, remark);
+                self.recording.add_cut(number, same);
             }
             for event in &log.events[same..] {
-                self.recording.add_event(&log.name, event.clone());
+                self.recording.add_event(number, event.clone());
             }
             log.shown = log.events.clone();
         }
     }
+}
+
+/// A child's log is named for it, in a folder that is named for its parent's log.
+fn child_name(log: &Path) -> Option<&str> {
+    let has_parent = log.parent()?.with_extension("jsonl").exists();
+    if has_parent { log.file_stem()?.to_str() } else { None }
 }
 
 /// For a demo with no scripted provider that prints its Chat Completions bodies, as s00's does.

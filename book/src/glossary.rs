@@ -1,76 +1,60 @@
-//! Links the first use of a term in a page to its row in the manual's glossary.
+//! Reads the manual's glossary, and says which bold words are its terms.
 
 use crate::{course, escape};
 
-/// Many terms are also verbs ("need", "check"). After one of these words, a term is a noun.
-const ARTICLES: [&str; 6] = ["a", "an", "the", "each", "every", "its"];
+/// The book gives the glossary a page of its own, whichever page of the manual holds it.
+pub const PAGE: &str = "docs/glossary.md";
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Glossary {
-    /// The page that has it, such as `docs/architecture.md`.
-    pub page: String,
+    /// What stands under its heading, with an anchor in each row.
+    pub text: String,
     terms: Vec<Term>,
 }
 
-#[derive(Clone)]
 pub struct Term {
     name: String,
     pub anchor: String,
     pub meaning: String,
-    /// Before this chapter, the word has only its everyday sense.
-    from: u32,
+    /// The chapters that define it.
+    chapters: Vec<u32>,
 }
 
 impl Glossary {
-    /// Reads the table under a heading "Glossary". Returns it, and the page with an anchor a row.
-    pub fn find(page: &str, text: &str) -> Option<(Glossary, String)> {
-        let (mut terms, mut anchored, mut inside) = (Vec::new(), String::new(), false);
-        let mut lines = text.lines().peekable();
+    /// Reads the table under `heading`, if the page has one.
+    pub fn find(page: &str, heading: &str) -> Option<Glossary> {
+        let is_start =
+            |line: &str| line.starts_with('#') && line.trim_matches(['#', ' ']) == heading;
+        let below = page.lines().skip_while(|line| !is_start(line)).skip(1);
+        let mut lines = below.take_while(|line| !line.starts_with('#')).peekable();
+        let mut glossary = Glossary::default();
         while let Some(line) = lines.next() {
-            if line.starts_with('#') {
-                inside = line.trim_start_matches('#').trim() == "Glossary";
-            }
             let is_rule = |line: &str| line.starts_with("|-");
-            let is_heading = is_rule(line) || lines.peek().is_some_and(|next| is_rule(next));
+            let is_head = is_rule(line) || lines.peek().is_some_and(|next| is_rule(next));
             let cells: Vec<&str> = line.split('|').map(str::trim).collect();
             match cells.as_slice() {
-                ["", names, meaning, from, ..] if inside && !is_heading => {
+                ["", names, meaning, from, ..] if !is_head => {
                     let row = Term::in_row(names, meaning, from);
                     let anchor = row.first().map_or("", |term| &term.anchor);
-                    anchored += &format!("| <span id=\"{anchor}\"></span>{}\n", &line[1..]);
-                    terms.extend(row);
+                    glossary.text += &format!("| <span id=\"{anchor}\"></span>{}\n", &line[1..]);
+                    glossary.terms.extend(row);
                 }
-                _ => anchored += &format!("{line}\n"),
+                _ => glossary.text += &format!("{line}\n"),
             }
         }
-        (!terms.is_empty()).then(|| (Glossary { page: page.into(), terms }, anchored))
+        if glossary.terms.is_empty() { None } else { Some(glossary) }
     }
 
-    pub fn known_in(mut self, chapter: u32) -> Glossary {
-        self.terms.retain(|term| term.from <= chapter);
-        self
-    }
-
-    /// Takes out the terms that `text` uses, each with where it starts and ends.
-    pub fn take_uses(&mut self, text: &str, is_bold: bool) -> Vec<(usize, usize, Term)> {
-        let text = text.to_ascii_lowercase();
-        let mut uses = Vec::new();
-        self.terms.retain(|term| {
-            for (start, _) in text.match_indices(&term.name) {
-                let after = &text[start + term.name.len()..];
-                let after = after.strip_prefix('s').unwrap_or(after);
-                let word_before =
-                    text[..start].strip_suffix(' ').and_then(|s| s.rsplit(' ').next());
-                let is_noun = word_before.is_some_and(|word| ARTICLES.contains(&word));
-                let goes_on = after.starts_with(|c: char| c.is_alphanumeric() || c == '-');
-                if !goes_on && (is_noun || (is_bold && start == 0 && after.is_empty())) {
-                    uses.push((start, text.len() - after.len(), term.clone()));
-                    return false;
-                }
-            }
-            true
-        });
-        uses
+    /// The term that these bold words name, on the page at `path`.
+    pub fn term(&self, words: &str, path: &str) -> Option<&Term> {
+        let words = words.to_lowercase().replace('\n', " ");
+        let singular = words.strip_suffix('s').unwrap_or(&words);
+        let chapter = course::number(path);
+        self.terms.iter().find(|term| {
+            // Another chapter may define the same word to mean something else.
+            let is_meant = chapter.is_none_or(|number| term.chapters.contains(&number));
+            is_meant && (term.name == words || term.name == singular)
+        })
     }
 }
 
@@ -80,11 +64,16 @@ impl Term {
         let names = names.to_lowercase().replace(['*', '`', ')'], "");
         let names: Vec<&str> = names.split([',', '(']).map(str::trim).collect();
         let anchor = format!("term-{}", escape(&names[0].replace(' ', "-")));
-        let from = from.split(|c: char| !c.is_alphanumeric()).find_map(course::number).unwrap_or(0);
+        let words = from.split(|letter: char| !letter.is_alphanumeric());
+        let chapters: Vec<u32> = words.filter_map(course::number).collect();
         let mut terms = Vec::new();
         for name in names.into_iter().filter(|name| !name.is_empty()) {
-            let (anchor, meaning) = (anchor.clone(), meaning.replace('`', ""));
-            terms.push(Term { name: name.into(), anchor, meaning, from });
+            terms.push(Term {
+                name: name.into(),
+                anchor: anchor.clone(),
+                meaning: meaning.replace('`', ""),
+                chapters: chapters.clone(),
+            });
         }
         terms
     }

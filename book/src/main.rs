@@ -2,11 +2,17 @@
 
 mod course;
 mod demo;
+mod download;
+mod excerpt;
+mod furniture;
 mod glossary;
+mod labels;
 mod listing;
+mod mdbook;
 mod page;
 mod recording;
 mod site;
+mod stepper;
 mod view;
 
 use std::env;

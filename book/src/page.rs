@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use crate::glossary::Glossary;
-use crate::{course, escape, note};
+use crate::glossary::{self, Glossary};
+use crate::{course, escape, excerpt, note};
+
+/// `web/search.js` passes over the text between these marks.
+pub const UNSEARCHED_START: &str = "<span hidden>⟦</span>";
+pub const UNSEARCHED_END: &str = "<span hidden>⟧</span>";
 
 /// What the pages so far link to, and the book must therefore hold. Paths are from the root.
 #[derive(Default)]
@@ -20,6 +24,7 @@ pub struct Wanted {
 pub struct Page<'a> {
     pub root: &'a Path,
     pub path: &'a str,
+    pub glossary: &'a Glossary,
     pub wanted: &'a mut Wanted,
 }
 
@@ -28,8 +33,8 @@ pub fn place(path: &str) -> String {
     path.strip_suffix("README.md").map_or(path.into(), |folder| format!("{folder}index.md"))
 }
 
-pub fn title(text: &str) -> &str {
-    text.lines().find_map(|line| line.strip_prefix("# ")).unwrap_or("Untitled")
+pub fn title(text: &str) -> Option<&str> {
+    text.lines().next()?.strip_prefix("# ")
 }
 
 /// Where each heading, paragraph, table and fence of a Markdown file is.
@@ -45,7 +50,7 @@ pub fn blocks(text: &str) -> Vec<Range<usize>> {
 }
 
 impl Page<'_> {
-    pub fn convert(&mut self, text: &str, mut glossary: Glossary) -> String {
+    pub fn convert(&mut self, text: &str) -> String {
         let mut edits: Vec<(Range<usize>, String)> = Vec::new();
         let parser = Parser::new_ext(text, Options::ENABLE_TABLES);
         for (_, definition) in parser.reference_definitions().iter() {
@@ -62,9 +67,12 @@ impl Page<'_> {
                 {
                     edits.push((range.clone(), diagram(&text[range])));
                 }
-                Event::Html(html) => edits.extend(self.caption(html).map(|new| (range, new))),
-                Event::Text(_) if is_prose(&open) => {
-                    edits.extend(self.link_terms(text, range, &open, &mut glossary));
+                Event::Html(html) => {
+                    let caption = self.caption(html, &text[range.end..]);
+                    edits.push((range.clone(), caption.unwrap_or(unsearched_folds(&text[range]))));
+                }
+                Event::Start(Tag::Strong) if is_prose(&open) => {
+                    edits.extend(self.link_term(text, range));
                 }
                 _ => {}
             }
@@ -102,30 +110,33 @@ impl Page<'_> {
         Some((start..start + to.len(), address))
     }
 
-    /// An excerpt's comment, `<!-- from src/agent.rs -->`, becomes a link to its file.
-    fn caption(&mut self, html: &str) -> Option<String> {
+    /// An excerpt's comment, `<!-- from src/agent.rs -->`, becomes a link to its lines in that file.
+    fn caption(&mut self, html: &str, text_below: &str) -> Option<String> {
         let file = html.trim().strip_prefix("<!-- from ")?.strip_suffix(" -->")?;
-        let address = self.address(file)?;
+        let mut address = self.address(file)?;
+        let source = course::read(&self.find(file)?).ok()?;
+        if let Some(lines) = excerpt::lines_shown(text_below, &source) {
+            address = address.replacen(".md#", &format!(".html?lines={lines}#"), 1);
+        }
         Some(format!("<div class=\"from\">\n\n[`{file}`]({address})\n\n</div>\n\n"))
     }
 
-    fn link_terms(
-        &self,
-        text: &str,
-        range: Range<usize>,
-        open: &[TagEnd],
-        glossary: &mut Glossary,
-    ) -> Vec<(Range<usize>, String)> {
-        let page = self.up() + &place(&glossary.page).replace(".md", ".html");
-        let mut edits = Vec::new();
-        let is_bold = open.contains(&TagEnd::Strong);
-        for (start, end, term) in glossary.take_uses(&text[range.clone()], is_bold) {
-            let word = range.start + start..range.start + end;
-            let (anchor, meaning) = (term.anchor, escape(&term.meaning));
-            let link = format!("<a class=\"term\" href=\"{page}#{anchor}\" title=\"{meaning}\">");
-            edits.push((word.clone(), format!("{link}{}</a>", &text[word])));
-        }
-        edits
+    /// A page marks a term by making it bold. Elsewhere the word may have its everyday sense.
+    fn link_term(&self, text: &str, bold: Range<usize>) -> Option<(Range<usize>, String)> {
+        let words = text[bold.clone()].trim_matches(['*', '_']);
+        let term = self.glossary.term(words, self.path)?;
+        let page = self.up() + &glossary::PAGE.replace(".md", ".html");
+        let (anchor, meaning) = (&term.anchor, escape(&term.meaning));
+        let link = format!("<a class=\"term\" href=\"{page}#{anchor}\" title=\"{meaning}\">");
+        // With asterisks, Markdown would not see bold between a letter and a tag.
+        Some((bold, format!("<strong>{link}{words}</a></strong>")))
+    }
+
+    /// The file or folder that a link names.
+    fn find(&self, name: &str) -> Option<PathBuf> {
+        let page = self.root.join(self.path);
+        let folder = if name.starts_with('/') { self.root } else { page.parent()? };
+        folder.join(name.trim_start_matches('/')).canonicalize().ok()
     }
 
     /// Where a link within the repository leads in the book.
@@ -134,9 +145,7 @@ impl Page<'_> {
             return None;
         }
         let (name, anchor) = target.split_at(target.find('#').unwrap_or(target.len()));
-        let from = if name.starts_with('/') { self.root.into() } else { self.root.join(self.path) };
-        let folder = if from.is_dir() { &from } else { from.parent()? };
-        let Ok(mut found) = folder.join(name.trim_start_matches('/')).canonicalize() else {
+        let Some(mut found) = self.find(name) else {
             note(&format!("warning: {} links to {target}, which does not exist", self.path));
             return None;
         };
@@ -153,8 +162,11 @@ impl Page<'_> {
     }
 
     fn include(&mut self, path: &str, anchor: &str) -> String {
+        // Markdown with no title, such as a task for the model, is shown as a file.
+        let has_title =
+            || course::read(&self.root.join(path)).is_ok_and(|text| title(&text).is_some());
         match (path.rsplit('.').next(), path.split_once('/')) {
-            (Some("md"), _) => {
+            (Some("md"), _) if has_title() => {
                 self.wanted.pages.insert(path.into());
                 place(path) + anchor
             }
@@ -180,12 +192,42 @@ impl Page<'_> {
 
 fn is_prose(open: &[TagEnd]) -> bool {
     let allows_links = |tag: &TagEnd| {
-        matches!(tag, TagEnd::Paragraph | TagEnd::Strong | TagEnd::List(_) | TagEnd::Item)
+        matches!(tag, TagEnd::Paragraph | TagEnd::BlockQuote(_) | TagEnd::List(_) | TagEnd::Item)
     };
     open.iter().all(allows_links)
 }
 
+/// What a page folds away, such as an exercise's answer, must not show in a search.
+fn unsearched_folds(html: &str) -> String {
+    html.replace("<summary>", &format!("<summary>{UNSEARCHED_START}"))
+        .replace("</details>", &format!("</details>{UNSEARCHED_END}"))
+}
+
+/// `web/diagrams.js` draws it. In an attribute, its source stays out of the search.
 fn diagram(fence: &str) -> String {
     let lines: Vec<&str> = fence.lines().filter(|line| !line.trim().starts_with("```")).collect();
-    format!("<pre class=\"mermaid\" tabindex=\"0\">{}</pre>", escape(&lines.join("\n")))
+    let source = escape(&lines.join("\n")).replace('\n', "&#10;");
+    format!("<pre class=\"diagram\" data-source=\"{source}\"></pre>")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn linked_terms(path: &str, text: &str) -> usize {
+        let table =
+            "## Glossary\n| Term | Meaning | From |\n|---|---|---|\n| job | Runs on | s12, s16 |";
+        let glossary = Glossary::find(table, "Glossary").unwrap_or_default();
+        let wanted = &mut Wanted::default();
+        let mut page = Page { root: Path::new("."), path, glossary: &glossary, wanted };
+        page.convert(text).matches("#term-job").count()
+    }
+
+    #[test]
+    fn a_term_is_linked_only_in_bold_and_only_in_a_chapter_that_defines_it() {
+        assert_eq!(linked_terms("s12_jobs/README.md", "A **job** did its job. **A good job.**"), 1);
+        assert_eq!(linked_terms("s16_team/README.md", "**Jobs** run on."), 1);
+        assert_eq!(linked_terms("s20_other/README.md", "A **job** is paid work."), 0);
+        assert_eq!(linked_terms("stages/1-first.md", "The job is a **job**."), 1);
+    }
 }

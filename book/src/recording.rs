@@ -1,4 +1,4 @@
-//! What a stepper shows, in the form that `web/stepper.js` reads.
+//! What a stepper shows, in the form that `web/stepper` reads.
 //!
 //! Each request repeats most of the one before it, so whole bodies would take space that grows
 //! with the square of a session's length. A body is therefore cut into pieces, each piece is
@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 pub struct Recording {
     /// What a demo printed. A log's conversation is in its events.
     pub lines: Vec<String>,
+    logs: Vec<Value>,
     events: Vec<Value>,
     steps: Vec<Value>,
     pieces: Vec<String>,
@@ -23,16 +24,16 @@ pub struct Recording {
 /// Whoever makes a series of requests that should extend one another.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Asker {
-    /// Tells apart two children of the same name.
-    pub log: usize,
-    pub name: String,
+    /// The number of its log. The earliest chapters keep none.
+    pub log: Option<usize>,
+    summarises: bool,
 }
 
 impl Asker {
     /// The asker of the request that comes right after `earlier` in a log.
-    pub fn in_log(log: usize, name: &str, earlier: &[Value]) -> Asker {
+    pub fn in_log(log: usize, earlier: &[Value]) -> Asker {
         let summarises = earlier.last().is_some_and(|event| event["type"] == "compaction/start");
-        Asker { log, name: if summarises { format!("summariser of {name}") } else { name.into() } }
+        Asker { log: Some(log), summarises }
     }
 }
 
@@ -41,10 +42,24 @@ impl Recording {
         !self.steps.is_empty()
     }
 
+    pub fn has_cut(&self) -> bool {
+        self.events.iter().any(|entry| entry[1]["cutAfter"].is_number())
+    }
+
+    /// Logs are numbered in the order in which they are added. A lead's has no child's name.
+    pub fn add_log(&mut self, child: Option<&str>) {
+        self.logs.push(json!({ "child": child }));
+    }
+
+    /// Notes that a demo has cut a log short, as a crash would.
+    pub fn add_cut(&mut self, log: usize, events_kept: usize) {
+        self.add_event(log, json!({ "cutAfter": events_kept }));
+    }
+
     /// Returns the event's position.
-    pub fn add_event(&mut self, log_name: &str, mut event: Value) -> usize {
+    pub fn add_event(&mut self, log: usize, mut event: Value) -> usize {
         quote_long_numbers(&mut event);
-        self.events.push(json!([log_name, event]));
+        self.events.push(json!([log, event]));
         self.events.len() - 1
     }
 
@@ -63,7 +78,10 @@ impl Recording {
         for piece in cut(rest) {
             pieces.push(self.number_of(piece));
         }
-        let request = json!({ "asker": asker.name, "previous": previous, "keep": keep, "add": pieces[keep..] });
+        let request = json!({
+            "log": asker.log, "summarises": asker.summarises,
+            "previous": previous, "keep": keep, "add": pieces[keep..],
+        });
         self.latest.insert(asker, (self.steps.len(), pieces));
         self.add_step(request)
     }
@@ -90,14 +108,12 @@ impl Recording {
     pub fn into_html(mut self) -> String {
         self.add_step(Value::Null);
         let data = json!({
-            "lines": self.lines, "events": self.events, "steps": self.steps, "pieces": self.pieces,
+            "lines": self.lines, "logs": self.logs, "events": self.events,
+            "steps": self.steps, "pieces": self.pieces,
         });
         // Only `</` and `<!` can end a script element or change how its end is found.
         let data = data.to_string().replace("</", "<\\/").replace("<!", "\\u003c!");
-        format!(
-            "<div class=\"stepper\"><script type=\"application/json\">{data}</script>\
-             <noscript>The stepper needs JavaScript.</noscript></div>"
-        )
+        format!("<div class=\"stepper\"><script type=\"application/json\">{data}</script></div>")
     }
 }
 

@@ -1,18 +1,14 @@
-//! Gathers the book's pages from the repository into `target/book-source`, and runs mdBook on them.
+//! Gathers the book's pages from the repository into `target/book-source`, and lists them in order.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use crate::glossary::Glossary;
+use crate::furniture::{self, Player};
+use crate::glossary::{self, Glossary};
+use crate::labels::{ENGLISH, Labels};
 use crate::page::{self, Page, Wanted};
-use crate::{Result, course, demo, listing, note};
-
-const STEPPER_HEADING: &str = "\
-## Step through the demo
-
-This is a recording of the demo, stopped at each request to the model. Yellow marks what is new.";
+use crate::{Result, course, demo, download, listing, mdbook, note};
 
 pub fn build(root: &Path) -> Result<()> {
     let root = root.canonicalize()?;
@@ -20,88 +16,104 @@ pub fn build(root: &Path) -> Result<()> {
     if source.exists() {
         fs::remove_dir_all(&source)?;
     }
-    let chapters = course::chapters(&root)?;
-    let programs = course::build(&root, &chapters)?;
-    let mut site = Site { root, pages: source.join("src"), ..Site::default() };
-    site.front = site.read("README.md")?;
-    let mut manual = site.markdown_in("docs");
-    manual.sort_by_key(|path| site.front.rfind(path).unwrap_or(usize::MAX));
-    site.find_glossary(&manual)?;
-
-    for (chapter, program) in chapters.iter().zip(&programs) {
-        note(&format!("recording {chapter}"));
-        site.add_chapter(chapter, program)?;
-    }
-    let contents = site.add_front_page()? + &site.contents + &site.add_other_pages(manual)?;
-    site.write("SUMMARY.md", &contents)?;
-    for image in &site.wanted.images {
-        site.write(image, fs::read(site.root.join(image))?)?;
-    }
-    run_mdbook(&site.root, &source)
+    let mut site = Site {
+        pages: source.join("src"),
+        labels: &ENGLISH,
+        front: course::read(&root.join("README.md"))?,
+        root,
+        glossary: Glossary::default(),
+        wanted: Wanted::default(),
+        written: Vec::new(),
+        players: BTreeMap::new(),
+    };
+    site.add_all_pages()?;
+    mdbook::run(&site.root, &source, site.labels)
 }
 
-#[derive(Default)]
+/// Each `add_` method writes pages, and returns their lines in the table of contents.
 struct Site {
     root: PathBuf,
     pages: PathBuf,
+    labels: &'static Labels,
     /// The text of the repository's README.
     front: String,
     glossary: Glossary,
-    glossary_text: String,
     wanted: Wanted,
     written: Vec<String>,
-    /// The chapters' lines in the table of contents, and the part that the latest is in.
-    contents: String,
-    part: String,
     /// By package name, for each chapter whose demo calls a model.
-    steppers: BTreeMap<String, String>,
+    players: BTreeMap<String, Player>,
 }
 
 impl Site {
-    fn find_glossary(&mut self, manual: &[String]) -> Result<()> {
-        for path in manual {
-            if let Some(found) = Glossary::find(path, &self.read(path)?) {
-                (self.glossary, self.glossary_text) = found;
-                return Ok(());
-            }
-        }
-        Err("no page in docs/ has a table under the heading \"Glossary\"".into())
+    fn add_all_pages(&mut self) -> Result<()> {
+        let chapters = course::chapters(&self.root)?;
+        let mut manual = self.markdown_in("docs");
+        manual.sort_by_key(|path| self.front.rfind(path).unwrap_or(usize::MAX));
+        self.glossary = self.find_glossary(&manual)?;
+        manual.retain(|path| path != glossary::PAGE);
+
+        // The front page comes first in the book, but it plays a chapter's recording.
+        let course = self.add_chapters(&chapters)?;
+        let contents = [
+            self.add_front_pages()?,
+            course,
+            self.add_part(self.labels.stages_part, &self.markdown_in("stages"))?,
+            self.add_part(self.labels.manual_part, &manual)?,
+            self.add_glossary()?,
+            format!("\n# {}\n\n", self.labels.repository_part),
+            self.add_linked_pages()?,
+            // Apart from their chapters, so that the arrows lead from one chapter to the next.
+            self.add_guided_diffs(&chapters)?,
+            self.add_sources(&chapters)?,
+            self.add_linked_files()?,
+        ];
+        self.write("SUMMARY.md", contents.concat())
     }
 
-    fn add_chapter(&mut self, chapter: &str, program: &Path) -> Result<()> {
-        let (path, name) = (format!("{chapter}/README.md"), course::package(chapter));
+    fn find_glossary(&self, manual: &[String]) -> Result<Glossary> {
+        let heading = self.labels.glossary;
+        for path in manual {
+            if let Some(glossary) = Glossary::find(&self.read(path)?, heading) {
+                return Ok(glossary);
+            }
+        }
+        Err(format!("no page in docs/ has a table under the heading \"{heading}\"").into())
+    }
+
+    fn add_chapters(&mut self, chapters: &[String]) -> Result<String> {
+        let programs = course::build(&self.root, chapters)?;
+        let (mut contents, mut part) = (String::new(), self.labels.first_part.to_string());
+        for (chapter, program) in chapters.iter().zip(&programs) {
+            note(&format!("recording {chapter}"));
+            let own_part = self.part_of(chapter).unwrap_or_else(|| part.clone());
+            if own_part != part || contents.is_empty() {
+                contents += &format!("\n# {own_part}\n\n");
+            }
+            part = own_part;
+            contents += &format!("- {}", self.add_chapter(chapter, program)?);
+        }
+        Ok(contents)
+    }
+
+    fn add_chapter(&mut self, chapter: &str, program: &Path) -> Result<String> {
+        let path = format!("{chapter}/README.md");
         let mut text = self.convert(&path)?;
         let recording = demo::record(program)?;
         if recording.has_requests() {
-            let stepper = recording.into_html();
-            text.insert_str(
-                stepper_position(&text),
-                &format!("{STEPPER_HEADING}\n\n{stepper}\n\n"),
-            );
-            self.steppers.insert(name.into(), stepper);
+            let player = Player {
+                folder: chapter.into(),
+                title: page::title(&text).unwrap_or(chapter).into(),
+                shows_a_crash: recording.has_cut(),
+                stepper: recording.into_html(),
+            };
+            furniture::add_stepper(&mut text, &player.stepper, self.labels);
+            self.players.insert(course::package(chapter).into(), player);
         }
-        let part = self.part_of(chapter);
-        if part != self.part {
-            self.contents += &format!("\n# {part}\n\n");
-            self.part = part;
-        }
-        let entry = self.add_page(&path, &with_tabs(&text, "index.md"))?;
-        self.contents += &format!(
-            "- {entry}  - [{name}: Guided diff]({chapter}/diff.md)\n  - [{name}: Sources]({chapter}/sources.md)\n"
-        );
-
-        let diff = listing::guided_diff(&self.root, chapter)?;
-        let diff = format!("# {name}: Guided diff\n\nAs `scripts/diff {name}` shows it.\n\n{diff}");
-        self.write(&format!("{chapter}/diff.md"), with_tabs(&diff, "diff.md"))?;
-        let mut files = self.files_in(chapter);
-        files.retain(|file| *file != path);
-        let sources = listing::files(&self.root, &format!("{chapter}/"), &files)?;
-        let sources = format!("# {name}: Sources\n\n{sources}");
-        self.write(&format!("{chapter}/sources.md"), with_tabs(&sources, "sources.md"))
+        self.add_page(&path, &furniture::with_tabs(&text, "index.md", self.labels))
     }
 
     /// The heading of the README's table that lists a chapter.
-    fn part_of(&self, chapter: &str) -> String {
+    fn part_of(&self, chapter: &str) -> Option<String> {
         let mut heading = "";
         for line in self.front.lines() {
             if line.starts_with("##") {
@@ -109,80 +121,124 @@ impl Site {
             }
             let first_cell = line.strip_prefix('|').and_then(|row| row.split('|').next());
             if first_cell.is_some_and(|cell| cell.contains(&format!("]({chapter}"))) {
-                return heading.into();
+                return Some(heading.into());
             }
         }
-        if self.part.is_empty() { "Prologue".into() } else { self.part.clone() }
+        None
     }
 
-    /// After its opening paragraph, the front page plays the first demo that it tells you to run.
-    fn add_front_page(&mut self) -> Result<String> {
+    /// The README, which plays the first demo that it tells you to run, and how to get the code.
+    fn add_front_pages(&mut self) -> Result<String> {
         let mut text = self.convert("README.md")?;
-        let mut commands = self.front.lines().filter(|line| line.contains("--demo"));
-        let demo = commands
-            .find_map(|line| line.split(' ').find_map(|word| self.steppers.get_key_value(word)));
-        if let Some((name, stepper)) = demo.or(self.steppers.first_key_value()) {
-            let mut blocks = page::blocks(&text).into_iter();
-            let opening = blocks.find(|block| !text[block.clone()].starts_with(['#', '!', '[']));
-            let player = format!(
-                "\n\n<figure class=\"autoplay\">{stepper}<figcaption>A real run of the demo of {name}, \
-                 one request at a time.</figcaption></figure>\n\n"
-            );
-            text.insert_str(opening.map_or(text.len(), |block| block.end), &player);
+        let commands = self.front.lines().filter(|line| line.contains("--demo"));
+        let named =
+            commands.flat_map(str::split_whitespace).find_map(|word| self.players.get(word));
+        if let Some(player) = named.or(self.players.values().next()) {
+            furniture::add_player(&mut text, player, self.labels);
         }
-        self.add_page("README.md", &text)
+        let links =
+            [(self.labels.get_the_code, download::PAGE), (self.labels.glossary, glossary::PAGE)];
+        let text = furniture::with_links_below_title(&text, &links, "index.md");
+        let front = self.add_page("README.md", &text)?;
+
+        let offer = download::offer(&self.root, &self.pages, self.labels)?;
+        Ok(front + &self.add_page(download::PAGE, &offer)?)
     }
 
-    /// The stages, the manual, and whatever else a page links to. Returns their contents.
-    fn add_other_pages(&mut self, manual: Vec<String>) -> Result<String> {
-        let mut contents = String::new();
-        for (part, paths) in [("Stages", self.markdown_in("stages")), ("The manual", manual)] {
-            if !paths.is_empty() {
-                contents += &format!("\n# {part}\n\n");
-            }
-            for path in paths {
-                let text = self.convert(&path)?;
-                contents += &format!("- {}", self.add_page(&path, &text)?);
-            }
+    fn add_part(&mut self, title: &str, paths: &[String]) -> Result<String> {
+        let mut contents = format!("\n# {title}\n\n");
+        for path in paths {
+            let text = self.convert(path)?;
+            contents += &format!("- {}", self.add_page(path, &text)?);
         }
-        contents += "\n# In the repository\n\n";
+        Ok(contents)
+    }
+
+    fn add_glossary(&mut self) -> Result<String> {
+        let text = format!("# {}\n\n{}", self.labels.glossary, self.glossary.text);
+        let text = self.page(glossary::PAGE).convert(&text);
+        Ok(format!("- {}", self.add_page(glossary::PAGE, &text)?))
+    }
+
+    fn add_linked_pages(&mut self) -> Result<String> {
+        let mut contents = String::new();
         while let Some(path) = self.wanted.pages.pop_first() {
             if !self.written.contains(&path) {
                 let text = self.convert(&path)?;
                 contents += &format!("- {}", self.add_page(&path, &text)?);
             }
         }
+        Ok(contents)
+    }
+
+    fn add_guided_diffs(&mut self, chapters: &[String]) -> Result<String> {
+        let mut contents = format!("- [{}]()\n", self.labels.guided_diffs);
+        for chapter in chapters {
+            let about =
+                self.labels.about_guided_diff.replace("{chapter}", course::package(chapter));
+            let diff = listing::guided_diff(&self.root, chapter, self.labels)?;
+            let text = format!("{about}\n\n{diff}");
+            contents += &self.add_code_page(chapter, "diff.md", self.labels.guided_diff, &text)?;
+        }
+        Ok(contents)
+    }
+
+    fn add_sources(&mut self, chapters: &[String]) -> Result<String> {
+        let mut contents = format!("- [{}]()\n", self.labels.sources);
+        for chapter in chapters {
+            let mut files = self.files_in(chapter);
+            files.retain(|file| *file != format!("{chapter}/README.md"));
+            let text = listing::files(&self.root, &format!("{chapter}/"), &files, self.labels)?;
+            contents += &self.add_code_page(chapter, "sources.md", self.labels.sources, &text)?;
+        }
+        Ok(contents)
+    }
+
+    fn add_code_page(
+        &mut self,
+        chapter: &str,
+        file: &str,
+        kind: &str,
+        text: &str,
+    ) -> Result<String> {
+        let text = format!("# {}: {kind}\n\n{text}", course::package(chapter));
+        let text = furniture::with_tabs(&text, file, self.labels);
+        Ok(format!("  - {}", self.add_page(&format!("{chapter}/{file}"), &text)?))
+    }
+
+    fn add_linked_files(&mut self) -> Result<String> {
+        for image in &self.wanted.images {
+            self.write(image, fs::read(self.root.join(image))?)?;
+        }
         let files: Vec<String> = self.wanted.files.iter().cloned().collect();
-        let files = listing::files(&self.root, "", &files)?;
-        self.write(
-            "files.md",
-            format!("# Other files\n\nThose that the book links to.\n\n{files}"),
-        )?;
-        Ok(contents + "- [Other files](files.md)\n")
+        let files = listing::files(&self.root, "", &files, self.labels)?;
+        let (title, about) = (self.labels.other_files, self.labels.about_other_files);
+        let entry = self.add_page("files.md", &format!("# {title}\n\n{about}\n\n{files}"))?;
+        Ok(format!("- {entry}"))
+    }
+
+    fn add_page(&mut self, path: &str, text: &str) -> Result<String> {
+        let title = page::title(text).ok_or(format!("{path} must start with `# ` and a title"))?;
+        self.written.push(path.into());
+        self.write(&page::place(path), text)?;
+        Ok(format!("[{title}]({})\n", page::place(path)))
     }
 
     fn convert(&mut self, path: &str) -> Result<String> {
-        let (text, glossary) = if path == self.glossary.page {
-            (self.glossary_text.clone(), Glossary::default())
-        } else {
-            let chapter = course::number(path).unwrap_or(u32::MAX);
-            (self.read(path)?, self.glossary.clone().known_in(chapter))
-        };
-        Ok(Page { root: &self.root, path, wanted: &mut self.wanted }.convert(&text, glossary))
+        let text = self.read(path)?;
+        Ok(self.page(path).convert(&text))
     }
 
-    /// Returns the page's line in the table of contents.
-    fn add_page(&mut self, path: &str, text: &str) -> Result<String> {
-        self.written.push(path.into());
-        self.write(&page::place(path), text)?;
-        Ok(format!("[{}]({})\n", page::title(text), page::place(path)))
+    fn page<'a>(&'a mut self, path: &'a str) -> Page<'a> {
+        Page { root: &self.root, path, glossary: &self.glossary, wanted: &mut self.wanted }
     }
 
     /// An index comes before the pages beside it.
     fn markdown_in(&self, folder: &str) -> Vec<String> {
         let mut paths = self.files_in(folder);
         paths.retain(|path| path.ends_with(".md") && path.matches('/').count() == 1);
-        paths.sort_by_key(|path| !path.ends_with("README.md"));
+        // By number, so that a tenth stage follows the ninth.
+        paths.sort_by_key(|path| (!path.ends_with("README.md"), number_in(path)));
         paths
     }
 
@@ -203,49 +259,7 @@ impl Site {
     }
 }
 
-/// Just after the section that first says how to run the demo.
-fn stepper_position(text: &str) -> usize {
-    let blocks = page::blocks(text);
-    let run = blocks.iter().position(|block| text[block.clone()].contains("-- --demo"));
-    let mut later = blocks.iter().skip(run.unwrap_or(0));
-    later.find(|block| text[block.start..].starts_with("## ")).map_or(text.len(), |next| next.start)
-}
-
-/// Puts links to a chapter's three pages below the title.
-fn with_tabs(text: &str, current: &str) -> String {
-    let mut tabs = Vec::new();
-    for (label, file) in
-        [("Chapter", "index.md"), ("Guided diff", "diff.md"), ("Sources", "sources.md")]
-    {
-        tabs.push(if file == current {
-            format!("**{label}**")
-        } else {
-            format!("[{label}]({file})")
-        });
-    }
-    let (title, rest) = text.split_once('\n').unwrap_or((text, ""));
-    format!("{title}\n\n<nav class=\"tabs\">\n\n{}\n\n</nav>\n\n{rest}", tabs.join(" "))
-}
-
-fn run_mdbook(root: &Path, source: &Path) -> Result<()> {
-    // Mermaid comes out of this program, so that it need not be committed or fetched.
-    let scratch = tempfile::tempdir()?;
-    fs::write(scratch.path().join("book.toml"), "")?;
-    Command::new("mdbook-mermaid").arg("install").arg(scratch.path()).output()?;
-    fs::copy(scratch.path().join("mermaid.min.js"), source.join("src/mermaid.min.js"))
-        .map_err(|error| format!("`mdbook-mermaid install` gave no mermaid.min.js: {error}"))?;
-
-    for file in course::files_below(&root.join("book/web")) {
-        fs::copy(&file, source.join(file.file_name().unwrap_or_default()))?;
-    }
-    // A copy of the same code for each chapter would drown the prose in a search.
-    let mut settings = course::read(&root.join("book/book.toml"))?;
-    for chapter in course::chapters(root)? {
-        for page in ["diff", "sources"] {
-            settings += &format!("\"{chapter}/{page}.md\" = {{ enable = false }}\n");
-        }
-    }
-    fs::write(source.join("book.toml"), settings)?;
-    course::output_of(Command::new("mdbook").arg("build").arg(source))?;
-    Ok(())
+/// 10, for `stages/10-limits.md`.
+fn number_in(path: &str) -> Option<u32> {
+    path.split(['/', '-']).nth(1)?.parse().ok()
 }

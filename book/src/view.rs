@@ -11,10 +11,8 @@ use serde_json::Value;
 use tempfile::NamedTempFile;
 
 use crate::recording::{self, Asker, Recording};
-use crate::{Result, course, escape, note};
+use crate::{Result, course, escape, note, stepper};
 
-const STYLE: &str = include_str!("../web/stepper.css");
-const SCRIPT: &str = include_str!("../web/stepper.js");
 /// How many bodies are rebuilt at once, for each processor.
 const BODIES_PER_CORE: usize = 2;
 
@@ -25,16 +23,17 @@ pub fn write(root: &Path, log: &Path, page: &Path) -> Result<()> {
     let last = course::chapters(root)?.pop().ok_or("there is no chapter to read the log with")?;
     let program = course::build(root, &[last])?.remove(0);
     let mut viewer = Viewer { program, logs: Vec::new(), recording: Recording::default() };
-    viewer.open(log, "lead")?;
+    viewer.open(log, None)?;
     viewer.show_until(0, u64::MAX)?;
 
     let title = escape(&log.file_name().unwrap_or_default().to_string_lossy());
+    let (style, script) = (stepper::STYLE, stepper::script());
     let stepper = viewer.recording.into_html();
     let html = format!(
         "<!doctype html>\n<html lang=\"en\" class=\"stepper-page\"><meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <link rel=\"icon\" href=\"data:,\"><title>{title}</title>\n<style>{STYLE}</style>\n\
-         <main><h1>{title}</h1>\n{stepper}</main>\n<script>{SCRIPT}</script></html>\n"
+         <link rel=\"icon\" href=\"data:,\"><title>{title}</title>\n<style>{style}</style>\n\
+         <main><h1>{title}</h1>\n{stepper}</main>\n<script>{script}</script></html>\n"
     );
     save(page, &html).map_err(|error| {
         format!("cannot write {}: {error}; name another page after the log", page.display()).into()
@@ -58,7 +57,6 @@ struct Viewer {
 #[derive(Default)]
 struct Log {
     path: PathBuf,
-    name: String,
     text: String,
     events: Vec<Value>,
     /// How many of the events, and how many of the requests, have been shown.
@@ -72,18 +70,13 @@ struct Log {
 
 impl Viewer {
     /// Returns the log's number. The chapter decides what is a log, and says what is wrong.
-    fn open(&mut self, path: &Path, name: &str) -> Result<usize> {
+    fn open(&mut self, path: &Path, child: Option<&str>) -> Result<usize> {
         course::output_of(Command::new(&self.program).arg("--replay").arg(path))
             .map_err(|_| format!("{} cannot be shown as a session log", path.display()))?;
         let text = course::read(path)?;
         let events = recording::events_in(&text);
-        self.logs.push(Log {
-            path: path.into(),
-            name: name.into(),
-            text,
-            events,
-            ..Log::default()
-        });
+        self.recording.add_log(child);
+        self.logs.push(Log { path: path.into(), text, events, ..Log::default() });
         Ok(self.logs.len() - 1)
     }
 
@@ -105,11 +98,11 @@ impl Viewer {
     fn show_next(&mut self, number: usize) -> Result<()> {
         let log = &mut self.logs[number];
         let event = log.events[log.shown].clone();
-        let position = self.recording.add_event(&log.name, event.clone());
+        let position = self.recording.add_event(number, event.clone());
         match event["type"].as_str().unwrap_or_default() {
             "request/start" => {
                 let rebuilt = log.next_body(&self.program)?;
-                let asker = Asker::in_log(number, &log.name, &log.events[..log.shown]);
+                let asker = Asker::in_log(number, &log.events[..log.shown]);
                 let body = String::from_utf8_lossy(&rebuilt.stdout);
                 let step = self.recording.add_request(asker, &body);
                 if !rebuilt.stderr.is_empty() {
@@ -141,7 +134,7 @@ impl Viewer {
         if !path.is_file() {
             return note(&format!("warning: the child's log {path:?} is missing, and is left out"));
         }
-        match self.open(&path, &name) {
+        match self.open(&path, Some(&name)) {
             Ok(child) => self.logs[parent].children.push(child),
             Err(error) => note(&format!("warning: {error}, and is left out")),
         }

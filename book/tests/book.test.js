@@ -1,143 +1,139 @@
-// The book in target/book, served from a folder that is not the server's top.
+// Finding one's way in the book: links, arrows, search and the code.
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { extname, join } from "node:path";
-import { after, test } from "node:test";
-import { assertFits, chapters, inTab, PHONE, root, walk } from "./support.js";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { address, book, drawn, folderOf, home, markdownOf } from "./site.js";
+import { chapters, inTab, PHONE, root } from "./support.js";
 
-const book = join(root, "target/book");
-assert.ok(existsSync(book), "run scripts/book first");
-const FOLDER = "/some/folder/";
-const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
-const files = readdirSync(book, { recursive: true });
-// mdBook's own two pages are a frame, and a page for the top of a server.
-const pages = files.filter((file) => file.endsWith(".html") && !["toc.html", "404.html"].includes(file));
+const trimmedLines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
 
-const server = createServer((request, response) => {
-  const file = decodeURI(request.url.split("?")[0]).slice(FOLDER.length);
-  if (!files.includes(file)) return response.writeHead(404).end();
-  response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream" });
-  response.end(readFileSync(join(book, file)));
-});
-await once(server.listen(0, "127.0.0.1"), "listening");
-after(() => server.close());
-const home = `http://127.0.0.1:${server.address().port}${FOLDER}`;
-
-const folderOf = (name) => chapters.find((folder) => folder.startsWith(name));
-const address = (name, page = "index") => `${home}${folderOf(name)}/${page}.html`;
-
-async function stepsOf(name) {
-  let steps;
-  await inTab(home, {}, async (page) => {
-    await page.goto(address(name));
-    steps = await walk(page);
-  });
-  return steps;
-}
-
-test("every page loads cleanly, draws its diagrams, fits a phone and has no broken link", async () => {
-  const [places, links] = [new Set(files.map((file) => home + file)), new Map()];
-  await inTab(home, PHONE, async (page) => {
-    for (const file of pages) {
-      await page.goto(home + file);
-      const source = join(root, file.replace(/index\.html$/, "README.html").replace(/html$/, "md"));
-      const diagrams = existsSync(source) ? readFileSync(source, "utf8").split("\n```mermaid\n").length - 1 : 0;
-      if (diagrams > 0) await page.locator("pre.mermaid > svg").nth(diagrams - 1).waitFor();
-      await assertFits(page);
-      const ids = await page.$$eval("[id]", (all) => all.map((element) => element.id));
-      for (const id of ids) places.add(`${home}${file}#${id}`);
-      for (const link of await page.$$eval("a[href]", (all) => all.map((a) => a.href))) links.set(link, file);
-    }
-  });
-  const isOurs = (link) => link.startsWith(new URL(home).origin);
-  assert.deepEqual([...links].filter(([link]) => isOurs(link) && !places.has(decodeURI(link))), []);
-});
-
-test("each chapter whose demo scripts a model has a stepper, whose bodies are those that its logs count", async () => {
-  await inTab(home, {}, async (page) => {
-    for (const chapter of chapters) {
-      if (!/Line::(say|call)/.test(readFileSync(join(root, chapter, "src/demo.rs"), "utf8"))) continue;
-      await page.goto(address(chapter));
-      const steps = await walk(page);
-      assert.ok(steps.length > 0, chapter);
-      for (const { body, events } of steps) {
-        assert.ok(JSON.parse(body).messages.length > 0, chapter);
-        const logged = `request/start {"bytes":${Buffer.byteLength(body)}}`;
-        if (chapter >= "s05") assert.ok(events.some((event) => event.endsWith(logged)), `${chapter}: ${logged}`);
-      }
-    }
-  });
-});
-
-test("the history grows in s01, a result goes back in s02, and a call is denied in s04", async () => {
-  const [before, last] = (await stepsOf("s01")).slice(-2);
-  assert.equal(last.prefix, before.body.slice(0, -"]}".length));
-  assert.equal(last.fresh.length, 2);
-  assert.ok(before.reply.endsWith(last.fresh[0]));
-  assert.ok((await stepsOf("s02")).some(({ fresh }) => fresh.at(-1).includes("exit code")));
-  const denied = (await stepsOf("s04")).find(({ fresh }) => fresh.at(-1).includes("Denied. The user"));
-  assert.match(denied.conversation, /Allow /);
-});
-
-test("a child has its own context in s09, and a summary replaces the history in s10", async () => {
-  const child = (await stepsOf("s09")).find(({ status }) => status.includes("explorer-1"));
-  assert.equal(child.prefix, "");
-  assert.doesNotMatch(child.body, /spawn_agent/);
-  const steps = await stepsOf("s10");
-  const summarised = steps[steps.findIndex(({ status }) => status.includes("summariser")) + 1];
-  assert.match(summarised.messages, /does not extend the one before/);
-});
-
-test("the arrow keys move the stepper, and do not turn the page", () =>
-  inTab(home, {}, async (page) => {
-    await page.goto(address("s02"));
-    await page.getByRole("button", { name: "Next →" }).focus();
-    for (const key of ["Enter", "ArrowRight", "ArrowLeft"]) await page.keyboard.press(key);
-    assert.match(await page.textContent(".status"), /^Request 2 of/);
-    assert.equal(page.url(), address("s02"));
-  }));
-
-test("the front page plays, unless the reader wants no motion", async () => {
-  await inTab(home, {}, async (page) => {
-    await page.goto(`${home}index.html`);
-    await page.locator(".status", { hasText: "Request 2 of" }).waitFor();
-  });
-  await inTab(home, { reducedMotion: "reduce" }, async (page) => {
-    await page.goto(`${home}index.html`);
-    assert.equal(await page.getByRole("button", { name: "Play", exact: true }).count(), 1);
-  });
-});
-
-test("an excerpt leads to its file in colour, and a term to the glossary", () =>
+test("an excerpt leads to its lines, which are marked, numbered and in view", () =>
   inTab(home, {}, async (page) => {
     await page.goto(address("s03"));
-    const name = await page.locator(".from a").first().textContent();
-    await page.locator(".from a").first().click();
-    await page.locator(".file[open] .hljs-keyword").first().waitFor();
-    const text = readFileSync(join(root, folderOf("s03"), name), "utf8");
-    assert.equal(await page.textContent(".file[open] pre"), text.trimEnd());
+    await drawn(page);
+    const link = page.locator(".from a").last();
+    const [name, excerpt] = [await link.textContent(), await page.locator(".from + pre code").last().textContent()];
+    await link.click();
+    await page.locator(".file[open] .shown").first().waitFor();
+    const marked = await page.locator(".shown").allTextContents();
+    assert.deepEqual(trimmedLines(marked.join("\n")), trimmedLines(excerpt).filter((line) => line !== "// ..."));
+    const { y } = await page.locator(".shown").first().boundingBox();
+    assert.ok(y > 0 && y < page.viewportSize().height, `the first line is ${y} px down`);
 
-    await page.goto(address("s06"));
+    const lines = page.locator(".file[open] pre > div");
+    const text = readFileSync(join(root, folderOf("s03"), name), "utf8");
+    assert.equal((await lines.allTextContents()).join("\n"), text.trimEnd());
+    assert.equal(await lines.first().evaluate((line) => getComputedStyle(line, "::before").content), "counter(line)");
+    assert.ok((await page.locator(".file[open] .hljs-keyword").count()) > 0);
+  }));
+
+test("a term leads to its row in the glossary, which the sidebar lists", () =>
+  inTab(home, {}, async (page) => {
+    const hasTerm = (chapter) => readFileSync(join(book, chapter, "index.html"), "utf8").includes('class="term"');
+    await page.goto(address(chapters.find(hasTerm)));
+    await drawn(page);
     const term = (await page.locator("a.term").first().textContent()).toLowerCase().replace(/s$/, "");
     await page.locator("a.term").first().click();
-    assert.ok((await page.textContent("td:has(:target)")).includes(term));
+    assert.ok((await page.textContent("td:has(:target)")).toLowerCase().includes(term));
+    assert.equal(await page.textContent("#mdbook-sidebar a.active"), "Glossary");
   }));
 
-test("a guided diff shows its lesson, and keeps its plumbing behind a line", () =>
+test("a guided diff shows its lesson, and keeps its supporting code behind a line", () =>
   inTab(home, {}, async (page) => {
+    await page.goto(address("s02", "diff"));
+    await page.locator(".file[open] .added .hljs-keyword").first().waitFor();
+    const folded = page.locator("h2 ~ .file").first();
+    assert.equal(await folded.getAttribute("open"), null);
+    await folded.locator("summary").click();
+    await folded.locator(".added").first().waitFor();
+  }));
+
+test("a solution's patch is in colour", () =>
+  inTab(home, {}, async (page) => {
+    await page.goto(`${home}files.html#tests/solutions/s02.patch`);
+    await page.locator(".file[open] .added .hljs-keyword").first().waitFor();
+  }));
+
+test("the arrow after each chapter leads to the next chapter", () => {
+  for (const [position, next] of chapters.slice(1).entries()) {
+    const html = readFileSync(join(book, chapters[position], "index.html"), "utf8");
+    assert.equal(/rel="next[^>]*href="([^"]*)"/.exec(html)[1], `../${next}/index.html`);
+  }
+});
+
+test("an arrow key scrolls wide code, and turns the page only from outside it", () =>
+  inTab(home, PHONE, async (page) => {
+    await page.goto(address("s01"));
+    await drawn(page);
+    await page.locator("code.goes-on").first().click();
+    await page.keyboard.press("ArrowRight");
+    await page.waitForFunction(() => document.activeElement.scrollLeft > 0);
+    assert.equal(page.url(), address("s01"));
+    await page.evaluate(() => document.activeElement.blur());
+    await page.keyboard.press("ArrowRight");
+    await page.waitForURL(address("s02"));
+  }));
+
+test("search finds a flag in the reference and a subject in its chapter, and shows only prose", () =>
+  inTab(home, {}, async (page) => {
+    const first = page.locator("#mdbook-searchresults a").first();
+    await page.goto(`${home}index.html?search=--continue`);
+    assert.match(await first.getAttribute("href"), /^docs\/reference\.html/);
+    await page.getByRole("searchbox").fill("compaction");
+    await page.locator(`#mdbook-searchresults li:nth-child(-n+5) a[href*="${folderOf("s10")}"]`).first().waitFor();
+
+    const textsFound = (query) =>
+      page.evaluate((words) => window.elasticlunr.Index.prototype.search(words).map(({ doc }) => doc.body), query);
+    const everything = (await textsFound("")).join("\n").replace(/\s+/g, " ");
+    assert.doesNotMatch(everything, /flowchart (LR|TB|TD)|sequenceDiagram|Guided diff ?Sources|[⟦⟧]/);
+    const folds = chapters.flatMap((chapter) => markdownOf(`${chapter}/index.html`).match(/<details>.*?<\/details>/gs) ?? []);
+    // A long run of plain words reads the same in Markdown and on the page.
+    const phrases = folds.map((fold) => /[a-z ,]{60}/.exec(fold)?.[0]).filter(Boolean);
+    assert.ok(phrases.length > 0);
+    assert.deepEqual(phrases.filter((phrase) => everything.includes(phrase)), []);
+  }));
+
+test("a chapter leads to the code, and the commands there give a clone of it", (context) =>
+  inTab(home, {}, async (page) => {
+    const folder = mkdtempSync(join(tmpdir(), "code-"));
+    context.after(() => rmSync(folder, { recursive: true }));
     await page.goto(address("s01", "diff"));
-    assert.ok(await page.locator("[id='src/main.rs'] .added .hljs-keyword").first().isVisible());
-    assert.equal(await page.locator("[id='src/cli.rs'][open]").count(), 0);
-    await page.click("[id='src/cli.rs'] summary");
-    await page.locator("[id='src/cli.rs'] .added").first().waitFor();
+    await page.locator("main").getByRole("link", { name: "Get the code" }).click();
+    const [download] = await Promise.all([page.waitForEvent("download"), page.click("main a[download]")]);
+    await download.saveAs(join(folder, download.suggestedFilename()));
+    const commands = await page.locator("main pre code").last().textContent();
+    const clone = execFileSync("bash", ["-ec", `${commands}\npwd`], { cwd: folder, encoding: "utf8", stdio: "pipe" }).trim();
+    for (const file of ["Cargo.lock", "scripts/diff", `${chapters.at(-1)}/src/main.rs`]) {
+      assert.deepEqual(readFileSync(join(clone, file)), readFileSync(join(root, file)));
+    }
+    assert.ok(statSync(join(clone, "scripts/diff")).mode & 0o100);
   }));
 
-test("search finds a chapter", () =>
+test("the page for a missing address finds the front page from any folder", () =>
+  inTab(home, { ...PHONE, expectsMissing: true }, async (page) => {
+    await page.goto(`${home}no/such/page.html`);
+    await page.locator(`a[href="${home}index.html"]`).click();
+    await page.locator("figure.autoplay").waitFor();
+  }));
+
+test("links have a contrast of at least 4.5 to 1 in every theme", () =>
   inTab(home, {}, async (page) => {
-    await page.goto(`${home}index.html`);
-    await page.keyboard.press("s");
-    await page.getByRole("searchbox").pressSequentially("compaction");
-    await page.locator(`#mdbook-searchresults a[href*="${folderOf("s10")}"]`).first().waitFor();
+    const luminance = (colour) => {
+      const linear = (part) => (part <= 0.04045 ? part / 12.92 : ((part + 0.055) / 1.055) ** 2.4);
+      const [red, green, blue] = colour.match(/\d+/g).map((part) => linear(part / 255));
+      return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+    };
+    await page.goto(`${home}get-the-code.html`);
+    for (const theme of ["light", "rust", "coal", "navy", "ayu"]) {
+      const colours = await page.evaluate((name) => {
+        document.documentElement.className = `js ${name}`;
+        const [link, ground] = ["main p a", "html"].map((selector) => getComputedStyle(document.querySelector(selector)));
+        return [link.color, ground.backgroundColor];
+      }, theme);
+      const [darker, lighter] = colours.map(luminance).sort((a, b) => a - b);
+      assert.ok((lighter + 0.05) / (darker + 0.05) >= 4.5, theme);
+    }
   }));

@@ -11,34 +11,36 @@ export const chapters = readdirSync(root).filter((name) => /^s\d\d_/.test(name))
 const target = process.env.CARGO_TARGET_DIR ?? join(root, "target");
 export const lastProgram = join(target, "debug", chapters.at(-1).slice(0, 3));
 export const PHONE = { viewport: { width: 360, height: 740 } };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
 after(() => browser.close());
 
 /** Runs `use` on a tab that may load only what starts with `home`, and fails if a page misbehaves. */
-export async function inTab(home, options, use) {
+export async function inTab(home, { expectsMissing, ...options }, use) {
   const page = await browser.newPage(options);
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   const faults = [];
   const fault = (text) => faults.push(`${page.url()}: ${text}`);
-  page.on("console", (message) => message.type() === "error" && fault(message.text()));
-  page.on("pageerror", (error) => fault(error.message));
-  await page.route((url) => !url.href.startsWith(home), (route) => {
-    fault(`asked for ${route.request().url()}`);
-    return route.abort();
+  page.on("console", (message) => {
+    const isExpected = expectsMissing && message.text().includes("404");
+    if (message.type() === "error" && !isExpected) fault(message.text());
   });
+  page.on("pageerror", (error) => fault(error.message));
+  // A route turns the cache off, so the book's server forbids other hosts with a header instead.
+  if (home.startsWith("file:")) {
+    await page.route((url) => !url.href.startsWith(home), (route) => {
+      fault(`asked for ${route.request().url()}`);
+      return route.abort();
+    });
+  }
   try {
     await use(page);
   } finally {
     await page.close();
   }
   assert.deepEqual(faults, []);
-}
-
-export async function assertFits(page) {
-  const tooWide = await page.$$eval("html, .content, main, .stepper", (elements) =>
-    elements.filter((element) => element.scrollWidth > element.clientWidth + 1).map((element) => element.tagName));
-  assert.deepEqual(tooWide, [], `${page.url()} overflows`);
 }
 
 export const press = (page, name) => page.locator(".stepper").getByRole("button", { name, exact: true }).click();
@@ -48,16 +50,19 @@ export function walk(page) {
   return page.$eval(".stepper", (stepper) => {
     const click = (name) => [...stepper.querySelectorAll("button")].find((each) => each.textContent === name)?.click();
     const texts = (selector) => [...stepper.querySelectorAll(selector)].map((element) => element.textContent);
+    const firstView = texts(".views button")[0];
     const steps = [];
     while (!texts(".status")[0].startsWith("The end")) {
-      click("Conversation");
+      click(firstView);
       click("Messages");
       const [conversation, messages] = texts(".view");
-      const fresh = texts(".pane:last-child .view .new .words");
+      const fresh = texts(".request .view .new:not(.kind-tools, .kind-system) .words");
+      const toolChanges = texts(".tool-change");
       click("Log");
       click("Raw body");
-      const [[status], [reply], [body], [prefix]] = [".status", ".reply", ".raw", ".raw .old"].map(texts);
-      steps.push({ status, conversation, messages, fresh, reply, body, prefix, events: texts(".event summary") });
+      const [[status], [notice], [reply]] = [".status", ".asker", ".reply"].map(texts);
+      const [[body], [prefix], events] = [".raw", ".raw .old", ".event summary"].map(texts);
+      steps.push({ status, notice, conversation, messages, fresh, toolChanges, reply, body, prefix, events });
       click("Next →");
     }
     return steps;

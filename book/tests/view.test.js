@@ -6,7 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { assertFits, inTab, lastProgram, PHONE, press, root, walk } from "./support.js";
+import { widthFaults } from "./faults.js";
+import { inTab, lastProgram, PHONE, press, root, walk } from "./support.js";
 
 const folder = mkdtempSync(join(tmpdir(), "view-"));
 after(() => rmSync(folder, { recursive: true }));
@@ -37,7 +38,7 @@ function viewing(log, use) {
   return inTab(address, PHONE, async (page) => {
     await page.goto(address);
     await use(page, stderr);
-    await assertFits(page);
+    assert.deepEqual(await page.evaluate(widthFaults), []);
   });
 }
 
@@ -122,6 +123,9 @@ test("a log of 1,000 steps gives a page of at most five times its size, which dr
     await page.getByRole("slider").fill("999");
     assert.match(await page.textContent(".status"), /^Request 1,000 of 1,000/);
     assert.ok((await page.locator(".card").count()) < 200);
+    await page.locator(".history").getByRole("button", { name: "From the start" }).click();
+    assert.ok((await page.locator(".history .card").first().textContent()).endsWith(lines[0]));
+    assert.equal(await page.$eval(".history .view", (view) => view.scrollTop), 0);
     await press(page, "Raw body");
     assert.equal(await page.textContent(".raw"), replayed(log, 1000));
   });

@@ -33,7 +33,7 @@ pub use encoding::Encoding;
 pub use error::{Error, ErrorKind};
 pub use headers::secret_parts;
 pub use message::check_history;
-pub use message::{Assistant, Message, Reasoning, Reply, Stop, ToolCall, Usage};
+pub use message::{Assistant, Image, Message, Reasoning, Reply, Stop, ToolCall, Usage};
 pub use protocol::Decoder;
 pub use request::{Model, Protocol, Request, ToolSpec};
 pub use scripted::{Line, Scripted};

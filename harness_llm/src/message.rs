@@ -1,6 +1,7 @@
 //! A conversation, in terms that no one protocol owns.
 
 use std::ops::AddAssign;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -10,12 +11,14 @@ pub enum Message {
     User(String),
     Assistant(Assistant),
     ToolResult { call_id: String, text: String, is_error: bool },
+    Image(Image),
 }
 
 impl Message {
     pub fn text(&self) -> &str {
         match self {
             Message::User(text) | Message::ToolResult { text, .. } => text,
+            Message::Image(image) => &image.name,
             Message::Assistant(assistant) => &assistant.text,
         }
     }
@@ -31,6 +34,25 @@ impl Message {
             reasoning.signed = false;
             assistant.reasoning = Some(reasoning);
         }
+    }
+}
+
+/// It is sent as the user's, since every protocol takes an image from there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    /// What to call it where it cannot be shown. Like its size, this is not sent.
+    pub name: String,
+    pub width: usize,
+    pub height: usize,
+    /// Such as `image/png`.
+    pub media_type: String,
+    /// In base64. Shared, since a history is often copied.
+    pub data: Arc<str>,
+}
+
+impl Image {
+    pub(crate) fn url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.data)
     }
 }
 
@@ -146,14 +168,14 @@ pub fn check_history(messages: &[Message]) -> Result<(), String> {
             Message::User(text) if text.trim().is_empty() => {
                 return Err("a user message is empty".into());
             }
-            Message::User(_) => {}
+            Message::User(_) | Message::Image(_) => {}
             Message::Assistant(said) => open.extend(said.calls.iter().map(|call| call.id.as_str())),
         }
     }
     match (open.first(), messages.first(), messages.last()) {
         (Some(id), ..) => Err(format!("the call `{id}` has no result")),
         (_, _, Some(Message::Assistant(_))) => Err("the last message is the assistant's".into()),
-        (_, Some(Message::User(_)), _) => Ok(()),
+        (_, Some(Message::User(_) | Message::Image(_)), _) => Ok(()),
         _ => Err("the first message is not the user's".into()),
     }
 }

@@ -116,8 +116,8 @@ impl Scripted {
         Scripted { prices: Some(prices), ..self }
     }
 
-    /// Adds a script for the agent whose system prompt contains `cue`. With a
-    /// script each, agents on different threads cannot take each other's lines.
+    /// Adds a script for the agent whose system prompt contains `cue`, or whose first message
+    /// is `cue`. With a script each, agents on different threads cannot take each other's lines.
     pub fn agent(self, cue: &str, lines: Vec<Line>) -> Scripted {
         self.scripts().push(Script { cue: cue.into(), lines: lines.into(), ..Default::default() });
         self
@@ -138,7 +138,10 @@ impl Scripted {
 
     fn next_line(&self, request: &Request) -> Result<(Line, Usage), String> {
         let mut scripts = self.scripts();
-        let script = scripts.iter_mut().rfind(|script| request.system.contains(&script.cue));
+        let first = request.messages.first().map(Message::text);
+        let script = scripts
+            .iter_mut()
+            .rfind(|script| request.system.contains(&script.cue) || first == Some(&script.cue));
         let script = script.expect("the first script's cue is empty, which every prompt contains");
         script.lines.front().ok_or("it has no reply left")?.check(request)?;
         let mut line = script.lines.pop_front().unwrap_or_default();

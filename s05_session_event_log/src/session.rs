@@ -19,6 +19,7 @@ use crate::session::journal::Journal;
 use crate::session::log::Log;
 use crate::session::store::Store;
 
+/// The log that this process is writing: the events so far, and their file.
 pub struct Session {
     path: PathBuf,
     journal: Journal,

@@ -20,6 +20,7 @@ use crate::session::journal::Journal;
 use crate::session::log::Log;
 use crate::session::store::Store;
 
+/// The log that this process is writing: the events so far, and their file.
 pub struct Session {
     path: PathBuf,
     /// `None` in a run that only reports, which must leave no trace.

@@ -178,12 +178,12 @@ fn draw_requests(agent: &Agent) {
 
 fn show(message: &Message) {
     let (role, said) = match message {
-        Message::User(text) => ("user", text.replace("\n\n", "\n")),
         Message::Assistant(said) => match said.calls.first() {
             Some(call) => ("assistant", format!("calls {} {}", call.name, call.arguments)),
             None => ("assistant", said.text.clone()),
         },
         Message::ToolResult { text, .. } => ("tool", text::headline(text) + " ..."),
+        _ => ("user", message.text().replace("\n\n", "\n")),
     };
     ui::line(&format!("{role:<10} {}", said.replace('\n', "\n           ")));
 }

@@ -19,10 +19,40 @@ struct WireTool<'a> {
     function: &'a ToolSpec,
 }
 
+/// Plain text wherever that will do, since some servers take nothing else.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Text(Cow<'a, str>),
+    Parts(Vec<Value>),
+}
+
+impl Default for Content<'_> {
+    fn default() -> Self {
+        Content::Text("".into())
+    }
+}
+
+impl Content<'_> {
+    fn join(self, more: Self) -> Self {
+        match (self, more) {
+            (Content::Text(text), Content::Text(more)) => Content::Text(text + "\n\n" + more),
+            (first, more) => Content::Parts([first.into_parts(), more.into_parts()].concat()),
+        }
+    }
+
+    fn into_parts(self) -> Vec<Value> {
+        match self {
+            Content::Text(text) => vec![json!({ "type": "text", "text": text })],
+            Content::Parts(parts) => parts,
+        }
+    }
+}
+
 #[derive(Default, Serialize)]
 struct WireMessage<'a> {
     role: &'a str,
-    content: Cow<'a, str>,
+    content: Content<'a>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tool_calls: Vec<WireCall<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,12 +106,13 @@ pub fn empty_body(model: &Model, system: &str, tools: &[ToolSpec]) -> serde_json
 pub fn encode(model: &Model, history: &[Entry]) -> serde_json::Result<String> {
     let mut messages: Vec<WireMessage> = Vec::new();
     for entry in history {
-        match (entry, messages.last_mut()) {
+        let message = wire_message(model, entry);
+        match messages.last_mut() {
             // Some chat templates refuse two user messages in a row.
-            (Entry::User(text), Some(last)) if last.role == "user" => {
-                last.content.to_mut().extend(["\n\n", text]);
+            Some(last) if last.role == "user" && message.role == "user" => {
+                last.content = mem::take(&mut last.content).join(message.content);
             }
-            _ => messages.push(wire_message(model, entry)),
+            _ => messages.push(message),
         }
     }
     serde_json::to_string(&messages)
@@ -89,12 +120,18 @@ pub fn encode(model: &Model, history: &[Entry]) -> serde_json::Result<String> {
 
 fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {
     match entry {
-        Entry::User(text) => {
-            WireMessage { role: "user", content: (*text).into(), ..Default::default() }
+        Entry::User(text) => WireMessage {
+            role: "user",
+            content: Content::Text((*text).into()),
+            ..Default::default()
+        },
+        Entry::Image(image) => {
+            let part = json!({ "type": "image_url", "image_url": { "url": image.url() } });
+            WireMessage { role: "user", content: Content::Parts(vec![part]), ..Default::default() }
         }
         Entry::Result { id, text, is_error } => WireMessage {
             role: "tool",
-            content: flagged(text, *is_error),
+            content: Content::Text(flagged(text, *is_error)),
             tool_call_id: Some(id),
             ..Default::default()
         },
@@ -115,7 +152,7 @@ fn wire_message<'a>(model: &Model, entry: &'a Entry) -> WireMessage<'a> {
                 function: Function { name: call.name, arguments: call.arguments },
                 extra_content: &kept["calls"][position],
             });
-            let (content, tool_calls) = ((*text).into(), tool_calls.collect());
+            let (content, tool_calls) = (Content::Text((*text).into()), tool_calls.collect());
             WireMessage { role: "assistant", content, tool_calls, tool_call_id: None, reasoning }
         }
     }

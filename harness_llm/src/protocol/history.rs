@@ -8,10 +8,11 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::{Message, Model, Protocol};
+use crate::{Image, Message, Model, Protocol};
 
 pub enum Entry<'a> {
     User(&'a str),
+    Image(&'a Image),
     Assistant { text: &'a str, calls: Vec<Call<'a>>, reasoning: Option<&'a Value> },
     Result { id: String, text: &'a str, is_error: bool },
 }
@@ -20,7 +21,7 @@ impl Entry<'_> {
     pub fn calls(&self) -> &[Call<'_>] {
         match self {
             Entry::Assistant { calls, .. } => calls,
-            Entry::User(_) | Entry::Result { .. } => &[],
+            Entry::User(_) | Entry::Image(_) | Entry::Result { .. } => &[],
         }
     }
 }
@@ -46,6 +47,7 @@ pub fn prepare<'a>(
     for message in messages {
         match message {
             Message::User(text) => entries.push(Entry::User(or(text, "(no text)"))),
+            Message::Image(image) => entries.push(Entry::Image(image)),
             Message::Assistant(said) if said.is_empty() => {}
             Message::Assistant(said) => {
                 open.clear();

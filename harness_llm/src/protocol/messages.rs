@@ -32,6 +32,9 @@ enum Block<'a> {
     Text {
         text: &'a str,
     },
+    Image {
+        source: Value,
+    },
     ToolUse {
         id: &'a str,
         name: &'a str,
@@ -86,6 +89,11 @@ pub fn encode(history: &[Entry], is_end: bool) -> serde_json::Result<String> {
     for entry in history {
         let (role, content) = match entry {
             Entry::User(text) => ("user", vec![Block::Text { text }]),
+            Entry::Image(image) => {
+                let source =
+                    json!({ "type": "base64", "media_type": image.media_type, "data": image.data });
+                ("user", vec![Block::Image { source }])
+            }
             Entry::Result { id, text, is_error } => (
                 "user",
                 vec![Block::ToolResult { tool_use_id: id, content: text, is_error: *is_error }],

@@ -25,6 +25,11 @@ enum Item<'a> {
         role: &'a str,
         content: &'a str,
     },
+    #[serde(rename = "message")]
+    Parts {
+        role: &'a str,
+        content: Vec<Value>,
+    },
     FunctionCall {
         #[serde(skip_serializing_if = "Option::is_none")]
         id: Option<&'a str>,
@@ -68,6 +73,11 @@ pub fn encode(history: &[Entry]) -> serde_json::Result<String> {
     for entry in history {
         match entry {
             Entry::User(content) => input.push(Item::Message { role: "user", content }),
+            Entry::Image(image) => {
+                let part =
+                    json!({ "type": "input_image", "image_url": image.url(), "detail": "auto" });
+                input.push(Item::Parts { role: "user", content: vec![part] });
+            }
             Entry::Result { id, text, is_error } => {
                 input.push(Item::FunctionCallOutput {
                     call_id: id,

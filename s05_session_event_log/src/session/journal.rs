@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::os::error::Error;
 use crate::session::contents::Contents;
 
+/// The open file. It knows about lines, and nothing about events.
 pub struct Journal {
     path: PathBuf,
     file: File,

@@ -16,6 +16,7 @@ pub fn encode(seq: usize, event: &Event) -> Vec<u8> {
     envelope::encode(seq, event, required)
 }
 
+/// A file that has been read and parsed. Nothing can be added to it.
 pub struct Log {
     pub events: Vec<Event>,
     pub contents: Contents,

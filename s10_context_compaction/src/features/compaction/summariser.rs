@@ -86,7 +86,6 @@ fn transcript(messages: &[Message], budget: usize) -> String {
 
 fn entry(message: &Message, limit: usize) -> String {
     match message {
-        Message::User(text) => format!("[user]\n{text}\n\n"),
         Message::Assistant(said) => {
             let mut entry = format!("[assistant]\n{}\n", said.answer());
             for call in &said.calls {
@@ -98,5 +97,6 @@ fn entry(message: &Message, limit: usize) -> String {
         Message::ToolResult { text, .. } => {
             format!("[result]\n{}\n\n", text::truncate(text, limit, 0))
         }
+        _ => format!("[user]\n{}\n\n", message.text()),
     }
 }

@@ -80,6 +80,10 @@ impl Models {
             sources.environment.insert("LLM_MODEL".into(), name.into());
             return Client::connect(&sources);
         };
+        // Whoever asks for the stand-in must reach no server, whatever a file says.
+        if sources.environment.get("LLM_PROVIDER").is_some_and(|provider| provider == "offline") {
+            return Client::connect(&sources);
+        }
         sources.remove(&OF_ONE_MODEL);
         // The usual server's key must not go to another one.
         if ["LLM_BASE_URL", "LLM_API_KEY", "LLM_PROVIDER"]

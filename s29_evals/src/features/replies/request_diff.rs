@@ -32,7 +32,6 @@ fn message_parts(request: &Request) -> Parts {
     for message in request.messages() {
         let mut text = message.text().to_string();
         let kind = match message {
-            Message::User(_) => "the user's",
             Message::ToolResult { is_error, .. } => {
                 if *is_error {
                     text += "\n(marked as an error)";
@@ -45,6 +44,7 @@ fn message_parts(request: &Request) -> Parts {
                 }
                 "the model's"
             }
+            _ => "the user's",
         };
         parts.push((format!("message {}, {kind}", parts.len() + 1), text));
     }

@@ -25,7 +25,7 @@ const ROWS: [&[&str]; 4] = [
 ];
 const ASSEMBLY: usize = 3;
 /// These are front ends, so the terminal is theirs to write to.
-const FRONT_ENDS: [&str; 2] = ["features::terminal", "features::json"];
+const FRONT_ENDS: [&str; 3] = ["features::terminal", "features::json", "features::acp"];
 
 /// For each module, such as `agent::bus`, the modules that it names.
 type Imports = BTreeMap<String, BTreeSet<String>>;

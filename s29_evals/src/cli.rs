@@ -94,7 +94,6 @@ impl Options {
             let workspace = cwd.canonicalize().ok().filter(|folder| folder.is_dir());
             let workspace = workspace
                 .ok_or(Error::Usage(format!("--cwd {} is not a folder", cwd.display())))?;
-
             flags.settings = Settings::load(home, &workspace, consent, &flags.settings)?;
         }
         let mut options = Options {

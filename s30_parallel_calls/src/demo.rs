@@ -125,10 +125,10 @@ impl Clock {
         let ticks = lock(&self.ticks);
         let passed = &ticks[..ticks.len() - 1];
         let numbers: String = (1..=passed.len()).map(|tick| format!("{tick:>3}")).collect();
-        ui::line(&format!("  tick   {numbers}"));
+        ui::line(&format!("  tick    {numbers}"));
         for (name, _) in SERVICES {
             let cells = passed.iter().map(|tick| if tick.contains(&name) { "###" } else { "  ." });
-            ui::line(&format!("  {name:<7}{}", cells.collect::<String>()));
+            ui::line(&format!("  {name:<8}{}", cells.collect::<String>()));
         }
         passed.len()
     }

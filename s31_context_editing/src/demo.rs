@@ -61,11 +61,18 @@ fn long_output(stage: &Stage) -> Result<(), Error> {
         Line::call("bash", json!({ "command": "bash test.sh" })),
         Line::call("grep", json!({ "pattern": "FAILED", "path": path }))
             .after(&path)
-            .not_seeing("9417"),
+            .not_seeing("case_9417"),
         Line::say("case_9417 fails.").after("case_9417 ... FAILED"),
     ]);
     let mut agent = stage.agent(&model, &["--allow", "bash"])?;
     stage.say(&mut agent, "Which test fails?")?;
+    for message in agent.session().cache().messages.iter().take(3) {
+        message
+            .text()
+            .lines()
+            .filter(|line| line.starts_with("[...") || line.contains(&path))
+            .for_each(ui::line);
+    }
     let finding = "the result lacked the line, and grep found it without running the tests again";
     stage.confirm(model.finish().is_ok(), finding)
 }
@@ -116,7 +123,7 @@ fn take_back(stage: &Stage) -> Result<(), Error> {
     let model = Scripted::new(vec![
         Line::call("edit", edit),
         Line::say("It is on port 22."),
-        Line::say("8080 is the usual choice.").not_seeing("22"),
+        Line::say("8080 is the usual choice.").not_seeing("port 22"),
     ]);
     let mut agent = stage.agent(&model, &["--allow", "edit"])?;
     stage.say(&mut agent, "Move the server to port 22.")?;

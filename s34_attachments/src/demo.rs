@@ -10,7 +10,7 @@ use base64::engine::general_purpose::STANDARD;
 use harness_llm::{Line, Message, Model, Protocol, Request, Scripted};
 use serde_json::{Value, json};
 
-use crate::demo::stage::{self, Stage};
+use crate::demo::stage::Stage;
 use crate::os::error::Error;
 use crate::os::ui;
 

@@ -74,3 +74,11 @@ pub fn merge(name: &str) -> Reply {
 pub fn status() -> Reply {
     call("status", json!({}))
 }
+
+pub fn remember(name: &str, text: &str) -> Reply {
+    call("remember", json!({ "name": name, "description": format!("About {name}"), "text": text }))
+}
+
+pub fn recall(name: &str) -> Reply {
+    call("recall", json!({ "name": name }))
+}

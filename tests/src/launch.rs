@@ -47,6 +47,11 @@ impl<'a> Launch<'a> {
         self
     }
 
+    /// From s31, old results would be cleared before any summary is made.
+    pub fn summarising(self) -> Self {
+        if self.scene.chapter.number >= 31 { self.args(&["--clearing", "never"]) } else { self }
+    }
+
     pub fn env(mut self, name: &str, value: impl Into<OsString>) -> Self {
         self.variables.insert(name.into(), value.into());
         self

@@ -1,5 +1,6 @@
 //! What the tests share: the chapters, a model to talk to, and ways to run one against the other.
 
+pub mod acp;
 mod bubblewrap;
 pub mod calls;
 mod chapter;
@@ -40,4 +41,12 @@ pub fn assert_has(text: &str, part: &str) {
 #[track_caller]
 pub fn assert_lacks(text: &str, part: &str) {
     assert!(!text.contains(part), "{part:?} should not be in:\n{text}");
+}
+
+/// The start of a PNG of this size, which is all that a chapter looks at, padded to `bytes`.
+pub fn png(width: u32, height: u32, bytes: usize) -> Vec<u8> {
+    let mut file = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".to_vec();
+    file.extend([width.to_be_bytes(), height.to_be_bytes()].concat());
+    file.resize(bytes.max(64), 0);
+    file
 }

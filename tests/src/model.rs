@@ -69,7 +69,8 @@ impl Model {
         self.state.update(|state| state.main.extend(replies));
     }
 
-    /// Adds replies for the agent whose system prompt contains `cue`. The earliest cue wins.
+    /// Adds replies for the agent whose system prompt contains `cue`, or whose task is `cue`.
+    /// The earliest cue wins.
     pub fn script_for(&self, cue: &str, replies: impl IntoIterator<Item = Reply>) {
         self.state.update(|state| match state.cued.iter_mut().find(|(known, _)| known == cue) {
             Some((_, script)) => script.extend(replies),
@@ -119,7 +120,9 @@ impl Drop for Model {
 impl State {
     /// Records the request, and gives its number and its reply.
     fn answer(&mut self, request: &mut Request, verdict: Result<(), String>) -> (usize, Reply) {
-        let cued = self.cued.iter_mut().find(|(cue, _)| request.system.contains(cue.as_str()));
+        let task = request.user_texts().into_iter().next();
+        let fits = |cue: &String| request.system.contains(cue) || task.as_ref() == Some(cue);
+        let cued = self.cued.iter_mut().find(|(cue, _)| fits(cue));
         let (cue, script) = cued.map_or(("", &mut self.main), |(cue, script)| (cue, script));
         request.cue = cue.into();
         self.requests.push(request.clone());

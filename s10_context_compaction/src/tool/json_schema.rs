@@ -14,6 +14,7 @@ fn check_at(schema: &Value, value: &Value, name: &str) -> Result<(), String> {
     let fits = match kind {
         "string" => value.is_string(),
         "integer" => value.as_f64().is_some_and(|number| number.fract() == 0.0),
+        "boolean" => value.is_boolean(),
         "object" => value.is_object(),
         _ => true,
     };

@@ -8,8 +8,8 @@ use crate::plugin::order;
 use crate::tool::output;
 
 pub fn install(registry: &mut Registry) -> Result<(), String> {
-    let bound: CallMiddleware =
+    let truncate: CallMiddleware =
         Arc::new(|agent, _, next| output::truncate(next(agent), output::limit(agent.workspace())));
-    registry.bus.call.add(order::TRUNCATION, "truncation", bound)?;
+    registry.bus.call.add(order::TRUNCATION, "truncation", truncate)?;
     Ok(())
 }

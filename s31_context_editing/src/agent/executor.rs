@@ -85,14 +85,22 @@ impl Agent {
         }
     }
 
-    /// Needs a yes in the log, and not a single no. So no missing or misplaced gate gets a call through.
     fn pass_gates(&mut self, call: &Call) -> Result<(), String> {
         for gate in self.bus().gates.items() {
             gate(self, call)?;
         }
+        self.check_permission(call)
+    }
+
+    /// Needs a yes in the log, and not a single no. So no missing or misplaced gate gets a call through.
+    fn check_permission(&self, call: &Call) -> Result<(), String> {
+        let start =
+            latest::call_with_id(self.events(), &call.id).map_or(0, |(position, _)| position);
         let mut answers = Vec::new();
-        for event in latest::call(self.events()) {
-            if let Event::PermissionDecision { decision, .. } = event {
+        for event in &self.events()[start..] {
+            if let Event::PermissionDecision { call_id, decision } = event
+                && *call_id == call.id
+            {
                 answers.push(decision.allowed);
             }
         }
@@ -140,6 +148,7 @@ impl Agent {
         // One yes is for one run, however often a middleware calls `next`.
         let work = Cell::new(Some(work));
         let innermost = |agent: &mut Agent| {
+            agent.check_permission(call)?;
             let work = work.take().ok_or("Denied. This call has run already.")?;
             let done = work(agent, call);
             took.set(Some(done.took.as_millis() as u64));

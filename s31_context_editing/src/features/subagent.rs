@@ -37,6 +37,13 @@ pub fn schema() -> Schema {
     Schema::object().required("role", Schema::one_of(&roles::NAMES)).required("task", task)
 }
 
+/// Whether a call starts a child that only looks, and waits for it. One with a name joins the team instead.
+pub fn is_explorer(tool: &Tool, arguments: &Arguments) -> bool {
+    tool.spec.name == TOOL_NAME
+        && arguments.text("role") == "explorer"
+        && arguments.text("name").is_empty()
+}
+
 pub fn spawn(parent: &mut Agent, arguments: &Arguments) -> ToolResult {
     let role = roles::named(arguments.text("role"))?;
     Ok(delegate(parent, role, arguments.text("task"))?.into())

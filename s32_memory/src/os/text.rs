@@ -75,14 +75,19 @@ pub fn is_plain_name(name: &str, max_bytes: usize) -> bool {
 /// Keeps both ends within `limit` bytes: a build says what it is doing at the
 /// start, and what went wrong at the end. `dropped` bytes of the middle are already gone.
 pub fn truncate(text: &str, limit: usize, dropped: u64) -> String {
+    truncate_with(text, limit, dropped, "")
+}
+
+/// The same, with more to say at the gap.
+pub fn truncate_with(text: &str, limit: usize, dropped: u64, advice: &str) -> String {
     const ROOM_FOR_NOTICE: usize = 60;
     if text.len() <= limit && dropped == 0 {
         return text.into();
     }
-    let half = limit.saturating_sub(ROOM_FOR_NOTICE).min(text.len()) / 2;
+    let half = limit.saturating_sub(ROOM_FOR_NOTICE + advice.len()).min(text.len()) / 2;
     let (head, tail) = (head(text, half), tail(text, half));
     let left_out = (text.len() - head.len() - tail.len()) as u64 + dropped;
-    format!("{head}\n[... {left_out} bytes left out ...]\n{tail}")
+    format!("{head}\n[... {left_out} bytes left out ...]\n{advice}{tail}")
 }
 
 /// Spells out the characters that could move the cursor, restyle the terminal or reorder a line.

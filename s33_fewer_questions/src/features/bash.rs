@@ -46,9 +46,7 @@ pub fn install(scope: &mut Scope) -> Result<(), String> {
 pub fn preview(workspace: &Workspace, arguments: &Arguments) -> Result<String, String> {
     let command = arguments.text("command");
     match reason_to_leave(workspace, arguments) {
-        Some(reason) => {
-            Ok(format!("Run OUTSIDE the sandbox\nthe model's reason: {reason}\n{command}"))
-        }
+        Some(reason) => Ok(format!("OUTSIDE the sandbox: {command}\nThe model's reason: {reason}")),
         None => Ok(command.into()),
     }
 }

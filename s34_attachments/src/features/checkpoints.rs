@@ -132,8 +132,9 @@ impl Checkpoints {
     fn before_change(&self, agent: &mut Agent, call: &Call, next: Next<ToolResult>) -> ToolResult {
         let workspace = agent.workspace();
         // A child's changes count as part of the lead's turn, so we save before a child starts.
-        let may_change =
-            call.tool.access != Access::Looks || call.tool.spec.name == subagent::TOOL_NAME;
+        let is_child = call.tool.spec.name == subagent::TOOL_NAME;
+        let may_change = call.tool.access != Access::Looks
+            || (is_child && !subagent::is_explorer(&call.tool, &call.arguments));
         if !may_change || workspace.is_dry() || workspace.root() != self.root {
             return next(agent);
         }

@@ -23,7 +23,7 @@ pub fn report(binaries: &Binaries) {
     }
     let run = |flag: Option<&str>, steps| {
         let flags = Vec::from_iter(["--cwd", root.to_str().unwrap()].into_iter().chain(flag));
-        Run::chapter(&binaries["s29"], &flags, steps, |_| "true".into())
+        Run::chapter(&binaries["s35"], &flags, steps, |_| "true".into())
     };
     // The first step of a turn, less the same step without its checkpoint.
     let checkpoint =

@@ -18,7 +18,7 @@ pub fn report(binaries: &Binaries) {
     let repository = large_repository();
     let root = repository.path();
     table(&["chapter", "pattern", "glob / git ls-files", "harness", "largest process"]);
-    for chapter in ["s06", "s29"] {
+    for chapter in ["s06", "s35"] {
         let words = [binaries[chapter].to_str().unwrap(), "--cwd", root.to_str().unwrap()];
         for pattern in PATTERNS {
             let pair = |_| (glob(&words, pattern).mean_step(0..1), ls_files(root));

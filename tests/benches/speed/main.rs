@@ -4,11 +4,14 @@
 //! that any program would have to do.
 
 mod checkpoints;
+mod clearing;
 mod cold_build;
 mod floor;
 mod glob;
+mod parallel;
 mod resume;
 mod run;
+mod scale;
 mod steps;
 
 use std::collections::BTreeMap;
@@ -17,14 +20,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// The end of each part, and s21, which is the last chapter without a cache of its messages.
-const CHAPTERS: [&str; 7] = ["s06", "s12", "s18", "s21", "s22", "s23", "s29"];
-const ENDS_OF_PARTS: [&str; 5] = ["s06", "s12", "s18", "s23", "s29"];
+const CHAPTERS: [&str; 8] = ["s06", "s12", "s18", "s21", "s22", "s23", "s29", "s35"];
+const ENDS_OF_PARTS: [&str; 6] = ["s06", "s12", "s18", "s23", "s29", "s35"];
 
 /// Release builds, by chapter.
 type Binaries = BTreeMap<String, PathBuf>;
 type Section = fn(&Binaries);
 
-const SECTIONS: [(&str, Section); 10] = [
+const SECTIONS: [(&str, Section); 13] = [
     ("steps", steps::against_the_floor),
     ("start", steps::start),
     ("memory", steps::memory),
@@ -34,6 +37,9 @@ const SECTIONS: [(&str, Section); 10] = [
     ("sandbox", steps::in_the_sandbox),
     ("cache", steps::with_the_cache),
     ("checkpoints", checkpoints::report),
+    ("parallel", parallel::report),
+    ("clearing", clearing::report),
+    ("scale", scale::report),
     ("build", cold_build::report),
 ];
 
@@ -77,4 +83,9 @@ fn beside_floor(pairs: &[(f64, f64)]) -> String {
     let floor = median(pairs.iter().map(|(_, floor)| *floor));
     let ratio = median(pairs.iter().map(|(time, floor)| time / floor));
     format!("{time:.2} / {floor:.2} ms = {ratio:.2}")
+}
+
+/// The tests' own model and workspace, for a section that needs more than an instant reply.
+fn scene() -> tests::Scene {
+    tests::all().last().unwrap().scene()
 }

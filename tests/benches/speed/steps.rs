@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::run::{Run, command};
+use crate::run::Run;
 use crate::{Binaries, ENDS_OF_PARTS, beside_floor, median, table};
 
 const ROUNDS: usize = 9;
@@ -40,10 +40,11 @@ pub fn against_the_floor(binaries: &Binaries) {
 }
 
 pub fn start(binaries: &Binaries) {
-    table(&["chapter", "first request / floor"]);
+    table(&["chapter", "first request / floor", "its bytes"]);
     for chapter in ENDS_OF_PARTS {
         let pairs = paired(51, || plain_run(binaries, chapter, 0));
-        println!("| {chapter} | {} |", cell(&pairs, Run::first_request));
+        let (_, bytes) = pairs[0].0.arrivals[0];
+        println!("| {chapter} | {} | {bytes} |", cell(&pairs, Run::first_request));
     }
 }
 
@@ -59,7 +60,7 @@ pub fn memory(binaries: &Binaries) {
 
 pub fn with_compaction(binaries: &Binaries) {
     table(&["chapter", "step 10,000 / step 1,000", "summaries"]);
-    for chapter in ["s12", "s29"] {
+    for chapter in ["s12", "s35"] {
         let runs = [(); 3].map(|()| Run::chapter(&binaries[chapter], &[], 10_000, command));
         let means =
             runs.each_ref().map(|run| (run.mean_step(9_000..10_000), run.mean_step(500..1_500)));

@@ -31,7 +31,9 @@ pub fn response(request: &Request, reply: &Reply, number: usize) -> (String, Str
         return whole(*status, json!({ "type": "error", "error": { "message": message } }));
     }
     let written = reply.text.len() + reply.calls.iter().map(|call| call.1.len()).sum::<usize>();
-    let usage = reply.usage.unwrap_or([request.body.len() as u64 / 4, 0, written as u64 / 4]);
+    // A server counts an image by its pixels, and those of the tests have few.
+    let read = request.body.len() - request.images.iter().map(String::len).sum::<usize>();
+    let usage = reply.usage.unwrap_or([read as u64 / 4, 0, written as u64 / 4]);
     let forms = match request.protocol {
         Protocol::Chat => chat(reply, number, usage),
         Protocol::Messages => messages(reply, number, usage),

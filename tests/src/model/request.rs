@@ -55,6 +55,8 @@ pub struct Request {
     /// The tools' names.
     pub tools: Vec<String>,
     pub messages: Vec<Message>,
+    /// Each image, as a `data:` URL. Among the messages it is the user's `[image]`.
+    pub images: Vec<String>,
     /// The cue of the script that answered; empty for the main script.
     pub cue: String,
 }
@@ -162,6 +164,16 @@ impl Request {
         require(self.stream || body["stream_options"].is_null(), "stream_options needs stream")?;
         require(body["tools"] != Value::Array(Vec::new()), "tools is an empty list")?;
         for (position, message) in list(&body["messages"]).iter().enumerate() {
+            if message["role"] == "user" && message["content"].is_array() {
+                for part in list(&message["content"]) {
+                    match string(part, "type")?.as_str() {
+                        "text" => self.messages.push(Message::User(string(part, "text")?)),
+                        "image_url" => self.add_image(string(&part["image_url"], "url")?)?,
+                        kind => return Err(format!("a part of the type {kind}")),
+                    }
+                }
+                continue;
+            }
             let text = string(message, "content")?;
             match string(message, "role")?.as_str() {
                 "system" if position == 0 => self.system = text,
@@ -193,6 +205,12 @@ impl Request {
                 require(!blank, "a text block is blank")?;
                 match (role.as_str(), string(block, "type")?.as_str()) {
                     ("user", "text") => self.messages.push(Message::User(string(block, "text")?)),
+                    ("user", "image") => {
+                        let source = &block["source"];
+                        require(source["type"] == "base64", "an image's source is not base64")?;
+                        let (kind, data) = (string(source, "media_type")?, string(source, "data")?);
+                        self.add_image(format!("data:{kind};base64,{data}"))?;
+                    }
                     ("user", "tool_result") => {
                         let (failed, text) = (block["is_error"] == true, string(block, "content")?);
                         require(!failed || !text.is_empty(), "a failed result is empty")?;
@@ -217,6 +235,10 @@ impl Request {
         self.system = body["instructions"].as_str().unwrap_or_default().into();
         for item in list(&body["input"]) {
             match (item["type"].as_str().unwrap_or("message"), item["role"].as_str()) {
+                ("message", Some("user")) if item["content"][0]["type"] == "input_image" => {
+                    string(&item["content"][0], "detail")?;
+                    self.add_image(string(&item["content"][0], "image_url")?)?;
+                }
                 ("message", Some("user")) => {
                     self.messages.push(Message::User(string(item, "content")?));
                 }
@@ -236,6 +258,14 @@ impl Request {
                 _ => return Err(format!("an unknown item: {item}")),
             }
         }
+        Ok(())
+    }
+
+    fn add_image(&mut self, url: String) -> Result<(), String> {
+        let is_known = |kind: &&str| url.starts_with(&format!("data:image/{kind};base64,"));
+        require(["png", "jpeg", "gif", "webp"].iter().any(is_known), "an image's type is unknown")?;
+        self.images.push(url);
+        self.messages.push(Message::User("[image]".into()));
         Ok(())
     }
 

@@ -144,7 +144,11 @@ fn a_history_of_twice_the_window_is_shortened_for_the_summariser_until_it_fits()
         scene.model.script_for(SUMMARISER, [overflow(), say("Read both.")]);
         scene.script([say("ok")]);
 
-        scene.run(&["--continue", "--context-window", "6000", "Task B."]).success();
+        scene
+            .launch(&["--continue", "--context-window", "6000", "Task B."])
+            .summarising()
+            .run()
+            .success();
 
         let asked = scene.model.requests_for(SUMMARISER);
         assert!(asked[1].body.len() < asked[0].body.len() && asked[0].body.len() <= 24_000);

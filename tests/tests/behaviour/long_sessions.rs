@@ -40,7 +40,7 @@ fn a_turn_of_120_steps_in_a_small_window_keeps_its_request_and_its_plan_in_view(
     for chapter in first_and_last(11) {
         let scene = with_lines(chapter);
         scene.model.script_for(SUMMARISER, [say(&"Still reading. ".repeat(40)).forever()]);
-        scene.script([plan("Isolation the last line")]);
+        scene.script([plan("Reach the last line")]);
         scene.script_calls((1..119).map(|line| read_lines(line, 1 + line % 5)));
 
         scene.run(&["--context-window", "6000", "--max-steps", "120", TASK]).success();
@@ -52,7 +52,7 @@ fn a_turn_of_120_steps_in_a_small_window_keeps_its_request_and_its_plan_in_view(
         for request in &steps[1..] {
             let texts = [request.user_paragraphs(), request.results()].concat();
             assert_eq!(texts.iter().filter(|text| *text == TASK).count(), 1);
-            assert_has(&texts.concat(), "[pending] 1: Isolation the last line");
+            assert_has(&texts.concat(), "[pending] 1: Reach the last line");
         }
         let last_summary = 1 + all.iter().rposition(|request| request.cue == SUMMARISER).unwrap();
         for number in [1, 60, last_summary, last_summary + 1, all.len()] {
@@ -75,7 +75,7 @@ fn whatever_the_sizes_requests_fit_summaries_make_room_and_no_word_is_skipped() 
             let steps = (0..24).map(|_| random_step(&mut random, window));
             scene.script(steps.chain([say("Done.").forever()]));
 
-            let launch = scene.launch(&["--context-window", &window.to_string()]);
+            let launch = scene.launch(&["--context-window", &window.to_string()]).summarising();
             let input = tasks.join("\n") + "\n/compact\n";
             let outcome =
                 launch.protocol(PROTOCOLS[seed as usize % 3]).input(input).run().success();

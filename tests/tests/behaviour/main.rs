@@ -1,15 +1,20 @@
 //! What the chapters do, seen from outside. One module a topic.
 
 mod approval;
+mod attachments;
 mod budget;
 mod cancel;
 mod checkpoints;
 mod command_line;
 mod compaction;
+mod context_editing;
 mod conversation;
 mod crash;
 mod dry_run;
+mod editor;
+mod editor_real;
 mod evals;
+mod fewer_questions;
 mod files;
 mod forks;
 mod front_ends;
@@ -28,10 +33,12 @@ mod mcp;
 mod mcp_dialects;
 mod mcp_http;
 mod mcp_real;
+mod memory;
 mod merge_safety;
 mod model_choice;
 mod mounts;
 mod near_misses;
+mod parallel;
 mod permission;
 mod polyglot;
 mod profiles;

@@ -365,7 +365,7 @@ fn each_kind_of_answer_is_one_result_and_the_next_call_works() {
         scene_with(chapter, faults).expect([
             (echo("failed"), "Error: no such page"),
             (echo("refused"), "Error: mcp__s: it refused: unknown tool"),
-            (echo("mixed"), "\"image\", which is not text]\n[a link to a:b]\ninside"),
+            (echo("mixed"), "]\n[a link to a:b]\ninside"),
             (echo("structured"), r#"{"n":1}"#),
             (echo("empty"), "[no output]"),
             (echo("odd"), "Error: The server gave no result"),

@@ -112,3 +112,14 @@ fn a_bad_line_of_dotenv_is_named_even_if_the_start_fails() {
         );
     }
 }
+
+#[test]
+fn asking_for_the_stand_in_beats_a_named_model() {
+    for chapter in from(24) {
+        let scene = chapter.scene();
+        let models = json!({ "local": { "LLM_MODEL": "m", "LLM_BASE_URL": scene.model.url() } });
+        scene.user_settings(json!({ "model": "local", "models": models }));
+        let outcome = scene.launch(&["Hi."]).env("LLM_PROVIDER", "offline").run().success();
+        assert_has(&outcome.stdout, "offline stand-in");
+    }
+}

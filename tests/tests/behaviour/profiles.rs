@@ -114,7 +114,10 @@ fn plugins_names_the_owner_of_every_tool_that_the_model_is_offered() {
             listed.sort();
             assert_eq!(listed, scene.model.last_request().tools, "{shown}");
             let row = |name: &str| shown.lines().find(|row| row.starts_with(name));
-            assert_has(row("permission ").expect(&shown), "call middleware");
+            assert_has(
+                row("permission ").expect(&shown),
+                if chapter.number >= 30 { "gate" } else { "call middleware" },
+            );
             assert_has(row("read ").expect(&shown), "tool read");
             assert_eq!(row("jobs ").is_some(), profile == "full");
         }

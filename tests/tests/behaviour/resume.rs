@@ -188,3 +188,16 @@ fn write_does_not_discard_a_change_that_was_made_between_two_runs() {
         assert_eq!([scene.read("edited"), scene.read("written")], ["mine\n"; 2]);
     }
 }
+
+#[test]
+fn an_always_is_asked_again_after_a_resume() {
+    for chapter in from(5) {
+        let scene = chapter.scene();
+        scene.script_calls([bash("touch marker")]);
+        let mut live = scene.launch(&["go"]).plain().terminal();
+        live.wait_for("Allow bash?");
+        live.type_line("a");
+        live.wait().success();
+        scene.launch(&["--continue"]).expect([(bash("touch marker"), "Denied")]);
+    }
+}

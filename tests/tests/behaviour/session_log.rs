@@ -292,7 +292,7 @@ fn a_full_disk_leaves_the_file_being_edited_whole() {
 pub const OBEYING_MODES: &str = r#"
     [ "$(id -u)" = 0 ] || exec "$@"
     less=-dac_override,-dac_read_search
-    exec setpriv --inh-caps=$less --truncation-set=$less "$@""#;
+    exec setpriv --inh-caps=$less --bounding-set=$less "$@""#;
 
 #[test]
 fn a_read_only_workspace_opens_and_a_read_only_home_is_a_clear_error() {

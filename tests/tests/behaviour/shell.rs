@@ -119,6 +119,8 @@ fn a_long_result_keeps_both_ends_whole_characters_and_a_true_count() {
         assert_lacks(&result, "\u{fffd}");
         let (head, rest) = result.split_once("\n[... ").unwrap();
         let (count, tail) = rest.split_once(" bytes left out ...]\n").unwrap();
+        // From s31, a line there says where all of it is saved.
+        let tail = if chapter.number >= 31 { tail.split_once('\n').unwrap().1 } else { tail };
         let whole = "top\nend\n[exit code 0]".len() + "你好\n".len() * 30_000;
         let counted = head.len() + count.parse::<usize>().unwrap() + tail.len();
         // A character that is split where the middle was dropped may count as a few bytes more.

@@ -126,8 +126,9 @@ fn a_child_that_stops_short_is_a_failed_result_and_the_parent_goes_on() {
     for chapter in from(9) {
         let scene = chapter.scene();
         let endless = (1..=3).map(|n| say("Halfway.").and(read(&format!("file{n}"))));
-        let failures = [http_error(400, "no such thing"), say("It is").cut_off()];
-        scene.model.script_for(EXPLORER, endless.chain(failures));
+        scene.model.script_for("One.", endless);
+        scene.model.script_for("Two.", [http_error(400, "no such thing")]);
+        scene.model.script_for("Three.", [say("It is").cut_off()]);
 
         scene.launch(&["--max-steps", "3"]).expect([
             (spawn_agent("explorer", "One."), "(max-steps), and may have done part"),

@@ -32,6 +32,12 @@ mod s26;
 mod s27;
 mod s28;
 mod s29;
+mod s30;
+mod s31;
+mod s32;
+mod s33;
+mod s34;
+mod s35;
 
 use tests::{Scene, all};
 

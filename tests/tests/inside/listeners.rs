@@ -139,9 +139,9 @@ fn middleware_in_any_place_can_deny_what_the_person_allowed() {
 }
 
 #[test]
-fn without_the_permission_middleware_nothing_runs_and_an_earlier_yes_does_not_count() {
+fn without_the_permission_gate_nothing_runs_and_an_earlier_yes_does_not_count() {
     let mut rig = Rig::new(&[], &[]);
-    // The real middleware cannot be unloaded, so this agent is put together without it.
+    // The real gate cannot be unloaded, so this agent is put together without it.
     let (plugins, registry) = churn::no_plugins();
     plugins.load(Plugin::new("shell", local::install_shell).providing("shell")).unwrap();
     plugins.load(Plugin::new("bash", bash::install)).unwrap();
@@ -151,9 +151,11 @@ fn without_the_permission_middleware_nothing_runs_and_an_earlier_yes_does_not_co
     let harness = Harness::new(lead::client(&rig.model), config, registry, plugins);
     let session = Session::create(&folder.join("log.jsonl")).unwrap();
     rig.agent = Agent::new(Arc::new(harness), None, workspace, session);
-    rig.around_call(0, |agent, call, next| {
-        decide(agent, call, true);
-        next(agent)
+    rig.load("ours", |scope| {
+        scope.gate_calls(0, |agent, call| {
+            decide(agent, call, true);
+            Ok(())
+        })
     });
     rig.result();
     assert!(rig.ran());
@@ -261,4 +263,27 @@ fn every_tool_of_the_readonly_profile_declares_that_it_only_looks() {
     for spec in specs {
         assert!(agent.tool(&spec.name).unwrap().access == Access::Looks, "{}", spec.name);
     }
+}
+
+#[test]
+fn a_panic_in_one_call_of_a_batch_is_its_result_and_the_others_have_theirs() {
+    let calls = Line::call("glob", json!({ "pattern": "*" })).and_call("broken", "{}");
+    let model =
+        Scripted::new(vec![calls.and_call("glob", json!({ "pattern": "**" })), Line::say("Done.")]);
+    let mut rig = Rig::new(&[], &[]);
+    rig.agent = lead::asking(&[], rig.folder.path(), &model, Box::new(|_, _| None));
+    rig.load("ours", |scope| {
+        scope.add_tool(Tool::new("broken", "", Schema::object(), Access::Looks, |_, _| {
+            panic!("on purpose")
+        }))
+    });
+
+    assert_eq!(rig.turn(), TurnEnd::NaturalStop);
+
+    let failed = |event: &Event| match event {
+        Event::ToolResult { is_error, .. } => Some(*is_error),
+        _ => None,
+    };
+    let failures: Vec<bool> = rig.agent.events().iter().filter_map(failed).collect();
+    assert_eq!(failures, [false, true, false]);
 }

@@ -19,16 +19,16 @@ pub fn ask(agent: &mut Agent, goal: &str) -> Finding {
         format!("The goal: {goal}\n\nThe agent says: {}", text::truncate(claim, MAX_TEXT_BYTES, 0));
     let role =
         Role { name: "judge".into(), prompt: PROMPT.into(), tools: roles::REVIEWING.to_vec() };
-    let ruling = subagent::delegate(agent, role, &case).unwrap_or_else(|failure| {
+    let answer = subagent::delegate(agent, role, &case).unwrap_or_else(|failure| {
         tell::warn(&format!("the judge gave no verdict: {}", text::clip(&failure, 600)));
         failure
     });
-    let ruling = text::truncate(ruling.trim(), MAX_TEXT_BYTES, 0);
-    let (verdict, reasons) = ruling.split_once('\n').unwrap_or((&ruling, ""));
+    let answer = text::truncate(answer.trim(), MAX_TEXT_BYTES, 0);
+    let (verdict, reasons) = answer.split_once('\n').unwrap_or((&answer, ""));
     // Only the exact word counts. "DONE, I think" and a judge that failed are both a no.
     match verdict.trim_matches([' ', '\r', '*', '.']) {
         "DONE" => Finding::Met("a model judged it done"),
         "BLOCKED" => Finding::Blocked(format!("a model judged it so: {}", text::headline(reasons))),
-        _ => Finding::Unmet(format!("A judge did not find it done:\n{ruling}")),
+        _ => Finding::Unmet(format!("A judge did not find it done:\n{answer}")),
     }
 }

@@ -135,7 +135,9 @@ pub fn has_unsaved_turn(agent: &Agent, position: usize) -> bool {
                 Event::PermissionDecision { decision, .. } if decision.allowed => {
                     may_change |= agent.tool(tool).is_none_or(|tool| tool.access != Access::Looks);
                 }
-                Event::SubagentStart { name, .. } => may_change |= name != "judge",
+                Event::SubagentStart { name, .. } => {
+                    may_change |= name != "judge" && name != "explorer"
+                }
                 _ => {}
             }
         }

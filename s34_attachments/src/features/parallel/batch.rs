@@ -18,7 +18,7 @@ pub fn length(agent: &Agent, calls: &[ToolCall], most: usize) -> usize {
     for call in calls.iter().take(most) {
         let Some(tool) = agent.tool(&call.name) else { break };
         let Ok(arguments) = Arguments::check(&tool.spec, call) else { break };
-        if looking_handler(&tool).is_none() && !is_explorer(&tool, &arguments) {
+        if looking_handler(&tool).is_none() && !subagent::is_explorer(&tool, &arguments) {
             break;
         }
         // A file's second page counts as read only if its first was read before it.
@@ -35,13 +35,6 @@ pub fn length(agent: &Agent, calls: &[ToolCall], most: usize) -> usize {
 /// The handler of a tool that changes no file, and needs nothing of the agent but its workspace.
 pub fn looking_handler(tool: &Tool) -> Option<WorkspaceHandler> {
     tool.on_workspace.filter(|_| tool.access == Access::Looks)
-}
-
-/// An explorer has only such tools. One with a name joins the team, and works beside the lead anyway.
-fn is_explorer(tool: &Tool, arguments: &Arguments) -> bool {
-    tool.spec.name == subagent::TOOL_NAME
-        && arguments.text("role") == "explorer"
-        && arguments.text("name").is_empty()
 }
 
 fn file_of(agent: &Agent, arguments: &Arguments) -> Option<PathBuf> {

@@ -76,13 +76,14 @@ impl Approvals {
         }
     }
 
-    /// Offers no "always", and saves nothing.
+    /// Offers no "always", and saves nothing. `preview` starts with the boundary, and a colon.
     pub fn ask_each_time(&self, agent: &Agent, name: &str, preview: &str) -> Decision {
-        let (shown, subject) = (preview.replace('\n', "\n  | "), subject(preview));
+        let shown = preview.replace('\n', "\n  | ");
+        let (boundary, _) = preview.split_once(':').unwrap_or_default();
         let asker =
             if agent.is_lead() { String::new() } else { format!("{} asks:\n", agent.name()) };
         let question =
-            format!("{asker}  | {shown}\nAllow {name}? {subject} (y = yes, n [reason] = no) ");
+            format!("{asker}  | {shown}\nAllow {name} {boundary}? (y = yes, n [reason] = no) ");
         while let Some(line) = (self.approver)(&question, agent.cancel()) {
             match answer::parse(&line) {
                 Answer::Yes => return Decision::allow("user", "yes"),
@@ -92,7 +93,7 @@ impl Approvals {
         }
         Decision::deny(
             "policy",
-            &format!("{subject}: that needs a yes, and none came. Do without it."),
+            &format!("It is {boundary}, which needs a yes, and none came. Do without it."),
         )
     }
 

@@ -16,7 +16,7 @@ pub fn place_to_read(workspace: &Workspace, tool: &Tool, arguments: &Arguments) 
 
 pub fn question_to_read(place: &Path) -> String {
     let what = if place.is_dir() { "all the files in " } else { "" };
-    format!("Read outside the workspace\n{what}{}", place.display())
+    format!("outside the workspace: {what}{}", place.display())
 }
 
 pub fn question_to_leave_sandbox(

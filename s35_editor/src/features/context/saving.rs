@@ -43,8 +43,7 @@ pub fn shorten(workspace: &Workspace, text: &str, dropped: u64) -> String {
         // The call has run, so its result must still get through.
         Err(why) => format!("[The rest could not be saved: {why}]\n"),
     };
-    let ends = text::truncate(text, limit.saturating_sub(notice.len()), dropped);
-    notice + &ends
+    text::truncate_with(text, limit, dropped, &notice)
 }
 
 /// Gives the path that the model is told.

@@ -25,6 +25,10 @@ fn turn(text: &str, choose: &str) -> Value {
     json!({ "prompt": [{ "type": "text", "text": text }], "choose": choose })
 }
 
+fn words(told: &[Value]) -> String {
+    each(told, "/content/text").iter().map(|piece| piece.as_str().unwrap()).collect()
+}
+
 fn each(told: &[Value], pointer: &str) -> Vec<Value> {
     told.iter().filter_map(|message| message.pointer(pointer).cloned()).collect()
 }
@@ -63,7 +67,8 @@ fn the_protocols_own_client_drives_a_session_and_loads_it_again() {
         let told = drive(&scene, json!({ "servers": [server], "turns": turns }));
 
         assert_eq!(each(&told, "/stopReason"), ["end_turn", "end_turn", "cancelled", "end_turn"]);
-        assert_eq!(each(&told, "/content/text")[..2], ["Hmm.", "Edited."]);
+        assert!(each(&told, "/content/text").len() > 4, "the replies did not come in pieces");
+        assert_eq!(words(&told), "Hmm.Edited.As you wish.A dot.");
         assert_eq!(each(&told, "/content/0/newText")[0], "new\n");
         assert_eq!(each(&told, "/entries/0/content"), ["Edit"]);
         assert!(
@@ -75,8 +80,8 @@ fn the_protocols_own_client_drives_a_session_and_loads_it_again() {
         let id = scene.log().path.file_stem().unwrap().display().to_string();
         let told =
             drive(&scene, json!({ "load": id, "servers": [], "turns": [turn("Again.", "")] }));
-        let words = each(&told, "/content/text");
-        assert_eq!([&words[0], words.last().unwrap()], ["Edit.", "Back."]);
+        let words = words(&told);
+        assert!(words.starts_with("Edit.Edited.Run.") && words.ends_with("A dot.Back."), "{words}");
         scene.assert_logs_rebuild_every_request();
     }
 }

@@ -16,7 +16,7 @@ pub enum Work {
     /// A tool, on a copy of the workspace.
     Look(WorkspaceHandler, Workspace, Arguments),
     /// A child, whose task is in its inbox.
-    Explore(Agent),
+    Explore(Box<Agent>),
     /// The call will not run, for this reason.
     Refused(String),
 }
@@ -65,7 +65,8 @@ impl Work {
 
 fn explorer(parent: &mut Agent, task: &str) -> Result<Work, String> {
     subagent::check_task(task)?;
-    Ok(Work::Explore(subagent::child_of(parent, roles::named("explorer")?, task)?))
+    let child = subagent::child_of(parent, roles::named("explorer")?, task)?;
+    Ok(Work::Explore(Box::new(child)))
 }
 
 impl Finished {

@@ -64,5 +64,6 @@ fn describe(message: &Message) -> String {
             None => format!("-> assistant: {}", said.text),
         },
         Message::ToolResult { text, .. } => format!("-> tool: {text}"),
+        Message::Image(_) => "-> image".into(),
     }
 }

@@ -6,7 +6,7 @@ use std::{env, fs};
 use tests::{all_with_prologue, each_from};
 
 use crate::page::{Fence, Page, every_page, position_of};
-use crate::{assert_none, assert_none_as_shipped, demos, files};
+use crate::{assert_none, assert_none_as_shipped, demos, files, twins};
 
 const REFRESH: &str = "UPDATE_DEMOS=1 cargo test -p tests --test course demo_output";
 
@@ -28,6 +28,18 @@ fn refreshed(page: &Page, output: &[String]) -> String {
         lines.splice(fence.span.clone(), block);
     }
     lines.join("\n") + "\n"
+}
+
+/// A twin that was up to date stays so. One that was not keeps its old hash.
+fn refresh_with_twin(page: &Page, output: &[String]) {
+    let old_ending = twins::last_line(&twins::hash_of(&page.path));
+    fs::write(&page.path, refreshed(page, output)).unwrap();
+    let new_ending = twins::last_line(&twins::hash_of(&page.path));
+    let twin = twins::path_of(&page.path);
+    if twin.exists() {
+        let text = refreshed(&Page::read(&twin), output);
+        fs::write(twin, text.replace(&old_ending, &new_ending)).unwrap();
+    }
 }
 
 fn stale_outputs(page: &Page, output: &[String]) -> Vec<String> {
@@ -59,7 +71,7 @@ fn every_page_shows_what_the_demo_really_prints() {
             None if chapter.number == 0 => {}
             None => faults.push(format!("{} has no `<!-- demo -->` fence", files::shown(&path))),
             Some(page) if env::var("UPDATE_DEMOS").is_ok_and(|value| value == "1") => {
-                fs::write(&path, refreshed(page, &output)).unwrap();
+                refresh_with_twin(page, &output);
             }
             Some(page) => faults.extend(stale_outputs(page, &output)),
         }
@@ -99,5 +111,22 @@ fn the_check_catches_stale_output_and_a_refresh_mends_only_that() {
     for (quoted, count) in [("\nthree", 0), ("one\nthree", 1)] {
         let page = parse(&format!("<!-- demo s05 -->\n```text\n{quoted}\n```\n"));
         assert_eq!(stale_quotations(&page, "s05", &output).len(), count, "{quoted}");
+    }
+}
+
+#[test]
+fn a_refresh_reaches_the_twin_and_renews_only_a_hash_that_was_current() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, stale) = (folder.path().join("README.md"), "<!-- demo -->\n```text\nold\n```\n");
+    let twin = twins::path_of(&path);
+    for was_current in [true, false] {
+        fs::write(&path, stale).unwrap();
+        let old_hash = if was_current { twins::hash_of(&path) } else { "0123abc".into() };
+        fs::write(&twin, format!("{stale}{}\n", twins::last_line(&old_hash))).unwrap();
+
+        refresh_with_twin(&Page::read(&path), &lines_of("new"));
+        let hash = if was_current { twins::hash_of(&path) } else { old_hash };
+        let expected = format!("{}{}\n", stale.replace("old", "new"), twins::last_line(&hash));
+        assert_eq!(files::read(&twin), expected);
     }
 }

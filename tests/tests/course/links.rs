@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::path::PathBuf;
 
 use crate::assert_none;
 use crate::page::{Page, selected_pages};
 
 /// The targets of `[text](target)`, `[label]: target`, `href="target"` and `src="target"`.
-fn targets(line: &str) -> Vec<String> {
+pub fn targets(line: &str) -> Vec<String> {
     let outside_code: String = line.split('`').step_by(2).collect();
     let mut found: Vec<&str> = Vec::new();
     for (open, close) in [("](", ')'), ("href=\"", '"'), ("src=\"", '"')] {
@@ -35,19 +36,21 @@ fn anchors(page: &Page) -> Vec<String> {
     anchors
 }
 
+pub fn file_named(page: &Page, target: &str) -> PathBuf {
+    let name = target.split('#').next().unwrap_or_default();
+    match name.strip_prefix('/') {
+        Some(name) => tests::root().join(name),
+        None if name.is_empty() => page.path.clone(),
+        None => page.folder().join(name),
+    }
+}
+
 fn is_dead(page: &Page, target: &str) -> bool {
     if target.contains("://") || target.starts_with("mailto:") {
         return false;
     }
-    let (name, anchor) = target.split_once('#').unwrap_or((target, ""));
-    let mut path = match name.strip_prefix('/') {
-        Some(name) => tests::root().join(name),
-        None if name.is_empty() => page.path.clone(),
-        None => page.folder().join(name),
-    };
-    if anchor.is_empty() {
-        return !path.exists();
-    }
+    let mut path = file_named(page, target);
+    let Some((_, anchor)) = target.split_once('#') else { return !path.exists() };
     if path.is_dir() {
         path.push("README.md");
     }

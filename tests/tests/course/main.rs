@@ -17,6 +17,8 @@ mod requests;
 mod scripts;
 mod second_law;
 mod structure;
+mod translations;
+mod twins;
 
 /// Fails with every fault at once, so that one run shows all there is to mend.
 #[track_caller]

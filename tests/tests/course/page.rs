@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use tests::{Chapter, all_with_prologue, each_from, root};
 
-use crate::files;
+use crate::{files, twins};
 
 pub struct Page {
     pub path: PathBuf,
@@ -89,10 +89,14 @@ fn comment(line: &str) -> Option<&str> {
     Some(line.strip_prefix("<!--")?.strip_suffix("-->")?.trim())
 }
 
+/// Without the Chinese pages that say that they are behind, whose code may be old.
 pub fn every_page() -> Vec<Page> {
     let mut paths = files::below(&root());
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
-    paths.iter().map(|path| Page::read(path)).collect()
+    let pages = paths.iter().map(|path| Page::read(path));
+    pages
+        .filter(|page| twins::is_english(&page.path) || !twins::is_marked_behind(&page.text))
+        .collect()
 }
 
 /// Every page, or only the pages of the chapters that `CHAPTERS` names.

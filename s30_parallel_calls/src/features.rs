@@ -78,10 +78,11 @@ pub mod mcp;
 /// s28: The person's own commands, at fixed points of the loop.
 pub mod hooks;
 
-/// s30: Runs the calls that only look at the same time.
-pub mod parallel;
 /// s29: Takes the model's replies from a log.
 pub mod replies;
+
+/// s30: Runs the calls that only look at the same time.
+pub mod parallel;
 
 use crate::plugin::feature::Feature;
 

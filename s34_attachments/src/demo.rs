@@ -35,7 +35,7 @@ pub fn run() -> Result<(), Error> {
         Line::call("read", json!({ "path": "style.css" })).after("contrast"),
         Line::say(answer).after("color: white"),
     ]);
-    let mut agent = stage.agent(&model, &["--allow", "bash"])?;
+    let mut agent = stage.agent(&model, &["--allow", "bash", "--no-checkpoints"])?;
     stage.say(&mut agent, "The page looks empty, and the build warns. Why?")?;
     let without = model.bodies().len();
 
@@ -44,7 +44,7 @@ pub fn run() -> Result<(), Error> {
         Line::say(answer).after("contrast").after("color: white").after("page.png"),
         Line::say("I was given neither.").not_seeing("correct-horse").not_seeing("sign in"),
     ]);
-    let mut agent = stage.agent(&model, &[])?;
+    let mut agent = stage.agent(&model, &["--allow", "bash", "--no-checkpoints"])?;
     stage.command(&mut agent, "!bash build.sh")?;
     stage.say(&mut agent, "Why does @page.png look empty? See @style.css.")?;
     let with = model.bodies().len();

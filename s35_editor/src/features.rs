@@ -78,18 +78,23 @@ pub mod mcp;
 /// s28: The person's own commands, at fixed points of the loop.
 pub mod hooks;
 
-/// s35: A front end for an editor.
-pub mod acp;
-/// s34: Files, images and output that the person hands over.
-pub mod attachments;
-/// s31: Keeps a reference in the place of long and old results, and takes a turn back.
-pub mod context;
-/// s32: Notes that outlive the session.
-pub mod memory;
-/// s30: Runs the calls that only look at the same time.
-pub mod parallel;
 /// s29: Takes the model's replies from a log.
 pub mod replies;
+
+/// s30: Runs the calls that only look at the same time.
+pub mod parallel;
+
+/// s31: Keeps a reference in the place of long and old results, and takes a turn back.
+pub mod context;
+
+/// s32: Notes that outlive the session.
+pub mod memory;
+
+/// s34: Files, images and output that the person hands over.
+pub mod attachments;
+
+/// s35: A front end for an editor.
+pub mod acp;
 
 use crate::plugin::feature::Feature;
 

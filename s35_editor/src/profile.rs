@@ -55,7 +55,9 @@ pub fn base(
     front_end: Arc<dyn FrontEnd>,
 ) -> Vec<Plugin> {
     vec![
-        Plugin::with("permission", permissions, permission::install).required(),
+        Plugin::with("permission", permissions, permission::install)
+            .providing("permissions")
+            .required(),
         Plugin::new("redaction", secrets::install).providing("secrets").required(),
         Plugin::new("truncation", truncation::install).required(),
         Plugin::with("display", front_end, front_end::install),

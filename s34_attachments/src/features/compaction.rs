@@ -93,7 +93,7 @@ fn try_to_compact(agent: &mut Agent, through: usize) -> Result<(), Error> {
 /// Compacts, but only if that would leave the window under `target` percent full.
 fn make_room(agent: &mut Agent, through: usize, target: usize) -> Result<bool, Error> {
     let events = agent.events();
-    let mut staying = asked_this_turn(events, through).into_iter().map(Message::User).collect();
+    let mut staying = asked_this_turn(agent, through).into_iter().map(Message::User).collect();
     for event in &events[through..] {
         projection::project(event, &mut staying);
     }
@@ -112,7 +112,7 @@ fn make_room(agent: &mut Agent, through: usize, target: usize) -> Result<bool, E
 fn compact(agent: &mut Agent, through: usize, focus: &str) -> Result<bool, Error> {
     let events = agent.events();
     let older = projection::derive_until(events, through);
-    let kept = asked_this_turn(events, through);
+    let kept = asked_this_turn(agent, through);
     if older.len() <= kept.len() + usize::from(latest::summary(events).is_some()) {
         return Ok(false);
     }
@@ -165,13 +165,20 @@ fn step_start(events: &[Event]) -> usize {
 }
 
 /// Only what the cut would hide. An older task, kept word for word, would lure the model back to it.
-fn asked_this_turn(events: &[Event], through: usize) -> Vec<String> {
+fn asked_this_turn(agent: &Agent, through: usize) -> Vec<String> {
+    let events = agent.events();
+    let mut room = window::share(agent);
     let start = events.len() - latest::turn(events).len();
     let mut asked = Vec::new();
     for event in events.get(start..through).unwrap_or_default() {
         match event {
             Event::TurnEnd { .. } => return Vec::new(),
             Event::UserMessage { source: Source::User | Source::Parent | Source::Goal, text } => {
+                asked.push(text.clone())
+            }
+            // A saved prompt is the task itself. A long file can be read again.
+            Event::UserMessage { source: Source::Attachment, text } if text.len() <= room => {
+                room -= text.len();
                 asked.push(text.clone())
             }
             _ => {}

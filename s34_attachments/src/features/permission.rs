@@ -16,6 +16,7 @@ use std::sync::{Arc, Mutex};
 use crate::agent::Agent;
 use crate::agent::bus::Call;
 use crate::conversation::front_end::Approver;
+use crate::conversation::input;
 use crate::features::permission::approval::Approvals;
 use crate::features::permission::policy::{Mode, Policy, Verdict};
 use crate::features::permission::saved::RuleFile;
@@ -24,6 +25,7 @@ use crate::os::sync::lock;
 use crate::plugin::feature::Feature;
 use crate::plugin::order;
 use crate::plugin::scope::Scope;
+use crate::plugin::service::Service;
 use crate::session::event::Event;
 use crate::session::records::Decision;
 use crate::settings::json_file::Kind;
@@ -117,6 +119,27 @@ impl Permissions {
         }
     }
 
+    /// For a call that is the person's own. If they typed it, that is their yes, and only a refusal counts.
+    pub fn check_own_call(
+        &self,
+        agent: &Agent,
+        tool: &Tool,
+        arguments: &Arguments,
+    ) -> Result<(), String> {
+        if agent.config().is_plan {
+            return Err("This is plan mode, in which nothing runs.".into());
+        }
+        if let Verdict::Deny(reason) = self.policy.check(agent.workspace(), tool, arguments) {
+            return Err(reason);
+        }
+        if input::is_terminal() {
+            return Ok(());
+        }
+        // A piped line may be a stranger's text, so it needs what the model's call would.
+        let decision = self.decide(agent, tool, arguments)?;
+        if decision.allowed { Ok(()) } else { Err(decision.reason) }
+    }
+
     /// The gate before each call.
     fn guard(&self, agent: &mut Agent, call: &Call) -> Result<(), String> {
         let decision = self.decide(agent, &call.tool, &call.arguments)?;
@@ -135,6 +158,11 @@ impl Permissions {
     }
 }
 
+impl Service for Permissions {
+    const NAME: &'static str = "permissions";
+}
+
 pub fn install(scope: &mut Scope, permissions: Arc<Permissions>) -> Result<(), String> {
+    scope.provide(Arc::clone(&permissions))?;
     scope.gate_calls(order::PERMISSION, move |agent, call| permissions.guard(agent, call))
 }

@@ -54,7 +54,8 @@ fn install(scope: &mut Scope, config: SandboxConfig) -> Result<(), String> {
         Nothing else outlasts a command: /tmp starts empty each time, and its processes end with it."
     );
     let config = SandboxConfig { private: scope.workspace().private().into(), ..config };
-    let sandbox = Sandbox::new(scope.workspace().root(), config)?;
+    let mut sandbox = Sandbox::new(scope.workspace().root(), config)?;
+    sandbox.denied = scope.workspace().denied_places();
     scope.provide::<dyn Shell>(Arc::new(sandbox))?;
     scope.add_text(order::ISOLATION, "sandbox", &notice)
 }
@@ -78,6 +79,7 @@ pub struct Sandbox {
     config: SandboxConfig,
     placeholders: Placeholders,
     secrets: Finder,
+    denied: Vec<PathBuf>,
 }
 
 impl Sandbox {
@@ -91,6 +93,7 @@ impl Sandbox {
             config,
             placeholders: Placeholders::default(),
             secrets: Finder::new(root),
+            denied: Vec::new(),
         };
         bubblewrap::try_out(sandbox.walls())?;
         Ok(sandbox)
@@ -125,7 +128,7 @@ impl Shell for Sandbox {
         for secret in self.secrets.places() {
             bubblewrap::hide(&mut bwrap, &secret);
         }
-        bubblewrap::hide_all(&mut bwrap, &self.config.private);
+        bubblewrap::hide_all(&mut bwrap, &[&self.config.private[..], &self.denied].concat());
         bwrap.arg("--chdir").arg(&script.folder).arg("bash");
         script.run(bwrap, sink)
     }

@@ -1,6 +1,7 @@
 //! The files of one `--deny 'path:GLOB'`. As in `.gitignore`, a pattern with no `/` before its end
 //! matches at any depth, and a folder stands for all that is in it. Letter case does not count.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use crate::workspace::search::pattern::{self, Pattern};
 pub struct DeniedPath {
     /// The folder that the pattern starts from, if that is not the workspace.
     base: Option<PathBuf>,
+    glob: String,
     pattern: Arc<Pattern>,
 }
 
@@ -21,31 +23,30 @@ impl DeniedPath {
         if glob.is_empty() || glob.split('/').any(|part| part == "..") {
             return Err("needs a pattern, with no `..` in it".into());
         }
-        let (base, glob) = match glob.split_once('/') {
-            Some(("~", rest)) => (Some(disk::user_home()), rest.to_string()),
-            Some(("", rest)) => (Some("/".into()), rest.to_string()),
-            Some(_) => (base.map(PathBuf::from), glob.to_string()),
-            None => (base.map(PathBuf::from), format!("**/{glob}")),
+        let (base, glob, depth) = match glob.split_once('/') {
+            Some(("~", rest)) => (Some(disk::user_home()), rest, ""),
+            Some(_) => (base.map(PathBuf::from), glob, ""),
+            None => (base.map(PathBuf::from), glob, "**/"),
         };
-        // The folders before the first wildcard may lead through a link, and we compare real paths too.
-        let mut globs = pattern::expand_braces(&glob)?;
-        if let Some(base) = &base
-            && let Ok(real) = disk::resolve(&base.join(&glob))
-            && let Ok(real) = real.strip_prefix(base)
-        {
-            globs.extend(pattern::expand_braces(&real.to_string_lossy())?);
-        }
         let mut pattern = Pattern::default();
-        for glob in globs {
-            pattern.add(&format!("{}/**", glob.to_lowercase()));
+        for glob in pattern::expand_braces(glob)? {
+            pattern.add(&format!("{depth}{}/**", glob.to_lowercase()));
         }
-        Ok(DeniedPath { base, pattern: Arc::new(pattern) })
+        Ok(DeniedPath { base, glob: glob.into(), pattern: Arc::new(pattern) })
     }
 
-    /// `path` is absolute.
-    pub(super) fn matches(&self, root: &Path, path: &Path) -> bool {
-        let inside = path.strip_prefix(self.base.as_deref().unwrap_or(root)).unwrap_or(path);
-        self.pattern.matches_file(&inside.to_string_lossy().to_lowercase())
+    /// The glob as an absolute path, with each link before its first wildcard followed.
+    fn real_path(&self, root: &Path) -> Option<PathBuf> {
+        disk::resolve(&self.base.as_deref().unwrap_or(root).join(&self.glob)).ok()
+    }
+
+    /// `path` is absolute. `/data` may mean that very folder, or the project's, so it covers both.
+    fn matches(&self, root: &Path, path: &Path) -> bool {
+        let fits = |path: &Path| {
+            self.pattern.matches_file(path.to_string_lossy().to_lowercase().trim_start_matches('/'))
+        };
+        fits(path.strip_prefix(self.base.as_deref().unwrap_or(root)).unwrap_or(path))
+            || (self.glob.starts_with('/') && fits(path))
     }
 
     /// Whether a word of a command is such a file, or leads to one.
@@ -61,10 +62,35 @@ impl DeniedPath {
 
 impl Workspace {
     pub fn deny(&mut self, paths: Vec<DeniedPath>) {
-        self.denied.extend(paths);
+        for denied in paths {
+            // If it names a link, the files are just as closed by their real names.
+            if let Some(real) = denied.real_path(&self.root)
+                && let Ok(by_real_name) = DeniedPath::parse(&real.to_string_lossy(), None)
+            {
+                self.denied.push(by_real_name);
+            }
+            self.denied.push(denied);
+        }
     }
 
     pub fn is_denied(&self, path: &Path) -> bool {
         self.denied.iter().any(|denied| denied.matches(&self.root, path))
+    }
+
+    /// For the sandbox to cover: what a rule names outright, and what matches one in the workspace now.
+    pub fn denied_places(&self) -> Vec<PathBuf> {
+        let mut places: Vec<PathBuf> =
+            self.denied.iter().filter_map(|denied| denied.real_path(&self.root)).collect();
+        let mut folders = if self.denied.is_empty() { vec![] } else { vec![self.root.clone()] };
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                if self.is_denied(&entry.path()) {
+                    places.push(entry.path());
+                } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    folders.push(entry.path());
+                }
+            }
+        }
+        places
     }
 }

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::run::Run;
+use crate::run::command;
 use crate::{Binaries, ENDS_OF_PARTS, beside_floor, median, table};
 
 const ROUNDS: usize = 9;

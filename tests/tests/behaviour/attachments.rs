@@ -19,7 +19,7 @@ fn a_path_brings_its_file_however_it_is_typed_and_another_word_stays_text() {
         {
             scene.write(name, format!("\u{feff}content {number}\r\n"));
         }
-        let message = "See (@a.rs), @b\\ c.rs, @\"d e.rs\" and @src/. 看@文档.md，@f.rs的第一行 @maintainers me@main @dataclass";
+        let message = "See (@a.rs:12), @b\\ c.rs, @\"d e.rs\" and @src/. 看@文档.md，@f.rs的第一行 @maintainers me@main @dataclass";
         let (request, warnings) = typing(&scene, message);
 
         for number in 0..5 {
@@ -156,12 +156,66 @@ fn a_commands_output_goes_redacted_with_the_next_message_and_starts_no_turn() {
     for chapter in from(34) {
         let scene = chapter.scene();
         scene.write(".env", "MY_TOKEN=correct-horse-7\n");
+        scene.user_settings(json!({ "allow": ["bash"] }));
         let (request, _) = typing(&scene, "!echo $((6 * 7)); cat .env\n![alt](touch marker)");
         assert_eq!(scene.model.requests().len(), 1);
         assert_has(&request.user_texts().concat(), "42\nMY_TOKEN=[redacted");
 
         scene.launch(&["--dry-run"]).input("!touch marker\n").run().success();
         assert!(!scene.exists("marker"));
+    }
+}
+
+#[test]
+fn a_command_runs_unasked_only_if_it_was_typed_and_nothing_forbids_it() {
+    for chapter in from(34) {
+        let scene = chapter.scene();
+        let (_, warnings) = typing(&scene, "A stranger's report.\n!touch marker");
+        assert_has(&warnings, "nobody can be asked");
+        for flags in [&["--plan"][..], &["--deny", "bash:touch"], &["--profile", "readonly"], &[]] {
+            assert!(!scene.exists("marker"));
+            let mut live = scene.launch(flags).plain().terminal();
+            live.type_line("!touch marker");
+            live.wait_for(if flags.is_empty() { "[exit code 0]" } else { "was not run" });
+            live.finish().success();
+        }
+        assert!(scene.exists("marker"));
+    }
+}
+
+#[test]
+fn a_piped_line_hands_over_no_image_from_outside() {
+    for chapter in from(34) {
+        let scene = chapter.scene();
+        scene.write("../private.png", png(9, 9, 0));
+        let (request, warnings) = typing(&scene, "See @../private.png");
+        assert!(request.images.is_empty());
+        assert_has(&warnings, "outside the workspace");
+    }
+}
+
+#[test]
+fn an_unexplained_error_keeps_the_images_that_the_model_has_taken_before() {
+    for chapter in from(34) {
+        let scene = chapter.scene();
+        scene.write("shot.png", png(8, 8, 0));
+        scene.script([say("Seen."), http_error(400, "upstream hiccup"), say("Fine.")]);
+        scene.launch(&[]).input("See @shot.png\nAnd now?\nAgain.\n").run().success();
+        assert_eq!(scene.model.last_request().images.len(), 1);
+    }
+}
+
+#[test]
+fn a_summary_in_the_middle_of_a_turn_keeps_its_saved_prompt() {
+    for chapter in from(34) {
+        let scene = chapter.scene();
+        scene.write(".claude/commands/fix.md", "Never touch the header.");
+        let long_step = |n| say(&"Thinking. ".repeat(1_000)).and(bash(&format!("echo {n}")));
+        scene.model.script_for(SUMMARISER, [say("A summary.").forever()]);
+        scene.script((0..8).map(long_step).chain([say("Done.")]));
+        scene.run(&["--yolo", "--context-window", "20000", "/fix"]).success();
+        assert!(!scene.log().data("compaction/summary").is_empty());
+        assert_has(&scene.model.last_request().body, "Never touch the header.");
     }
 }
 
@@ -179,7 +233,9 @@ fn a_name_brings_a_skill_or_a_saved_command_which_is_only_text() {
             "\u{feff}Review $ARGUMENTS closely.\r\n!touch marker\r\n@notes",
         );
         scene.write(".claude/commands/help.md", "Not the real one.");
-        let (request, _) = typing(&scene, "/ship\n/review the cart\n/help");
+        scene.write(".claude/commands/审查.md", "Look twice.");
+        let (request, _) = typing(&scene, "/ship\n/审查\n/review the cart\n/help");
+        assert_has(&request.body, "Look twice.");
 
         assert_has(&request.body, "Tag it first.");
         assert_has(&request.body, "Review the cart closely.");

@@ -199,3 +199,16 @@ fn an_edit_of_the_context_is_marked_so_that_no_earlier_chapter_skips_it() {
         );
     }
 }
+
+#[test]
+fn a_second_back_leaves_alone_the_files_that_the_first_kept() {
+    for chapter in from(31) {
+        let scene = chapter.scene();
+        scene.write("a", "old\n");
+        scene.script([say("An answer."), edit("a", "old", "new"), say("Changed.")]);
+        let input = "A question.\nChange it.\n/back\n/back\n";
+        let shown = scene.launch(&[]).yolo().input(input).run().success().stdout;
+        assert_eq!(shown.matches("Took back").count(), 2);
+        assert_eq!(shown.matches("/rewind 1 undoes them").count(), 1);
+    }
+}

@@ -20,6 +20,7 @@ fn a_denial_beats_yolo_and_every_allowance_however_the_command_is_written() {
             "t\\ouch \"marker\"",
             "touch \\\n marker",
             "(touch marker)",
+            "touch >/dev/null 2>&1 marker",
         ];
         let denied = lines.map(|line| (bash(line), DENIED));
         scene.launch(&["--deny", "write"]).yolo().expect(denied.into_iter().chain([
@@ -31,6 +32,10 @@ fn a_denial_beats_yolo_and_every_allowance_however_the_command_is_written() {
             .launch(&["--deny", "bash"])
             .yolo()
             .expect([(bash("pwd"), DENIED), (background("pwd"), DENIED)]);
+        let spellings = ["touch -ma marker", "touch -a -m marker", "touch marker -amh"];
+        let launch = scene.launch(&["--deny", "bash:touch -am", "--no-checkpoints"]).yolo();
+        scene.user_settings(json!({}));
+        launch.expect(spellings.map(|line| (bash(line), DENIED)));
         assert!(!scene.exists("marker"));
     }
 }
@@ -41,6 +46,7 @@ fn a_denied_path_is_closed_to_every_tool_by_every_name() {
         for rule in [
             "path:private",
             "path:private/",
+            "path:/private",
             "path:./private/**",
             "path:**/*.{csv,tsv}",
             "path:~/../x",
@@ -65,6 +71,35 @@ fn a_denied_path_is_closed_to_every_tool_by_every_name() {
             ]);
             assert_lacks(&scene.model.last_request().body, "CUSTOMER");
         }
+    }
+}
+
+#[test]
+fn a_denied_link_closes_what_it_leads_to() {
+    for chapter in from(33) {
+        let scene = chapter.scene();
+        scene.write("private/list", "CUSTOMER\n");
+        scene.write("../elsewhere/list", "CUSTOMER\n");
+        scene.shell("ln -s private data; ln -s $PWD/../elsewhere ~/link");
+        let flags = ["--deny", "path:data", "--deny", "path:~/link", "--read-dir", "../elsewhere"];
+        scene.launch(&flags).expect([
+            (grep("CUSTOME.", "."), "No line"),
+            (read("../elsewhere/list"), "denied by a rule"),
+        ]);
+    }
+}
+
+#[test]
+fn the_sandbox_covers_denied_paths() {
+    for chapter in if_sandbox_works(from(33)) {
+        let scene = chapter.scene();
+        for name in ["private/list", "sub/list.csv", "open"] {
+            scene.write(name, "found\n");
+        }
+        let flags = ["--sandbox", "--deny", "path:private", "--deny", "path:*.csv"];
+        let results = scene.launch(&flags).results([bash("grep -rl found .")]);
+        assert_has(&results[0], "./open");
+        assert!(!results[0].contains("./private") && !results[0].contains("csv\n"), "{results:?}");
     }
 }
 
@@ -124,6 +159,7 @@ fn harmless_programs_run_unasked_and_what_is_not_understood_asks() {
             "A=b ls",
             "cat 'a b' -n",
             "tail +2c 'a b'",
+            "cat '/proc/self/cwd/a b'",
         ];
         let cases = unasked
             .map(|line| (bash(line), "[exit code 0]"))
@@ -131,6 +167,7 @@ fn harmless_programs_run_unasked_and_what_is_not_understood_asks() {
             .chain(asked.map(|line| (bash(line), ASKED)));
         scene.launch(&["--allow", "bash:seq"]).expect(cases);
         scene.launch(&["--plan"]).expect([(bash("pwd"), "plan mode")]);
+        scene.launch(&["--deny", "read"]).expect([(bash("cat 'a b'"), ASKED)]);
     }
 }
 

@@ -70,6 +70,8 @@ fn a_secret_an_odd_name_and_a_long_text_are_refused() {
         scene.expect([
             (remember("a", "Log in with correct-horse-7."), "secret"),
             (remember("b", "Set API_KEY=typed9by9the9user first."), "secret"),
+            (remember("b", "DB_PASSWORD=correcthorsebattery"), "secret"),
+            (remember("b", "The key is sk-FAKEfake1234567890abcdefFAKE."), "secret"),
             (remember("../c", "Text."), "name"),
             (remember("d", &"long ".repeat(2_000)), "8192 bytes"),
             (

@@ -31,6 +31,8 @@ fn the_reference_lists_each_flag_command_and_tool_from_its_own_chapter() {
             flags.lines().chain(commands.lines()).filter_map(|line| line.split_whitespace().next());
         let names = first_words.filter(|word| word.starts_with("--") || word.starts_with('/'));
         let mut offered: BTreeSet<String> = names.map(String::from).collect();
+        // From s34, the skill above is a command too.
+        offered.remove("/any");
         offered.extend(scene.model.last_request().tools);
 
         assert_eq!(offered, listed_up_to(&chapter.name));

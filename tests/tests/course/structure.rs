@@ -196,7 +196,13 @@ fn features_are_listed_in_the_order_of_their_chapters() {
 
 #[test]
 fn in_the_last_chapter_a_file_with_one_user_lives_with_it() {
-    assert_none(misplaced(&imports(&files::sources(all().last().unwrap()))));
+    let sources = files::sources(all().last().unwrap());
+    let mut imports = imports(&sources);
+    // The loop calls its own methods without naming their files.
+    for (name, _) in sources.iter().filter(|(_, source)| source.contains("\nimpl Agent {")) {
+        imports.entry("agent".into()).or_default().insert(module_of(name));
+    }
+    assert_none(misplaced(&imports));
 }
 
 #[test]

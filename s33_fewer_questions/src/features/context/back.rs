@@ -2,13 +2,14 @@
 
 use crate::agent::Agent;
 use crate::conversation::tell;
-use crate::features::checkpoints::{Checkpoints, history, rewind};
+use crate::features::checkpoints::history::{self, Checkpoint};
+use crate::features::checkpoints::{Checkpoints, rewind};
 use crate::os::error::Error;
 use crate::os::text;
 use crate::plugin::feature::Confirm;
-use crate::session::edits;
 use crate::session::event::Event;
 use crate::session::records::Source;
+use crate::session::{edits, latest};
 
 const FILES_STAY: &str = "Some files have changed since you saw them. Read before you rely on one.";
 
@@ -68,7 +69,10 @@ enum Files {
 fn offer_rewind(agent: &mut Agent, start: usize, confirm: &Confirm) -> Files {
     let Ok(checkpoints) = agent.service::<Checkpoints>() else { return Files::NoneSaved };
     let all = history::all(&checkpoints, agent).unwrap_or_default();
-    let Some(position) = all.iter().position(|checkpoint| checkpoint.position > start) else {
+    let is_its_own = |checkpoint: &Checkpoint| {
+        checkpoint.position > start && is_in_a_remaining_turn(agent.events(), checkpoint.position)
+    };
+    let Some(position) = all.iter().position(is_its_own) else {
         return Files::NoneSaved;
     };
     let number = (position + 1).to_string();
@@ -83,4 +87,11 @@ fn offer_rewind(agent: &mut Agent, start: usize, confirm: &Confirm) -> Files {
             Files::Kept
         }
     }
+}
+
+/// A checkpoint may also be a rewind's, or that of a turn which was taken back with its files kept.
+fn is_in_a_remaining_turn(events: &[Event], position: usize) -> bool {
+    let turn = latest::turn(&events[..position]);
+    let has_ended = turn.iter().any(|event| matches!(event, Event::TurnEnd { .. }));
+    !has_ended && !edits::taken_back(events).contains(&position)
 }

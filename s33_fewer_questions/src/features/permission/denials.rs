@@ -60,6 +60,10 @@ impl Denial {
         format!("The user has a rule against it: `{}`. Do not try it another way.", self.rule)
     }
 
+    pub fn is_of_read(&self) -> bool {
+        matches!(&self.target, Target::Tool(name) if name == "read")
+    }
+
     pub fn path(&self) -> Option<DeniedPath> {
         match &self.target {
             Target::Path(path) => Some(path.clone()),
@@ -71,11 +75,23 @@ impl Denial {
 /// Whether the program is among `words`, and the other wanted words follow it. Anything may stand
 /// before and between them, so `git push` covers `timeout 9 /usr/bin/git -C app push`.
 fn has_in_order(words: &[String], wanted: &[String]) -> bool {
-    let Some((program, operands)) = wanted.split_first() else { return false };
+    let Some((program, arguments)) = wanted.split_first() else { return false };
+    let (flags, operands): (Vec<&String>, Vec<&String>) =
+        arguments.iter().partition(|word| word.starts_with('-'));
     let name_of = |word: &str| word.rsplit('/').next().unwrap_or_default().to_lowercase();
     let mut rest = words.iter();
     rest.any(|word| name_of(word) == name_of(program))
-        && operands.iter().all(|operand| rest.any(|word| word == operand))
+        && operands.into_iter().all(|operand| rest.any(|word| word == operand))
+        && flags.into_iter().all(|flag| has_flag(words, flag))
+}
+
+/// A flag may stand anywhere, and `-rf` may be written as `-fr` or as `-r -f`.
+fn has_flag(words: &[String], flag: &str) -> bool {
+    let is_short = |word: &str| word.starts_with('-') && !word.starts_with("--");
+    if !is_short(flag) {
+        return words.iter().any(|word| word == flag);
+    }
+    flag.chars().all(|letter| words.iter().any(|word| is_short(word) && word.contains(letter)))
 }
 
 /// The words of each text that the call carries. A text also counts whole, since a path may have spaces.
@@ -102,6 +118,8 @@ fn commands_in(tool: &Tool, arguments: &Arguments) -> Vec<Vec<String>> {
 /// It ignores quotes, so it finds the commands inside `bash -c '...'` and `$(...)` too.
 fn loosely_split(line: &str) -> Vec<Vec<String>> {
     let bare = line.replace("\\\n", "").replace(['\'', '"', '\\'], "");
+    // The `&` of a redirection does not end a command.
+    let bare = bare.replace(">&", ">").replace("&>", ">");
     let mut commands = Vec::new();
     for command in bare.split([';', '&', '|', '\n']) {
         let words =

@@ -33,7 +33,7 @@ fn call_within_limits(agent: &mut Agent, call_model: Next<RequestResult>) -> Req
         )?;
     }
     match call_model(agent) {
-        Err(Error::Model(error)) if !sizes.is_empty() && may_be_about_images(&error) => {
+        Err(Error::Model(error)) if !sizes.is_empty() && may_be_about_images(agent, &error) => {
             withdraw(agent, 0, &error.cause)?;
             call_model(agent)
         }
@@ -41,12 +41,25 @@ fn call_within_limits(agent: &mut Agent, call_model: Next<RequestResult>) -> Req
     }
 }
 
-/// Servers do not agree on how to say it, so an error that we cannot explain counts too.
-fn may_be_about_images(error: &harness_llm::Error) -> bool {
+/// Servers do not agree on how to say it, so at a first try an error that we cannot explain counts too.
+fn may_be_about_images(agent: &Agent, error: &harness_llm::Error) -> bool {
     let cause = error.cause.to_lowercase();
     let is_faulted =
         matches!(error.kind, ErrorKind::Server | ErrorKind::Settings) && !error.is_refusal();
-    error.is_unexplained() || (is_faulted && SIGNS.iter().any(|sign| cause.contains(sign)))
+    (error.is_unexplained() && is_first_try(agent.events()))
+        || (is_faulted && SIGNS.iter().any(|sign| cause.contains(sign)))
+}
+
+/// Whether an image, or the model itself, is newer than the last reply.
+fn is_first_try(events: &[Event]) -> bool {
+    for event in events.iter().rev() {
+        match event {
+            Event::AssistantMessage(_) => return false,
+            Event::UserImage(_) | Event::RequestHeader(_) => return true,
+            _ => {}
+        }
+    }
+    true
 }
 
 /// An overflow that gets this far was not cured by a summary. Without the images, the next turn may fit.

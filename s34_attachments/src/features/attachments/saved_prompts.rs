@@ -11,7 +11,7 @@ use crate::conversation::input::Input;
 use crate::features::attachments::files;
 use crate::features::prompt::text_file;
 use crate::features::skills::{self, frontmatter};
-use crate::os::git;
+use crate::os::{disk, git};
 use crate::plugin::scope::Scope;
 use crate::session::event::Event;
 use crate::session::records::Source;
@@ -47,16 +47,16 @@ impl SavedPrompts {
     pub fn add_commands(mut self, scope: &mut Scope) -> SavedPrompts {
         self.0.retain(|name, _| {
             let typed = format!("/{name}");
-            let can_be_typed =
-                matches!(Input::parse(&typed), Some(Input::Command(read, _)) if read == *name);
+            // A name such as `审查` arrives as a message anyway.
+            if matches!(Input::parse(&typed), Some(Input::Message(_))) {
+                return true;
+            }
             // It only sends the line as a message, so the hooks see it, and `expand` does the rest.
             let send = move |agent: &mut Agent, words: &str| {
                 agent.inbox().say(Source::User, format!("{typed} {words}").trim_end());
                 Ok(())
             };
-            can_be_typed
-                && name != "exit"
-                && scope.add_command(name, "send this saved prompt", send).is_ok()
+            name != "exit" && scope.add_command(name, "send this saved prompt", send).is_ok()
         });
         self
     }
@@ -72,6 +72,9 @@ impl SavedPrompts {
 
 fn load(agent: &Agent, name: &str, file: &Path, words: &str) -> Result<Event, String> {
     let workspace = agent.workspace();
+    if disk::resolve(file).is_ok_and(|real| workspace.is_denied(&real)) {
+        return Err("is denied by a rule of the user's".into());
+    }
     let project = git::repository(workspace.root()).unwrap_or(workspace.root());
     let content = text_file::read(file, project).map_err(|why| format!("cannot be read: {why}"))?;
     let content = content.ok_or("is gone")?;

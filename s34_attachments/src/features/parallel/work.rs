@@ -14,7 +14,7 @@ use crate::workspace::Workspace;
 
 pub enum Work {
     /// A tool, on a copy of the workspace.
-    Look(WorkspaceHandler, Workspace, Arguments),
+    Look(WorkspaceHandler, Box<Workspace>, Arguments),
     /// A child, whose task is in its inbox.
     Explore(Box<Agent>),
     /// The call will not run, for this reason.
@@ -37,7 +37,8 @@ impl Work {
         };
         match batch::looking_handler(&call.tool) {
             Some(handler) => {
-                Work::Look(handler, agent.workspace().clone(), Arguments(call.arguments.0.clone()))
+                let workspace = Box::new(agent.workspace().clone());
+                Work::Look(handler, workspace, Arguments(call.arguments.0.clone()))
             }
             None => explorer(agent, call.arguments.text("task")).unwrap_or_else(Work::Refused),
         }

@@ -91,9 +91,12 @@ fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// By the file tools' own boundary, which follows links. A pipe or a device is not a file.
+/// By the file tools' own boundary. A pipe or a device is not a file.
 fn is_readable(workspace: &Workspace, path: &str) -> bool {
-    workspace.saved_result(path).is_none()
+    // A link such as `/proc/self` leads to one place for us, and to another for the command.
+    let has_link = workspace.root().join(path).ancestors().any(Path::is_symlink);
+    !has_link
+        && workspace.saved_result(path).is_none()
         && workspace
             .locate(path, Access::Looks)
             .is_ok_and(|real| real.is_file() || real.is_dir() || !real.exists())

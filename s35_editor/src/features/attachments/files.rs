@@ -35,7 +35,7 @@ fn workspace_for(agent: &Agent, mention: &Mention, confirm: &Confirm) -> Result<
     let mut workspace = agent.workspace().clone();
     let Some(real) = workspace.only_outside(&mention.path) else { return Ok(workspace) };
     let is_handed_over =
-        mention.is_on_first_line && real.is_file() && image::is_named_like_one(&mention.path);
+        mention.is_typed && real.is_file() && image::is_named_like_one(&mention.path);
     let question =
         format!("Attach {}, from outside the workspace? (y = yes, n = no) ", real.display());
     if !is_handed_over && confirm(agent, &question) != Some(true) {

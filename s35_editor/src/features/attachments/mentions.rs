@@ -3,19 +3,19 @@
 
 use std::path::Path;
 
-use crate::conversation::tell;
+use crate::conversation::{input, tell};
 use crate::os::{disk, text};
 use crate::tool::image;
 
 const MAX_MENTIONS: usize = 20;
 const MAX_PATH_BYTES: usize = 1_024;
-const CLOSING_MARKS: [char; 16] =
-    ['.', ',', ';', ':', '!', '?', ')', '"', '\'', '`', '。', '，', '；', '：', '！', '？'];
+/// What may follow a path with no space, as in `(@a.rs)` and `@a.rs:12`.
+const MARKS: &str = ",;:!?#)]\"'`。，；：！？、）";
 
 pub struct Mention {
     pub path: String,
-    /// A later line may have been pasted or piped in, so the person may not have read it.
-    pub is_on_first_line: bool,
+    /// The person may not have read a later line of a paste, or any line of a pipe.
+    pub is_typed: bool,
 }
 
 pub fn find(message: &str, root: &Path) -> Vec<Mention> {
@@ -29,7 +29,7 @@ pub fn find(message: &str, root: &Path) -> Vec<Mention> {
                 return mentions;
             }
             if !mentions.iter().any(|mention| mention.path == path) {
-                mentions.push(Mention { path, is_on_first_line: number == 0 });
+                mentions.push(Mention { path, is_typed: number == 0 && !input::is_piped() });
             }
         }
     }
@@ -100,23 +100,23 @@ fn existing(word: &str, root: &Path) -> Option<String> {
         if root.join(path).exists() {
             return Some(path.into());
         }
-        path = match path.strip_suffix(CLOSING_MARKS) {
+        path = match path.strip_suffix('.') {
             Some(shorter) => shorter,
-            None => before_other_script(path)?,
+            None => &path[..last_break(path)?],
         };
     }
     None
 }
 
-/// For `@main.rs的第一行`, this gives `main.rs`.
-fn before_other_script(word: &str) -> Option<&str> {
+/// Where the last mark is, or the last change of script, as in `@main.rs的第一行`.
+fn last_break(word: &str) -> Option<usize> {
     let mut end = None;
     let mut previous = '/';
     for (position, letter) in word.char_indices() {
-        if previous.is_ascii_alphanumeric() && !letter.is_ascii() {
+        if MARKS.contains(letter) || (previous.is_ascii_alphanumeric() && !letter.is_ascii()) {
             end = Some(position);
         }
         previous = letter;
     }
-    Some(&word[..end?])
+    end
 }

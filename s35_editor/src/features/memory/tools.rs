@@ -105,10 +105,12 @@ fn checked_note(workspace: &Workspace, arguments: &Arguments) -> Result<Note, St
 fn holds_a_secret(workspace: &Workspace, text: &str) -> bool {
     let mut found = SecretValues::default();
     found.take_file(Path::new("note.md"), text);
+    found.take_private("note", text);
     // In prose, `password` and `token:` are also followed by plain words and by paths.
     let is_like_a_key = |value: &String| {
         let first_word = value.split_whitespace().next().unwrap_or_default();
-        first_word.contains(|letter: char| letter.is_ascii_digit() || letter == '@')
+        let is_assigned = text.replace(['"', '\''], "").contains(&format!("={value}"));
+        is_assigned || first_word.contains(|letter: char| letter.is_ascii_digit() || letter == '@')
     };
     found.0.keys().any(is_like_a_key) || Secrets::gather(workspace).redact(text.into()) != text
 }

@@ -109,7 +109,8 @@ impl Policy {
         let count = commands.len();
         commands.retain(|words| !self.rules.iter().any(|rule| rule.covers(words)));
         // An allowed command may change the folder or make a link, after we have checked a path.
-        let may_name_files = commands.len() == count;
+        let may_name_files =
+            commands.len() == count && !self.denials.iter().any(Denial::is_of_read);
         commands.iter().all(|words| harmless::is_harmless(workspace, words, may_name_files))
     }
 

@@ -13,9 +13,11 @@ pub struct Completions {
 impl Completions {
     /// Where the word at the end of `typed` starts, and what it could become.
     pub fn of(&self, typed: &str) -> (usize, Vec<String>) {
-        let word = typed.rsplit(char::is_whitespace).next().unwrap_or_default();
-        if let Some(start) = word.strip_prefix('@') {
-            return (typed.len() - start.len(), self.paths(start));
+        if let Some((before, start)) = typed.rsplit_once('@')
+            && !before.ends_with(|letter: char| letter.is_ascii_alphanumeric())
+            && !start.replace("\\ ", "").contains(char::is_whitespace)
+        {
+            return (typed.len() - start.len(), self.paths(&start.replace("\\ ", " ")));
         }
         let mut commands = self.commands.clone();
         commands.retain(|command| !typed.is_empty() && command.starts_with(typed));

@@ -6,7 +6,7 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
-use crate::Result;
+use crate::{Result, edition};
 
 /// The chapters' folders, in order.
 pub fn chapters(root: &Path) -> Result<Vec<String>> {
@@ -51,10 +51,12 @@ pub fn files_below(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The same, without what is hidden, which may be a reader's keys or sessions.
+/// A Chinese twin is left out too, since its English page stands for both.
 pub fn public_files(folder: &Path) -> Vec<PathBuf> {
     let is_hidden = |file: &Path| file.iter().any(|name| name.to_string_lossy().starts_with('.'));
     let mut files = files_below(folder);
     files.retain(|file| !file.strip_prefix(folder).is_ok_and(is_hidden));
+    files.retain(|file| !edition::is_twin(&file.to_string_lossy()));
     files
 }
 

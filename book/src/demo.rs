@@ -124,6 +124,11 @@ impl Watch<'_> {
         let others = (0..self.logs.len()).rev().filter(|number| Some(*number) != asking);
         for number in others.chain(asking) {
             let log = &mut self.logs[number];
+            // Agents that run at once may all be waiting. Each one's events go with its own request.
+            let waits = log.events.last().is_some_and(recording::is_request);
+            if waits && asking.is_some_and(|asker| asker != number) {
+                continue;
+            }
             let same = log.events.iter().zip(&log.shown).take_while(|(a, b)| a == b).count();
             if same < log.shown.len() {
                 self.recording.add_cut(number, same);

@@ -4,33 +4,49 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 
-use crate::labels::Labels;
+use crate::edition::Edition;
 use crate::{Result, course};
 
 pub const PAGE: &str = "get-the-code.md";
 const FOLDER: &str = "learn-agent-harness";
+const BUNDLE: &str = "learn-agent-harness.bundle";
 /// A remote elsewhere may be a path or a private server, which a published page must not name.
 const PUBLIC_HOSTS: [&str; 4] = ["github.com", "gitlab.com", "codeberg.org", "gitee.com"];
 
-/// Writes the bundle into `pages`, and returns the page that offers it.
-pub fn offer(root: &Path, pages: &Path, labels: &Labels) -> Result<String> {
-    let bundle = format!("{FOLDER}.bundle");
-    write_bundle(root, &pages.join(&bundle))?;
-    let megabytes = fs::metadata(pages.join(&bundle))?.len().div_ceil(1_000_000);
+pub struct Download {
+    megabytes: u64,
+    clone_address: Option<String>,
+}
 
-    let mut page = format!("# {}\n\n", labels.get_the_code);
-    let remote =
-        Command::new("git").current_dir(root).args(["config", "remote.origin.url"]).output()?;
-    if let Some(address) = public_address(String::from_utf8_lossy(&remote.stdout).trim()) {
-        page += &labels.how_to_clone.replace("{commands}", &commands_to_clone(&address));
-        page += "\n\n";
+impl Download {
+    /// Writes the bundle into `pages`, which become the top of the site.
+    pub fn prepare(root: &Path, pages: &Path) -> Result<Download> {
+        fs::create_dir_all(pages)?;
+        write_bundle(root, &pages.join(BUNDLE))?;
+        let remote =
+            Command::new("git").current_dir(root).args(["config", "remote.origin.url"]).output()?;
+        Ok(Download {
+            megabytes: fs::metadata(pages.join(BUNDLE))?.len().div_ceil(1_000_000),
+            clone_address: public_address(String::from_utf8_lossy(&remote.stdout).trim()),
+        })
     }
-    page += &labels
-        .how_to_download
-        .replace("{link}", &format!("<a href=\"{bundle}\" download>{bundle}</a>"))
-        .replace("{megabytes}", &megabytes.to_string())
-        .replace("{commands}", &commands_to_clone(&bundle));
-    Ok(page)
+
+    /// The page that offers it.
+    pub fn page(&self, edition: Edition) -> String {
+        let labels = edition.labels();
+        let mut page = format!("# {}\n\n", labels.get_the_code);
+        if let Some(address) = &self.clone_address {
+            page += &labels.how_to_clone.replace("{commands}", &commands_to_clone(address));
+            page += "\n\n";
+        }
+        let link = format!("<a href=\"{}{BUNDLE}\" download>{BUNDLE}</a>", edition.up());
+        page += &labels
+            .how_to_download
+            .replace("{link}", &link)
+            .replace("{megabytes}", &self.megabytes.to_string())
+            .replace("{commands}", &commands_to_clone(BUNDLE));
+        page
+    }
 }
 
 fn commands_to_clone(source: &str) -> String {
@@ -78,7 +94,6 @@ fn write_bundle(root: &Path, bundle: &Path) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::labels::ENGLISH;
 
     #[test]
     fn only_a_public_remote_is_named_and_never_its_token() {
@@ -108,13 +123,13 @@ mod tests {
         for name in [".gitignore", ".env", "main.rs", "notes"] {
             fs::write(root.path().join(name), ".env\n")?;
         }
-        offer(root.path(), pages.path(), &ENGLISH)?;
+        Download::prepare(root.path(), pages.path())?;
         assert_eq!(files_in_bundle("of-a-folder")?, ".gitignore\nmain.rs\nnotes\n");
 
         git(root.path(), &["init", "--quiet"])?;
         git(root.path(), &["add", "main.rs"])?;
         git(root.path(), &["remote", "add", "origin", "git@github.com:a/b.git"])?;
-        let page = offer(root.path(), pages.path(), &ENGLISH)?;
+        let page = Download::prepare(root.path(), pages.path())?.page(Edition::English);
         assert_eq!(files_in_bundle("of-a-clone")?, "main.rs\n");
         assert!(page.contains("git clone https://github.com/a/b.git\ncd b\n"), "{page}");
         Ok(())

@@ -22,10 +22,22 @@ pub fn with_links_below_title(text: &str, links: &[(&str, &str)], current: &str)
         let mark = if *file == current { " aria-current=\"page\"" } else { "" };
         html += &format!("<a href=\"{}\"{mark}>{label}</a>", file.replace(".md", ".html"));
     }
-    let (title, rest) = text.split_once('\n').unwrap_or((text, ""));
-    format!(
-        "{title}\n\n<nav class=\"tabs\">{UNSEARCHED_START}{html}{UNSEARCHED_END}</nav>\n\n{rest}"
+    below_title(
+        text,
+        &format!("<nav class=\"tabs\">{UNSEARCHED_START}{html}{UNSEARCHED_END}</nav>"),
     )
+}
+
+pub fn with_notice(text: &str, notice: &str) -> String {
+    below_title(
+        text,
+        &format!("<p class=\"notice\">{UNSEARCHED_START}{notice}{UNSEARCHED_END}</p>"),
+    )
+}
+
+fn below_title(text: &str, html: &str) -> String {
+    let (title, rest) = text.split_once('\n').unwrap_or((text, ""));
+    format!("{title}\n\n{html}\n\n{rest}")
 }
 
 /// Puts a stepper just after the section that first says how to run the demo.
@@ -34,7 +46,7 @@ pub fn add_stepper(text: &mut String, stepper: &str, labels: &Labels) {
     let run = blocks.iter().position(|block| text[block.clone()].contains("-- --demo"));
     let mut later = blocks.iter().skip(run.unwrap_or(0));
     let next_section = later.find(|block| text[block.start..].starts_with("## "));
-    let section = format!("\n{} {}\n\n{stepper}\n\n", labels.stepper_section, labels.stepper_key);
+    let section = format!("\n{}{}\n\n{stepper}\n\n", labels.stepper_section, labels.stepper_key);
     text.insert_str(next_section.map_or(text.len(), |block| block.start), &section);
 }
 
@@ -56,10 +68,10 @@ pub fn add_player(text: &mut String, player: &Player, labels: &Labels) {
     caption.push(labels.stepper_key.into());
     let figure = format!(
         "\n\n<figure class=\"autoplay\"><figcaption>{}</figcaption>{}</figure>\n\n",
-        caption.join(" "),
+        caption.concat(),
         player.stepper
     );
     let mut blocks = page::blocks(text).into_iter();
-    let opening = blocks.find(|block| !text[block.clone()].starts_with(['#', '!', '[']));
+    let opening = blocks.find(|block| !text[block.clone()].starts_with(['#', '!', '[', '<', '>']));
     text.insert_str(opening.map_or(text.len(), |block| block.end), &figure);
 }

@@ -10,6 +10,8 @@ pub struct Glossary {
     /// What stands under its heading, with an anchor in each row.
     pub text: String,
     terms: Vec<Term>,
+    /// One for each row.
+    pub anchors: Vec<String>,
 }
 
 pub struct Term {
@@ -21,8 +23,9 @@ pub struct Term {
 }
 
 impl Glossary {
-    /// Reads the table under `heading`, if the page has one.
-    pub fn find(page: &str, heading: &str) -> Option<Glossary> {
+    /// Reads the table under `heading`, if the page has one. A translation's rows take the
+    /// `english_anchors`, so that a row has one address in both editions.
+    pub fn find(page: &str, heading: &str, english_anchors: &[String]) -> Option<Glossary> {
         let is_start =
             |line: &str| line.starts_with('#') && line.trim_matches(['#', ' ']) == heading;
         let below = page.lines().skip_while(|line| !is_start(line)).skip(1);
@@ -34,10 +37,14 @@ impl Glossary {
             let cells: Vec<&str> = line.split('|').map(str::trim).collect();
             match cells.as_slice() {
                 ["", names, meaning, from, ..] if !is_head => {
-                    let row = Term::in_row(names, meaning, from);
-                    let anchor = row.first().map_or("", |term| &term.anchor);
+                    let names = names_in(names);
+                    let anchor = match english_anchors.get(glossary.anchors.len()) {
+                        Some(anchor) => anchor.clone(),
+                        None => format!("term-{}", escape(&names[0].replace(' ', "-"))),
+                    };
                     glossary.text += &format!("| <span id=\"{anchor}\"></span>{}\n", &line[1..]);
-                    glossary.terms.extend(row);
+                    glossary.terms.extend(Term::in_row(&names, &anchor, meaning, from));
+                    glossary.anchors.push(anchor);
                 }
                 _ => glossary.text += &format!("{line}\n"),
             }
@@ -58,19 +65,21 @@ impl Glossary {
     }
 }
 
+/// A row may define several terms: `plugin, profile`, `need (coeffect)` or `投影（projection）`.
+fn names_in(cell: &str) -> Vec<String> {
+    let cell = cell.to_lowercase().replace(['*', '`', ')', '）'], "");
+    cell.split([',', '(', '，', '、', '（']).map(|name| name.trim().into()).collect()
+}
+
 impl Term {
-    /// A row may define several terms: `plugin, profile`, or `need (coeffect)`.
-    fn in_row(names: &str, meaning: &str, from: &str) -> Vec<Term> {
-        let names = names.to_lowercase().replace(['*', '`', ')'], "");
-        let names: Vec<&str> = names.split([',', '(']).map(str::trim).collect();
-        let anchor = format!("term-{}", escape(&names[0].replace(' ', "-")));
+    fn in_row(names: &[String], anchor: &str, meaning: &str, from: &str) -> Vec<Term> {
         let words = from.split(|letter: char| !letter.is_alphanumeric());
         let chapters: Vec<u32> = words.filter_map(course::number).collect();
         let mut terms = Vec::new();
-        for name in names.into_iter().filter(|name| !name.is_empty()) {
+        for name in names.iter().filter(|name| !name.is_empty()) {
             terms.push(Term {
-                name: name.into(),
-                anchor: anchor.clone(),
+                name: name.clone(),
+                anchor: anchor.into(),
                 meaning: meaning.replace('`', ""),
                 chapters: chapters.clone(),
             });

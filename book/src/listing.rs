@@ -23,22 +23,32 @@ pub fn files(root: &Path, prefix: &str, paths: &[String], labels: &Labels) -> Re
 }
 
 /// What `scripts/diff` prints, with the code of each folded file behind its line.
-pub fn guided_diff(root: &Path, chapter: &str, labels: &Labels) -> Result<String> {
-    let mut script = Command::new(root.join("scripts/diff"));
-    let guided = parts_of(&course::output_of(script.arg(chapter).args(PLAIN_FORMAT))?);
-    let whole = parts_of(&whole_diff(root, chapter)?);
-    let mut html = String::new();
-    for part in &guided {
-        match part {
-            Part::File { name, hunks } => {
-                let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
-                let size = format!("+{} -{}", count('+'), count('-'));
-                html += &details(name, &size, "changes", hunks, true);
-            }
-            Part::Remark(remark) => html += &show_remark(remark, &whole, labels),
-        }
+pub struct GuidedDiff {
+    guided: Vec<Part>,
+    whole: Vec<Part>,
+}
+
+impl GuidedDiff {
+    pub fn of(root: &Path, chapter: &str) -> Result<GuidedDiff> {
+        let mut script = Command::new(root.join("scripts/diff"));
+        let guided = parts_of(&course::output_of(script.arg(chapter).args(PLAIN_FORMAT))?);
+        Ok(GuidedDiff { guided, whole: parts_of(&whole_diff(root, chapter)?) })
     }
-    Ok(html)
+
+    pub fn show(&self, labels: &Labels) -> String {
+        let mut html = String::new();
+        for part in &self.guided {
+            match part {
+                Part::File { name, hunks } => {
+                    let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
+                    let size = format!("+{} -{}", count('+'), count('-'));
+                    html += &details(name, &size, "changes", hunks, true);
+                }
+                Part::Remark(remark) => html += &show_remark(remark, &self.whole, labels),
+            }
+        }
+        html
+    }
 }
 
 fn show_remark(remark: &str, whole: &[Part], labels: &Labels) -> String {
@@ -47,13 +57,30 @@ fn show_remark(remark: &str, whole: &[Part], labels: &Labels) -> String {
     }
     let Some((file, about)) = remark.strip_prefix("folded: ").and_then(|rest| rest.split_once(' '))
     else {
-        return format!("<p class=\"whole\">{}</p>\n\n", escape(remark.trim_matches(['=', ' '])));
+        return format!("<p class=\"whole\">{}</p>\n\n", escape(&banner(remark, labels)));
     };
     let hunks = whole.iter().find_map(|part| match part {
         Part::File { name, hunks } if name == file => Some(hunks.as_str()),
         _ => None,
     });
     details(file, about, "changes", hunks.unwrap_or_default(), false)
+}
+
+/// A remark of `scripts/diff`, in the edition's words. One that has no label is shown as it is.
+fn banner(remark: &str, labels: &Labels) -> String {
+    let remark = remark.trim_matches(['=', ' ']);
+    let numbers: Vec<&str> = remark.split(' ').filter(|word| word.parse::<u32>().is_ok()).collect();
+    if let [idea, rest, support] = numbers[..]
+        && remark.starts_with("Lines added")
+    {
+        let text = labels.lines_added.replace("{idea}", idea);
+        return text.replace("{rest}", rest).replace("{support}", support);
+    }
+    match remark.strip_prefix("The idea is now whole.") {
+        Some("") => labels.idea_is_whole.into(),
+        Some(_) => format!("{}{}", labels.idea_is_whole, labels.rest_applies_it),
+        None => remark.into(),
+    }
 }
 
 enum Part {

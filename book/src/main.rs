@@ -1,8 +1,12 @@
 //! The program behind `scripts/book` and `scripts/view`. See `docs/book.md`.
 
+mod anchors;
+mod build;
+mod chapter;
 mod course;
 mod demo;
 mod download;
+mod edition;
 mod excerpt;
 mod furniture;
 mod glossary;
@@ -25,7 +29,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 fn main() -> ExitCode {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
     let outcome = match arguments.as_slice() {
-        [command, root] if command.as_os_str() == "build" => site::build(root),
+        [command, root] if command.as_os_str() == "build" => build::run(root),
         [command, root, log, page] if command.as_os_str() == "view" => view::write(root, log, page),
         _ => Err("run this program through scripts/book or scripts/view".into()),
     };

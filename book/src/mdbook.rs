@@ -4,12 +4,14 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::labels::Labels;
+use crate::edition::Edition;
 use crate::{Result, course, stepper};
 
-pub fn run(root: &Path, source: &Path, labels: &Labels) -> Result<()> {
+pub fn run(root: &Path, source: &Path, edition: Edition) -> Result<()> {
     let web = root.join("book/web");
-    for name in ["pages.css", "diagrams.js", "listings.js", "reading.js"] {
+    for name in
+        ["pages.css", "diagrams.js", "listings.js", "reading.js", "language.js", "chinese.js"]
+    {
         fs::copy(web.join(name), source.join(name))?;
     }
     fs::write(source.join("stepper.css"), stepper::STYLE)?;
@@ -22,13 +24,17 @@ pub fn run(root: &Path, source: &Path, labels: &Labels) -> Result<()> {
     let head = "<script src=\"{{ path_to_root }}search.js\"></script>";
     fs::write(source.join("theme/head.hbs"), head)?;
 
-    let not_found = course::read(&web.join("404.html"))?
-        .replace("{not_found}", labels.not_found)
-        .replace("{to_front_page}", labels.to_front_page);
-    fs::write(source.join("src/404.html"), not_found)?;
+    // A server has one such page, at its top.
+    if edition == Edition::English {
+        fs::copy(web.join("404.html"), source.join("src/404.html"))?;
+    }
 
     fs::write(source.join("book.toml"), settings(root)?)?;
-    course::output_of(Command::new("mdbook").arg("build").arg(source))?;
+    let mut mdbook = Command::new("mdbook");
+    mdbook.env("MDBOOK_BOOK__LANGUAGE", edition.language());
+    mdbook.env("MDBOOK_BOOK__DESCRIPTION", edition.labels().description);
+    mdbook.arg("build").arg(source).arg("--dest-dir");
+    course::output_of(mdbook.arg(root.join("target/book").join(edition.folder())))?;
     Ok(())
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use crate::edition::{self, Edition};
 use crate::glossary::{self, Glossary};
 use crate::{course, escape, excerpt, note};
 
@@ -14,7 +15,7 @@ pub const UNSEARCHED_START: &str = "<span hidden>⟦</span>";
 pub const UNSEARCHED_END: &str = "<span hidden>⟧</span>";
 
 /// What the pages so far link to, and the book must therefore hold. Paths are from the root.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Wanted {
     pub pages: BTreeSet<String>,
     pub files: BTreeSet<String>,
@@ -23,6 +24,8 @@ pub struct Wanted {
 
 pub struct Page<'a> {
     pub root: &'a Path,
+    pub edition: Edition,
+    /// That of the English file, in either edition.
     pub path: &'a str,
     pub glossary: &'a Glossary,
     pub wanted: &'a mut Wanted,
@@ -145,7 +148,7 @@ impl Page<'_> {
             return None;
         }
         let (name, anchor) = target.split_at(target.find('#').unwrap_or(target.len()));
-        let Some(mut found) = self.find(name) else {
+        let Some(mut found) = self.find(&edition::english_name(name)) else {
             note(&format!("warning: {} links to {target}, which does not exist", self.path));
             return None;
         };
@@ -158,7 +161,10 @@ impl Page<'_> {
         for file in files {
             addresses.push(self.include(file.strip_prefix(self.root).ok()?.to_str()?, anchor));
         }
-        Some(self.up() + addresses.first()?)
+        // An English page that names a twin means the Chinese text.
+        let crosses = self.edition == Edition::English && edition::is_twin(name);
+        let folder = if crosses { Edition::Chinese.folder() } else { "" };
+        Some(self.up() + folder + addresses.first()?)
     }
 
     fn include(&mut self, path: &str, anchor: &str) -> String {
@@ -184,7 +190,7 @@ impl Page<'_> {
         }
     }
 
-    /// The way from this page to the top of the book.
+    /// The way from this page to the top of its edition.
     fn up(&self) -> String {
         "../".repeat(self.path.matches('/').count())
     }
@@ -214,13 +220,35 @@ fn diagram(fence: &str) -> String {
 mod tests {
     use super::*;
 
-    fn linked_terms(path: &str, text: &str) -> usize {
-        let table =
-            "## Glossary\n| Term | Meaning | From |\n|---|---|---|\n| job | Runs on | s12, s16 |";
-        let glossary = Glossary::find(table, "Glossary").unwrap_or_default();
+    fn converted(edition: Edition, path: &str, text: &str) -> String {
+        let english =
+            "## G\n| Term | Meaning | From |\n|---|---|---|\n| job | Runs on | s12, s16 |";
+        let mut glossary = Glossary::find(english, "G", &[]).unwrap_or_default();
+        if edition == Edition::Chinese {
+            let chinese = "## G\n| 后台任务（job）、agent | 在后台运行 | s12、s16 |";
+            glossary = Glossary::find(chinese, "G", &glossary.anchors).unwrap_or_default();
+        }
+        let root = &Path::new("..").canonicalize().unwrap_or_default();
         let wanted = &mut Wanted::default();
-        let mut page = Page { root: Path::new("."), path, glossary: &glossary, wanted };
-        page.convert(text).matches("#term-job").count()
+        Page { root, edition, path, glossary: &glossary, wanted }.convert(text)
+    }
+
+    fn linked_terms(path: &str, text: &str) -> usize {
+        converted(Edition::English, path, text).matches("#term-job").count()
+    }
+
+    #[test]
+    fn a_chinese_term_leads_to_the_anchor_of_its_english_row() {
+        let text = "**后台任务**（job）由 **agent** 启动。**后台**不是术语。";
+        let page = converted(Edition::Chinese, "s16_team/README.md", text);
+        assert_eq!(page.matches("#term-job").count(), 2, "{page}");
+    }
+
+    #[test]
+    fn a_link_to_a_twin_leads_to_the_chinese_edition() {
+        let link = |edition| converted(edition, "docs/book.md", "[a](../README.zh.md#章节)");
+        assert_eq!(link(Edition::Chinese), "[a](../index.md#章节)");
+        assert_eq!(link(Edition::English), "[a](../zh/index.md#章节)");
     }
 
     #[test]

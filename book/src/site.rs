@@ -1,61 +1,76 @@
-//! Gathers the book's pages from the repository into `target/book-source`, and lists them in order.
+//! Gathers one edition's pages from the repository, and lists them in order.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::anchors::{self, Heading};
+use crate::chapter::Chapter;
+use crate::download::{self, Download};
+use crate::edition::Edition;
 use crate::furniture::{self, Player};
 use crate::glossary::{self, Glossary};
-use crate::labels::{ENGLISH, Labels};
+use crate::labels::Labels;
 use crate::page::{self, Page, Wanted};
-use crate::{Result, course, demo, download, listing, mdbook, note};
-
-pub fn build(root: &Path) -> Result<()> {
-    let root = root.canonicalize()?;
-    let source = root.join("target/book-source");
-    if source.exists() {
-        fs::remove_dir_all(&source)?;
-    }
-    let mut site = Site {
-        pages: source.join("src"),
-        labels: &ENGLISH,
-        front: course::read(&root.join("README.md"))?,
-        root,
-        glossary: Glossary::default(),
-        wanted: Wanted::default(),
-        written: Vec::new(),
-        players: BTreeMap::new(),
-    };
-    site.add_all_pages()?;
-    mdbook::run(&site.root, &source, site.labels)
-}
+use crate::{Result, course, listing, note};
 
 /// Each `add_` method writes pages, and returns their lines in the table of contents.
-struct Site {
-    root: PathBuf,
+/// A page goes by the path of its English file.
+pub struct Site<'a> {
+    root: &'a Path,
     pages: PathBuf,
+    edition: Edition,
     labels: &'static Labels,
+    /// The English edition, if this is a translation of it.
+    original: Option<&'a Site<'a>>,
     /// The text of the repository's README.
     front: String,
     glossary: Glossary,
     wanted: Wanted,
-    written: Vec<String>,
+    /// The pages so far, with their headings.
+    written: BTreeMap<String, Vec<Heading>>,
     /// By package name, for each chapter whose demo calls a model.
     players: BTreeMap<String, Player>,
 }
 
-impl Site {
-    fn add_all_pages(&mut self) -> Result<()> {
-        let chapters = course::chapters(&self.root)?;
+impl<'a> Site<'a> {
+    pub fn original(root: &'a Path, pages: PathBuf) -> Result<Site<'a>> {
+        Site::new(root, Edition::English, pages)
+    }
+
+    /// It holds every page that this edition does, even one that no twin links to.
+    pub fn translation(&'a self, edition: Edition, pages: PathBuf) -> Result<Site<'a>> {
+        let empty = Site::new(self.root, edition, pages)?;
+        Ok(Site { original: Some(self), wanted: self.wanted.clone(), ..empty })
+    }
+
+    fn new(root: &'a Path, edition: Edition, pages: PathBuf) -> Result<Site<'a>> {
+        Ok(Site {
+            root,
+            pages,
+            edition,
+            labels: edition.labels(),
+            original: None,
+            front: edition.read(root, "README.md")?,
+            glossary: Glossary::default(),
+            wanted: Wanted::default(),
+            written: BTreeMap::new(),
+            players: BTreeMap::new(),
+        })
+    }
+
+    pub fn add_all_pages(&mut self, chapters: &[Chapter], download: &Download) -> Result<()> {
         let mut manual = self.markdown_in("docs");
-        manual.sort_by_key(|path| self.front.rfind(path).unwrap_or(usize::MAX));
+        let english_front = &self.original.unwrap_or(self).front;
+        manual.sort_by_key(|path| english_front.rfind(path).unwrap_or(usize::MAX));
         self.glossary = self.find_glossary(&manual)?;
         manual.retain(|path| path != glossary::PAGE);
 
         // The front page comes first in the book, but it plays a chapter's recording.
-        let course = self.add_chapters(&chapters)?;
+        let course = self.add_chapters(chapters)?;
         let contents = [
-            self.add_front_pages()?,
+            self.add_front_page()?,
+            self.add_page(download::PAGE, &download.page(self.edition))?,
             course,
             self.add_part(self.labels.stages_part, &self.markdown_in("stages"))?,
             self.add_part(self.labels.manual_part, &manual)?,
@@ -63,51 +78,53 @@ impl Site {
             format!("\n# {}\n\n", self.labels.repository_part),
             self.add_linked_pages()?,
             // Apart from their chapters, so that the arrows lead from one chapter to the next.
-            self.add_guided_diffs(&chapters)?,
-            self.add_sources(&chapters)?,
+            self.add_guided_diffs(chapters)?,
+            self.add_sources(chapters)?,
             self.add_linked_files()?,
         ];
         self.write("SUMMARY.md", contents.concat())
     }
 
     fn find_glossary(&self, manual: &[String]) -> Result<Glossary> {
-        let heading = self.labels.glossary;
+        let anchors = self.original.map_or(Vec::new(), |english| english.glossary.anchors.clone());
         for path in manual {
-            if let Some(glossary) = Glossary::find(&self.read(path)?, heading) {
-                return Ok(glossary);
+            let text = self.edition.read(self.root, path)?;
+            // Its page may not have been translated.
+            for heading in [self.labels.glossary, Edition::English.labels().glossary] {
+                if let Some(glossary) = Glossary::find(&text, heading, &anchors) {
+                    return Ok(glossary);
+                }
             }
         }
+        let heading = self.labels.glossary;
         Err(format!("no page in docs/ has a table under the heading \"{heading}\"").into())
     }
 
-    fn add_chapters(&mut self, chapters: &[String]) -> Result<String> {
-        let programs = course::build(&self.root, chapters)?;
+    fn add_chapters(&mut self, chapters: &[Chapter]) -> Result<String> {
         let (mut contents, mut part) = (String::new(), self.labels.first_part.to_string());
-        for (chapter, program) in chapters.iter().zip(&programs) {
-            note(&format!("recording {chapter}"));
-            let own_part = self.part_of(chapter).unwrap_or_else(|| part.clone());
+        for chapter in chapters {
+            let own_part = self.part_of(&chapter.folder).unwrap_or_else(|| part.clone());
             if own_part != part || contents.is_empty() {
                 contents += &format!("\n# {own_part}\n\n");
             }
             part = own_part;
-            contents += &format!("- {}", self.add_chapter(chapter, program)?);
+            contents += &format!("- {}", self.add_chapter(chapter)?);
         }
         Ok(contents)
     }
 
-    fn add_chapter(&mut self, chapter: &str, program: &Path) -> Result<String> {
-        let path = format!("{chapter}/README.md");
+    fn add_chapter(&mut self, chapter: &Chapter) -> Result<String> {
+        let path = format!("{}/README.md", chapter.folder);
         let mut text = self.convert(&path)?;
-        let recording = demo::record(program)?;
-        if recording.has_requests() {
+        if let Some(stepper) = &chapter.stepper {
             let player = Player {
-                folder: chapter.into(),
-                title: page::title(&text).unwrap_or(chapter).into(),
-                shows_a_crash: recording.has_cut(),
-                stepper: recording.into_html(),
+                folder: chapter.folder.clone(),
+                title: page::title(&text).unwrap_or(&chapter.folder).into(),
+                shows_a_crash: chapter.shows_a_crash,
+                stepper: stepper.clone(),
             };
-            furniture::add_stepper(&mut text, &player.stepper, self.labels);
-            self.players.insert(course::package(chapter).into(), player);
+            furniture::add_stepper(&mut text, stepper, self.labels);
+            self.players.insert(course::package(&chapter.folder).into(), player);
         }
         self.add_page(&path, &furniture::with_tabs(&text, "index.md", self.labels))
     }
@@ -127,8 +144,8 @@ impl Site {
         None
     }
 
-    /// The README, which plays the first demo that it tells you to run, and how to get the code.
-    fn add_front_pages(&mut self) -> Result<String> {
+    /// The README, which plays the first demo that it tells you to run.
+    fn add_front_page(&mut self) -> Result<String> {
         let mut text = self.convert("README.md")?;
         let commands = self.front.lines().filter(|line| line.contains("--demo"));
         let named =
@@ -139,10 +156,7 @@ impl Site {
         let links =
             [(self.labels.get_the_code, download::PAGE), (self.labels.glossary, glossary::PAGE)];
         let text = furniture::with_links_below_title(&text, &links, "index.md");
-        let front = self.add_page("README.md", &text)?;
-
-        let offer = download::offer(&self.root, &self.pages, self.labels)?;
-        Ok(front + &self.add_page(download::PAGE, &offer)?)
+        self.add_page("README.md", &text)
     }
 
     fn add_part(&mut self, title: &str, paths: &[String]) -> Result<String> {
@@ -162,34 +176,34 @@ impl Site {
 
     fn add_linked_pages(&mut self) -> Result<String> {
         let mut contents = String::new();
-        while let Some(path) = self.wanted.pages.pop_first() {
-            if !self.written.contains(&path) {
-                let text = self.convert(&path)?;
-                contents += &format!("- {}", self.add_page(&path, &text)?);
-            }
+        while let Some(path) = self.next_linked_page() {
+            let text = self.convert(&path)?;
+            contents += &format!("- {}", self.add_page(&path, &text)?);
         }
         Ok(contents)
     }
 
-    fn add_guided_diffs(&mut self, chapters: &[String]) -> Result<String> {
+    fn next_linked_page(&self) -> Option<String> {
+        self.wanted.pages.iter().find(|path| !self.written.contains_key(*path)).cloned()
+    }
+
+    fn add_guided_diffs(&mut self, chapters: &[Chapter]) -> Result<String> {
         let mut contents = format!("- [{}]()\n", self.labels.guided_diffs);
-        for chapter in chapters {
-            let about =
-                self.labels.about_guided_diff.replace("{chapter}", course::package(chapter));
-            let diff = listing::guided_diff(&self.root, chapter, self.labels)?;
-            let text = format!("{about}\n\n{diff}");
-            contents += &self.add_code_page(chapter, "diff.md", self.labels.guided_diff, &text)?;
+        for Chapter { folder, diff, .. } in chapters {
+            let about = self.labels.about_guided_diff.replace("{chapter}", course::package(folder));
+            let text = format!("{about}\n\n{}", diff.show(self.labels));
+            contents += &self.add_code_page(folder, "diff.md", self.labels.guided_diff, &text)?;
         }
         Ok(contents)
     }
 
-    fn add_sources(&mut self, chapters: &[String]) -> Result<String> {
+    fn add_sources(&mut self, chapters: &[Chapter]) -> Result<String> {
         let mut contents = format!("- [{}]()\n", self.labels.sources);
-        for chapter in chapters {
-            let mut files = self.files_in(chapter);
-            files.retain(|file| *file != format!("{chapter}/README.md"));
-            let text = listing::files(&self.root, &format!("{chapter}/"), &files, self.labels)?;
-            contents += &self.add_code_page(chapter, "sources.md", self.labels.sources, &text)?;
+        for Chapter { folder, .. } in chapters {
+            let mut files = self.files_in(folder);
+            files.retain(|file| *file != format!("{folder}/README.md"));
+            let text = listing::files(self.root, &format!("{folder}/"), &files, self.labels)?;
+            contents += &self.add_code_page(folder, "sources.md", self.labels.sources, &text)?;
         }
         Ok(contents)
     }
@@ -201,7 +215,8 @@ impl Site {
         kind: &str,
         text: &str,
     ) -> Result<String> {
-        let text = format!("# {}: {kind}\n\n{text}", course::package(chapter));
+        let title = self.labels.code_page_title.replace("{chapter}", course::package(chapter));
+        let text = format!("# {}\n\n{text}", title.replace("{kind}", kind));
         let text = furniture::with_tabs(&text, file, self.labels);
         Ok(format!("  - {}", self.add_page(&format!("{chapter}/{file}"), &text)?))
     }
@@ -211,7 +226,7 @@ impl Site {
             self.write(image, fs::read(self.root.join(image))?)?;
         }
         let files: Vec<String> = self.wanted.files.iter().cloned().collect();
-        let files = listing::files(&self.root, "", &files, self.labels)?;
+        let files = listing::files(self.root, "", &files, self.labels)?;
         let (title, about) = (self.labels.other_files, self.labels.about_other_files);
         let entry = self.add_page("files.md", &format!("# {title}\n\n{about}\n\n{files}"))?;
         Ok(format!("- {entry}"))
@@ -219,18 +234,34 @@ impl Site {
 
     fn add_page(&mut self, path: &str, text: &str) -> Result<String> {
         let title = page::title(text).ok_or(format!("{path} must start with `# ` and a title"))?;
-        self.written.push(path.into());
-        self.write(&page::place(path), text)?;
+        self.written.insert(path.into(), anchors::headings(text));
+        self.write(&page::place(path), self.with_english_anchors(path, text))?;
         Ok(format!("[{title}]({})\n", page::place(path)))
     }
 
-    fn convert(&mut self, path: &str) -> Result<String> {
-        let text = self.read(path)?;
-        Ok(self.page(path).convert(&text))
+    /// A twin that has fallen behind is no reason to build no book.
+    fn with_english_anchors(&self, path: &str, text: &str) -> String {
+        let Some(english) = self.original.and_then(|site| site.written.get(path)) else {
+            return text.into();
+        };
+        anchors::with_english(text, english).unwrap_or_else(|| {
+            note(&format!("warning: {path} and its twin differ in their headings"));
+            text.into()
+        })
     }
 
-    fn page<'a>(&'a mut self, path: &'a str) -> Page<'a> {
-        Page { root: &self.root, path, glossary: &self.glossary, wanted: &mut self.wanted }
+    fn convert(&mut self, path: &str) -> Result<String> {
+        let text = self.edition.read(self.root, path)?;
+        let text = self.page(path).convert(&text);
+        if self.edition.lacks(self.root, path) {
+            return Ok(furniture::with_notice(&text, self.labels.untranslated));
+        }
+        Ok(text)
+    }
+
+    fn page<'b>(&'b mut self, path: &'b str) -> Page<'b> {
+        let (root, edition) = (self.root, self.edition);
+        Page { root, edition, path, glossary: &self.glossary, wanted: &mut self.wanted }
     }
 
     /// An index comes before the pages beside it.
@@ -244,12 +275,8 @@ impl Site {
 
     fn files_in(&self, folder: &str) -> Vec<String> {
         let files = course::public_files(&self.root.join(folder));
-        let paths = files.iter().filter_map(|file| file.strip_prefix(&self.root).ok());
+        let paths = files.iter().filter_map(|file| file.strip_prefix(self.root).ok());
         paths.map(|path| path.to_string_lossy().into()).collect()
-    }
-
-    fn read(&self, path: &str) -> Result<String> {
-        course::read(&self.root.join(path))
     }
 
     fn write(&self, path: &str, content: impl AsRef<[u8]>) -> Result<()> {

@@ -3,7 +3,8 @@
 pub const STYLE: &str = include_str!("../web/stepper/stepper.css");
 
 /// Joined, since a page that is opened as a file cannot load modules.
-const PARTS: [&str; 7] = [
+const PARTS: [&str; 8] = [
+    include_str!("../web/stepper/labels.zh.js"),
     include_str!("../web/stepper/labels.js"),
     include_str!("../web/stepper/elements.js"),
     include_str!("../web/stepper/bodies.js"),

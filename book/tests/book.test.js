@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { address, book, drawn, folderOf, home, markdownOf } from "./site.js";
+import { address, book, CHINESE, drawn, folderOf, home, markdownOf } from "./site.js";
 import { chapters, inTab, PHONE, root } from "./support.js";
 
 const trimmedLines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
@@ -96,27 +96,31 @@ test("search finds a flag in the reference and a subject in its chapter, and sho
     assert.deepEqual(phrases.filter((phrase) => everything.includes(phrase)), []);
   }));
 
-test("a chapter leads to the code, and the commands there give a clone of it", (context) =>
-  inTab(home, {}, async (page) => {
-    const folder = mkdtempSync(join(tmpdir(), "code-"));
-    context.after(() => rmSync(folder, { recursive: true }));
-    await page.goto(address("s01", "diff"));
-    await page.locator("main").getByRole("link", { name: "Get the code" }).click();
-    const [download] = await Promise.all([page.waitForEvent("download"), page.click("main a[download]")]);
-    await download.saveAs(join(folder, download.suggestedFilename()));
-    const commands = await page.locator("main pre code").last().textContent();
-    const clone = execFileSync("bash", ["-ec", `${commands}\npwd`], { cwd: folder, encoding: "utf8", stdio: "pipe" }).trim();
-    for (const file of ["Cargo.lock", "scripts/diff", `${chapters.at(-1)}/src/main.rs`]) {
-      assert.deepEqual(readFileSync(join(clone, file)), readFileSync(join(root, file)));
-    }
-    assert.ok(statSync(join(clone, "scripts/diff")).mode & 0o100);
-  }));
+for (const [edition, label] of [["", "Get the code"], [CHINESE, "获取代码"]]) {
+  test(`a chapter leads to "${label}", and the commands there give a clone of it`, (context) =>
+    inTab(home, {}, async (page) => {
+      const folder = mkdtempSync(join(tmpdir(), "code-"));
+      context.after(() => rmSync(folder, { recursive: true }));
+      await page.goto(address("s01", "diff", edition));
+      await page.locator("main").getByRole("link", { name: label }).click();
+      const [download] = await Promise.all([page.waitForEvent("download"), page.click("main a[download]")]);
+      await download.saveAs(join(folder, download.suggestedFilename()));
+      const commands = await page.locator("main pre code").last().textContent();
+      const clone = execFileSync("bash", ["-ec", `${commands}\npwd`], { cwd: folder, encoding: "utf8", stdio: "pipe" }).trim();
+      for (const file of ["Cargo.lock", "README.zh.md", "scripts/diff", `${chapters.at(-1)}/src/main.rs`]) {
+        assert.deepEqual(readFileSync(join(clone, file)), readFileSync(join(root, file)));
+      }
+      assert.ok(statSync(join(clone, "scripts/diff")).mode & 0o100);
+    }));
+}
 
-test("the page for a missing address finds the front page from any folder", () =>
+test("the page for a missing address finds its edition's front page from any folder", () =>
   inTab(home, { ...PHONE, expectsMissing: true }, async (page) => {
-    await page.goto(`${home}no/such/page.html`);
-    await page.locator(`a[href="${home}index.html"]`).click();
-    await page.locator("figure.autoplay").waitFor();
+    for (const top of [home, home + CHINESE]) {
+      await page.goto(`${top}no/such/page.html`);
+      await page.locator(`section:first-child a[href="${top}index.html"]`).click();
+      await page.locator("figure.autoplay").waitFor();
+    }
   }));
 
 test("links have a contrast of at least 4.5 to 1 in every theme", () =>

@@ -27,7 +27,8 @@ export function widthFaults() {
     if (element.scrollWidth > element.clientWidth + 1) faults.push(`too wide: ${element.className || element.tagName}`);
   }
   for (const cell of document.querySelectorAll("main td")) {
-    if (cell.textContent.length > 40 && cell.offsetWidth < 130) faults.push(`a squeezed cell: ${cell.textContent}`);
+    const letters = cell.textContent.replace(/\p{Script=Han}/gu, "xx").length;
+    if (letters > 40 && cell.offsetWidth < 130) faults.push(`a squeezed cell: ${cell.textContent}`);
   }
   return faults;
 }
@@ -52,6 +53,18 @@ export function titleFaults() {
   const title = document.querySelector("main h1")?.textContent;
   const listed = document.querySelector("#mdbook-sidebar a.active")?.textContent.trim();
   return title && title === listed ? [] : [`the title is ${title}, and the sidebar says ${listed}`];
+}
+
+export function switchFaults() {
+  const box = document.querySelector("#language")?.getBoundingClientRect();
+  return box?.width > 0 && box.right <= innerWidth ? [] : ["the switch of language is not on the screen"];
+}
+
+/** Beside Chinese punctuation, Markdown may not see bold. */
+export function boldFaults() {
+  const prose = document.querySelector("main").cloneNode(true);
+  for (const code of prose.querySelectorAll("pre, code, .stepper, .file")) code.remove();
+  return (prose.textContent.match(/.{0,20}\*\*.{0,20}/g) ?? []).map((text) => `asterisks are shown: ${text}`);
 }
 
 export function termFaults() {

@@ -30,14 +30,19 @@ await once(server.listen(0, "127.0.0.1"), "listening");
 after(() => server.close());
 
 export const home = `http://127.0.0.1:${server.address().port}${FOLDER}`;
+export const CHINESE = "zh/";
 export const folderOf = (name) => chapters.find((folder) => folder.startsWith(name));
-export const address = (name, page = "index") => `${home}${folderOf(name)}/${page}.html`;
+export const address = (name, page = "index", edition = "") => `${home}${edition}${folderOf(name)}/${page}.html`;
 
 /** The Markdown that a page was made from, or nothing if the book generates it. */
 export function markdownOf(file) {
-  const source = join(root, file.replace(/index\.html$/, "README.html").replace(/html$/, "md"));
-  return existsSync(source) ? readFileSync(source, "utf8") : "";
+  const stem = file.replace(/^zh\//, "").replace(/index\.html$/, "README.html").replace(/\.html$/, "");
+  const names = file.startsWith(CHINESE) ? [`${stem}.zh.md`, `${stem}.md`] : [`${stem}.md`];
+  const source = names.map((name) => join(root, name)).find(existsSync);
+  return source ? readFileSync(source, "utf8") : "";
 }
+
+export const htmlOf = (file) => readFileSync(join(book, file), "utf8");
 
 /** Waits until each diagram is drawn for the page's present width. */
 export function drawn(page) {

@@ -13,7 +13,7 @@ const status = (page) => page.textContent(".status");
 
 before(() =>
   inTab(home, {}, async (page) => {
-    for (const name of ["s01", "s02", "s04", "s09", "s10", "s14", "s23"]) {
+    for (const name of ["s01", "s02", "s04", "s09", "s10", "s14", "s23", "s30", "s34"]) {
       await page.goto(address(name));
       walks.set(name, await walk(page));
     }
@@ -64,6 +64,29 @@ test("when the tools change, those tools are marked, and the old messages are no
     const count = ({ body }) => JSON.parse(body).messages.length;
     assert.equal(steps[position].fresh.length, count(steps[position]) - count(steps[position - 1]));
   }
+});
+
+test("of the children that run at once in s30, each one's request ends the log that is shown beside it", () => {
+  const children = stepsOf("s30").filter(({ notice }) => notice !== "");
+  assert.ok(children.length > 8);
+  for (const { status, body, events } of children) {
+    assert.ok(events.at(-1).endsWith(`request/start {"bytes":${Buffer.byteLength(body)}}`), status);
+  }
+});
+
+test("the conversation says where s31 edits the context", () =>
+  inTab(home, {}, async (page) => {
+    await page.goto(`${address("s31")}#request-9999`);
+    await press(page, "Conversation");
+    const conversation = await page.textContent(".history .view");
+    assert.match(conversation, /now sent as references, except the latest \d/);
+    assert.match(conversation, /Events \d+ to \d+ are no longer sent/);
+  }));
+
+test("an image is named in s34, and its data is only in the raw body", () => {
+  const { messages } = stepsOf("s34").find(({ body }) => body.includes("base64,"));
+  assert.match(messages, /\[an image, sent as [\d,]+ bytes\]/);
+  assert.doesNotMatch(messages, /base64/);
 });
 
 test("the arrow keys move the stepper, even after the button that had the focus has gone", () =>

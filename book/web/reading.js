@@ -6,6 +6,9 @@
   /** A cell with more letters than this needs a column wide enough for a few words. */
   const SHORT_CELL = 30;
 
+  /** A Chinese character is as wide as two letters. @type {(text: string) => number} */
+  const lettersIn = (text) => text.replace(/\p{Script=Han}/gu, "xx").length;
+
   /** A browser would break a line after either hyphen of `--continue`. @type {(code: Element) => void} */
   const keepFlagsWhole = (code) => {
     for (const node of [...code.childNodes]) {
@@ -22,7 +25,7 @@
   const labelCells = (table) => {
     for (const cell of table.querySelectorAll("td")) {
       cell.dataset.column = table.rows[0].cells[cell.cellIndex].textContent ?? "";
-      cell.classList.toggle("long", (cell.textContent ?? "").length > SHORT_CELL);
+      cell.classList.toggle("long", lettersIn(cell.textContent ?? "") > SHORT_CELL);
     }
   };
 

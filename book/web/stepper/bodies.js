@@ -54,12 +54,16 @@ const sharedPrefix = (body, earlier) => {
   return body.slice(0, (body.codePointAt(same - 1) ?? 0) > 0xffff ? same - 1 : same);
 };
 
+/** What the three protocols call an image. */
+const IMAGE_TYPES = ["image_url", "image", "input_image"];
+
 /** The words in a message or a part of one, in any of the three protocols, or in a log.
  * @type {(part: any) => string} */
 const textOf = (part) => {
   if (part === null || part === undefined) return "";
   if (typeof part !== "object") return String(part);
   if (Array.isArray(part)) return part.map(textOf).filter(Boolean).join("\n");
+  if (IMAGE_TYPES.includes(part.type)) return LABELS.image(figure(bytesOf(JSON.stringify(part))));
   const call = part.function ?? part;
   if (call.name && "arguments" in call) return `→ ${call.name} ${call.arguments}`;
   if (part.type === "tool_use") return `→ ${part.name} ${JSON.stringify(part.input)}`;

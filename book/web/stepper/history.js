@@ -5,7 +5,18 @@
 /** A demo starts each of its scenes with a line such as `== A session`. */
 const SCENE = "== ";
 /** @type {Map<string, Kind>} */
-const SPOKEN = new Map([["user/message", "user"], ["assistant/message", "assistant"], ["tool/result", "result"]]);
+const SPOKEN = new Map([
+  ["user/message", "user"],
+  ["user/image", "user"],
+  ["assistant/message", "assistant"],
+  ["tool/result", "result"],
+]);
+/** Events that change what the model is sent of the conversation above them. @type {Map<string, (data: any) => string>} */
+const EDITS = new Map([
+  ["context/clear", (data) => LABELS.cleared(data.keep)],
+  ["context/withdraw-images", (data) => LABELS.imagesWithdrawn(data.keep)],
+  ["context/back", (data) => LABELS.wentBack(data.first, data.last)],
+]);
 
 /** @type {(recording: Recording) => boolean} */
 const hasChildren = ({ logs }) => logs.some(({ child }) => child !== null);
@@ -52,12 +63,15 @@ const eventList = (recording, positions, before, draw) =>
 const conversationView = (recording, step, before) => {
   const positions = [...Array(step.events).keys()].filter((position) => {
     const [, event] = recording.events[position];
-    return SPOKEN.has(event.type) || event.cutAfter !== undefined;
+    return SPOKEN.has(event.type) || EDITS.has(event.type) || event.cutAfter !== undefined;
   });
   return eventList(recording, positions, before, ({ type, data }, age) => {
+    const describeEdit = EDITS.get(type);
+    if (describeEdit) return make("div", `remark ${age}`, describeEdit(data));
     const kind = SPOKEN.get(type) ?? "user";
     const speaker = data.source && data.source !== "user" ? data.source : LABELS.kinds[kind];
-    return card(kind, age, [make("b", "", speaker)], foldedText(textOf(data)));
+    const text = type === "user/image" ? LABELS.attachedImage(data.name, `${data.width}×${data.height}`) : textOf(data);
+    return card(kind, age, [make("b", "", speaker)], foldedText(text));
   });
 };
 

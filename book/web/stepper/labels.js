@@ -2,7 +2,7 @@
 
 /** @typedef {(value: string) => string} Phrase */
 
-const LABELS = {
+const ENGLISH_LABELS = {
   back: "← Back",
   next: "Next →",
   play: "Play",
@@ -37,6 +37,10 @@ const LABELS = {
   messages: "Messages",
   rawBody: "Raw body",
   kinds: { tools: "tools", system: "system prompt", user: "user", assistant: "assistant", result: "tool result" },
+  /** @type {Phrase} */
+  image: (count) => `[an image, sent as ${count} bytes]`,
+  /** @type {(name: string, size: string) => string} */
+  attachedImage: (name, size) => `[the image ${name}, ${size}]`,
   reply: "The reply",
   emptyReply: "(empty)",
   noReply: "(none was logged)",
@@ -56,4 +60,12 @@ const LABELS = {
   historyDiffers: "This request does not extend the one before. It differs from here on.",
   /** @type {Phrase} */
   cut: (count) => `Here the demo cut the log after event ${count}, as a crash would.`,
+  /** @type {Phrase} */
+  cleared: (kept) => `The long results above are now sent as references, except the latest ${kept}.`,
+  /** @type {Phrase} */
+  imagesWithdrawn: (kept) => `The images above are no longer sent, except the latest ${kept}.`,
+  /** @type {(first: string, last: string) => string} */
+  wentBack: (first, last) => `Events ${first} to ${last} are no longer sent to the model.`,
 };
+
+const LABELS = document.documentElement.lang === "zh-CN" ? CHINESE_LABELS : ENGLISH_LABELS;

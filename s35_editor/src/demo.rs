@@ -65,7 +65,7 @@ impl DemoEditor {
         self.call(1, "initialize", json!({ "protocolVersion": 1 }))?;
         self.call(2, "session/new", json!({ "cwd": self.folder, "mcpServers": [] }))?;
 
-        stage.scene("One turn. Request 3 stays open until its end");
+        stage.scene("One turn. The prompt stays open until its end");
         let prompt = json!([{ "type": "text", "text": "Use port 8080." }]);
         let result = self.call(
             3,

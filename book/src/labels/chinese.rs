@@ -27,16 +27,16 @@ pub const CHINESE: Labels = Labels {
 
     code_page_title: "{chapter}：{kind}",
     about_guided_diff: "内容与 `scripts/diff {chapter}` 的输出相同。",
-    lines_added: "新增代码：核心思路 {idea} 行，用到它的地方 {rest} 行，支撑代码 {support} 行（已折叠）。",
+    lines_added: "新增代码：核心思路 {idea} 行，用到它的地方 {rest} 行，辅助代码 {support} 行（已折叠）。",
     idea_is_whole: "核心思路到这里就完整了。",
     rest_applies_it: "下面是用到它的地方。",
-    supporting_code_section: "## 支撑代码\n\n\
+    supporting_code_section: "## 辅助代码\n\n\
         每个文件都用一句话说明了自己负责什么。你可以信它，接着往下读，也可以展开看代码。",
     about_other_files: "书中链接到的文件。",
     line_count: "{count} 行",
 
     how_to_clone: "克隆仓库：\n\n{commands}\n\n## 访问不了仓库时",
     how_to_download: "下载 {link}（{megabytes} MB）。它是打包成单个文件的 git 仓库，书里展示的代码都在其中。\
-        在保存它的文件夹里运行：\n\n{commands}\n\n\
-        书里的命令都在克隆出的文件夹里运行。需要先装好什么，见[首页](index.md)。",
+        在保存它的目录里运行：\n\n{commands}\n\n\
+        书里的命令都在克隆出的目录里运行。需要先装好什么，见[首页](index.md)。",
 };

@@ -18,7 +18,7 @@ const CHINESE_LABELS = {
   lead: "主 agent",
   child: (name) => `子 agent ${name}`,
   session: (number) => `会话 ${number}`,
-  summariser: "摘要器",
+  summariser: "摘要生成器",
   childAsks: (name) => `子 agent 发出的请求：${name}`,
   summariserAsks: "harness 请模型写摘要",
 
@@ -48,7 +48,7 @@ const CHINESE_LABELS = {
   headDiffers: "这个请求不是上一个的延续：排在消息前面的内容变了。",
   historyDiffers: "这个请求不是上一个的延续，从这里开始不同。",
   cut: (count) => `演示在这里模拟崩溃，截掉了事件 ${count} 之后的日志。`,
-  cleared: (kept) => `除了最近的 ${kept} 个，上面较长的结果此后都以引用的形式发送。`,
+  cleared: (kept) => `除了最近的 ${kept} 个，上面较长的结果此后都以文件引用的形式发送。`,
   imagesWithdrawn: (kept) => `除了最近的 ${kept} 张，上面的图片此后不再发送。`,
   wentBack: (first, last) => `事件 ${first}～${last} 此后不再发给模型。`,
 };

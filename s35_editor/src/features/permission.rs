@@ -127,17 +127,19 @@ impl Permissions {
         arguments: &Arguments,
     ) -> Result<(), String> {
         if agent.config().is_plan {
-            return Err("This is plan mode, in which nothing runs.".into());
+            return Err("this is plan mode, in which nothing runs".into());
         }
-        if let Verdict::Deny(reason) = self.policy.check(agent.workspace(), tool, arguments) {
-            return Err(reason);
+        if let Verdict::Deny(_) = self.policy.check(agent.workspace(), tool, arguments) {
+            return Err("one of your `deny` rules covers it".into());
         }
         if input::is_terminal() {
             return Ok(());
         }
         // A piped line may be a stranger's text, so it needs what the model's call would.
-        let decision = self.decide(agent, tool, arguments)?;
-        if decision.allowed { Ok(()) } else { Err(decision.reason) }
+        if self.decide(agent, tool, arguments)?.allowed {
+            return Ok(());
+        }
+        Err("it was not typed at a terminal, so it needs a yes, or --allow".into())
     }
 
     /// The gate before each call.

@@ -171,7 +171,7 @@ fn a_command_runs_unasked_only_if_it_was_typed_and_nothing_forbids_it() {
     for chapter in from(34) {
         let scene = chapter.scene();
         let (_, warnings) = typing(&scene, "A stranger's report.\n!touch marker");
-        assert_has(&warnings, "nobody can be asked");
+        assert_has(&warnings, "needs a yes");
         for flags in [&["--plan"][..], &["--deny", "bash:touch"], &["--profile", "readonly"], &[]] {
             assert!(!scene.exists("marker"));
             let mut live = scene.launch(flags).plain().terminal();

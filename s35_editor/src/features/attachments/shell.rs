@@ -20,7 +20,9 @@ pub fn run(agent: &mut Agent, command: &str) -> Result<(), Error> {
     if command.is_empty() {
         return Err(Error::Usage("type the command after it, as in !git status".into()));
     }
-    check(agent, command).map_err(|why| Error::Usage(format!("the command was not run. {why}")))?;
+    if let Err(why) = check(agent, command) {
+        return Err(Error::Usage(format!("the command was not run: {why}")));
+    }
     let script = agent.workspace().script(command, Duration::from_secs(bash::DEFAULT_TIMEOUT_S));
     let secrets = Secrets::gather(agent.workspace());
     let output = secrets.redact_result(bash::report(agent, script)).map_err(Error::Usage)?;
@@ -34,7 +36,7 @@ pub fn run(agent: &mut Agent, command: &str) -> Result<(), Error> {
 }
 
 fn check(agent: &Agent, command: &str) -> Result<(), String> {
-    let tool = agent.tool("bash").ok_or("This agent has no `bash`.")?;
+    let tool = agent.tool("bash").ok_or("this agent has no `bash`")?;
     let arguments = Arguments(json!({ "command": command }));
     agent.service::<Permissions>()?.check_own_call(agent, &tool, &arguments)
 }

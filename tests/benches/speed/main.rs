@@ -19,9 +19,10 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// The end of each part, and s21, which is the last chapter without a cache of its messages.
-const CHAPTERS: [&str; 8] = ["s06", "s12", "s18", "s21", "s22", "s23", "s29", "s35"];
-const ENDS_OF_PARTS: [&str; 6] = ["s06", "s12", "s18", "s23", "s29", "s35"];
+/// An early agent, the one before Part 6, and the finished one.
+const COMPARED: [&str; 3] = ["s06", "s29", "s35"];
+/// Those, and the two between which the cache of messages arrives.
+const CHAPTERS: [&str; 5] = ["s06", "s21", "s22", "s29", "s35"];
 
 /// Release builds, by chapter.
 type Binaries = BTreeMap<String, PathBuf>;

@@ -9,11 +9,11 @@ use serde_json::Value;
 
 use crate::run::{Run, command};
 use crate::steps::whole_history;
-use crate::{Binaries, ENDS_OF_PARTS, beside_floor, median, ms, table};
+use crate::{Binaries, COMPARED, beside_floor, median, ms, table};
 
 pub fn report(binaries: &Binaries) {
     table(&["chapter", "10,000 events", "100,000 events / parsing them", "100,000 to 10,000"]);
-    for chapter in ENDS_OF_PARTS {
+    for chapter in COMPARED {
         let sample =
             Run::chapter(&binaries[chapter], &["--transcript", "sample.jsonl"], 3, command);
         let events = fs::read_to_string(sample.folder.path().join("sample.jsonl")).unwrap();

@@ -2,9 +2,8 @@
 
 use std::process::Command;
 
-use crate::run::Run;
-use crate::run::command;
-use crate::{Binaries, ENDS_OF_PARTS, beside_floor, median, table};
+use crate::run::{Run, command};
+use crate::{Binaries, COMPARED, beside_floor, median, table};
 
 const ROUNDS: usize = 9;
 
@@ -33,7 +32,7 @@ fn cell(pairs: &[(Run, Run)], time: impl Fn(&Run) -> f64) -> String {
 
 pub fn against_the_floor(binaries: &Binaries) {
     table(&["chapter", "step 100 / floor", "step 1,000 / floor"]);
-    for chapter in ENDS_OF_PARTS {
+    for chapter in COMPARED {
         let pairs = paired(ROUNDS, || plain_run(binaries, chapter, 1_000));
         let [early, late] = [100, 1_000].map(|step| cell(&pairs, |run| run.step_at(step)));
         println!("| {chapter} | {early} | {late} |");
@@ -42,7 +41,7 @@ pub fn against_the_floor(binaries: &Binaries) {
 
 pub fn start(binaries: &Binaries) {
     table(&["chapter", "first request / floor", "its bytes"]);
-    for chapter in ENDS_OF_PARTS {
+    for chapter in COMPARED {
         let pairs = paired(51, || plain_run(binaries, chapter, 0));
         let (_, bytes) = pairs[0].0.arrivals[0];
         println!("| {chapter} | {} | {bytes} |", cell(&pairs, Run::first_request));
@@ -51,7 +50,7 @@ pub fn start(binaries: &Binaries) {
 
 pub fn memory(binaries: &Binaries) {
     table(&["chapter", "1,000 steps", "a command prints 200 MB"]);
-    for chapter in ENDS_OF_PARTS {
+    for chapter in COMPARED {
         let long = plain_run(binaries, chapter, 1_000).peak_mb;
         let flood = |_| "yes | head -c 200000000".into();
         let noisy = Run::chapter(&binaries[chapter], &[], 1, flood).peak_mb;
@@ -61,22 +60,20 @@ pub fn memory(binaries: &Binaries) {
 
 pub fn with_compaction(binaries: &Binaries) {
     table(&["chapter", "step 10,000 / step 1,000", "summaries"]);
-    for chapter in ["s12", "s35"] {
-        let runs = [(); 3].map(|()| Run::chapter(&binaries[chapter], &[], 10_000, command));
-        let means =
-            runs.each_ref().map(|run| (run.mean_step(9_000..10_000), run.mean_step(500..1_500)));
-        println!("| {chapter} | {} | {} |", beside_floor(&means), runs[0].summaries);
-    }
+    let runs = [(); 3].map(|()| Run::chapter(&binaries["s35"], &[], 10_000, command));
+    let means =
+        runs.each_ref().map(|run| (run.mean_step(9_000..10_000), run.mean_step(500..1_500)));
+    println!("| s35 | {} | {} |", beside_floor(&means), runs[0].summaries);
 }
 
 pub fn in_the_sandbox(binaries: &Binaries) {
     if Command::new("bwrap").arg("--version").output().is_err() {
         return println!("skipped: bubblewrap is not installed");
     }
-    table(&["s18, step 100", "with --sandbox", "added"]);
+    table(&["s35, step 100", "with --sandbox", "added"]);
     let [open, walled] = [&[][..], &["--sandbox"]].map(|flags| {
         median(
-            (0..ROUNDS).map(|_| Run::chapter(&binaries["s18"], flags, 100, command).step_at(100)),
+            (0..ROUNDS).map(|_| Run::chapter(&binaries["s35"], flags, 100, command).step_at(100)),
         )
     });
     println!("| {open:.2} ms | {walled:.2} ms | {:.2} ms |", walled - open);

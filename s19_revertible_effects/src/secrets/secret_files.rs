@@ -9,12 +9,33 @@ use std::sync::LazyLock;
 use crate::os::disk;
 
 /// Where programs keep credentials. These are secret in any folder, with all that is in them.
-const ANYWHERE: &str = ".ssh .gnupg .netrc _netrc .npmrc .pypirc .pgpass .my.cnf .htpasswd \
-    .git-credentials .vault-token .s3cfg .credentials.json .aws/credentials .kube/config \
-    .docker/config.json .cargo/credentials .cargo/credentials.toml .gem/credentials \
-    .config/gh .config/gcloud .config/git/credentials .streamlit/secrets.toml";
+const ANYWHERE: [&str; 23] = [
+    ".ssh",
+    ".gnupg",
+    ".netrc",
+    "_netrc",
+    ".npmrc",
+    ".pypirc",
+    ".pgpass",
+    ".my.cnf",
+    ".htpasswd",
+    ".git-credentials",
+    ".vault-token",
+    ".s3cfg",
+    ".credentials.json",
+    ".aws/credentials",
+    ".kube/config",
+    ".docker/config.json",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".gem/credentials",
+    ".config/gh",
+    ".config/gcloud",
+    ".config/git/credentials",
+    ".streamlit/secrets.toml",
+];
 /// A project often keeps ordinary files in a folder of one of these names.
-const AT_HOME: &str = ".aws .azure .docker .kube";
+const AT_HOME: [&str; 4] = [".aws", ".azure", ".docker", ".kube"];
 const KEY_EXTENSIONS: [&str; 6] = ["key", "p12", "pfx", "ppk", "jks", "keystore"];
 /// A file such as `.env.sample` is committed to show the names, and has no real values.
 const TEMPLATES: [&str; 6] = ["example", "sample", "template", "tmpl", "tpl", "dist"];
@@ -24,7 +45,7 @@ const COPIES: [&str; 6] = ["~", ".bak", ".backup", ".old", ".orig", ".local"];
 /// The real paths of the credentials in the home folder. Any of them may be a link.
 pub static IN_HOME: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     let home = env::home_dir().unwrap_or("/".into());
-    let names = ANYWHERE.split_whitespace().chain(AT_HOME.split_whitespace());
+    let names = ANYWHERE.iter().chain(&AT_HOME);
     let paths = names.map(|name| home.join(name)).filter(|path| path.exists());
     paths.filter_map(|path| path.canonicalize().ok()).collect()
 });
@@ -33,7 +54,7 @@ pub static IN_HOME: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
 pub fn is_secret(path: &Path) -> bool {
     let plain = plain(path);
     is_env_file(path)
-        || ANYWHERE.split_whitespace().any(|place| has_parts(&plain, place))
+        || ANYWHERE.iter().any(|place| has_parts(&plain, place))
         || IN_HOME.iter().any(|place| disk::is_within(path, place))
         || is_private_key(path, &plain)
 }

@@ -66,10 +66,14 @@ pub fn is_env_file(path: &Path) -> bool {
     let starts_with = |start: &&str| {
         name.strip_prefix(start).is_some_and(|rest| !rest.starts_with(char::is_alphabetic))
     };
+    (name.ends_with(".env") || [".env", ".envrc", ".flaskenv", ".dev.vars"].iter().any(starts_with))
+        && !is_template(path)
+}
+
+fn is_template(path: &Path) -> bool {
     let whole = path.to_string_lossy().to_lowercase();
     let last_word = whole.trim_end_matches(".env").rsplit(['/', '.', '-', '_']).next();
-    (name.ends_with(".env") || [".env", ".envrc", ".flaskenv", ".dev.vars"].iter().any(starts_with))
-        && !TEMPLATES.contains(&last_word.unwrap_or_default())
+    TEMPLATES.contains(&last_word.unwrap_or_default())
 }
 
 fn is_private_key(path: &Path, plain: &str) -> bool {
@@ -97,8 +101,11 @@ fn start_of(path: &Path, count: u64) -> String {
 
 /// The path in lower case, and without the ending that a copy is given.
 fn plain(path: &Path) -> String {
-    let text = path.to_string_lossy().to_lowercase();
-    COPIES.iter().fold(text.as_str(), |text, ending| text.trim_end_matches(ending)).into()
+    let mut text = path.to_string_lossy().to_lowercase();
+    while let Some(ending) = COPIES.iter().find(|ending| text.ends_with(*ending)) {
+        text.truncate(text.len() - ending.len());
+    }
+    text
 }
 
 /// Whether `parts` is in `path` as whole names.

@@ -52,7 +52,8 @@ fn assert_fails(outcome: Outcome, stage: usize, reason: &str) -> String {
 fn sections(stage: usize) -> Vec<String> {
     let mut files = fs::read_dir(root().join("stages")).unwrap().map(Result::unwrap);
     let prefix = format!("{stage}-");
-    let file = files.find(|file| file.file_name().to_string_lossy().starts_with(&prefix)).unwrap();
+    let is_its_page = |name: &str| name.starts_with(&prefix) && !name.ends_with(".zh.md");
+    let file = files.find(|file| is_its_page(&file.file_name().to_string_lossy())).unwrap();
     let text = fs::read_to_string(file.path()).unwrap();
     let headings = text.lines().filter_map(|line| line.strip_prefix("## "));
     headings.filter(|heading| *heading != "Worth knowing").map(String::from).collect()

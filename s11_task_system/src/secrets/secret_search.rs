@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -69,6 +70,9 @@ impl SecretSearch {
 
 /// When it last changed. `None` if that was just now, since the next change might get the same time.
 pub fn version(path: &Path) -> Option<SystemTime> {
-    let time = path.metadata().ok()?.modified().ok()?;
+    // Not the time of modification, which `mv` and `cp -p` bring along from another file.
+    let file = path.metadata().ok()?;
+    let since_epoch = Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
+    let time = SystemTime::UNIX_EPOCH.checked_add(since_epoch)?;
     (time.elapsed().ok()? > Duration::from_millis(20)).then_some(time)
 }

@@ -16,9 +16,12 @@ const COMMANDS: &str = "\
 /exit     leave";
 
 pub fn run(agent: &mut Agent, name: &str, rest: &str) -> Result<(), Error> {
+    let is_known = COMMANDS.contains(&format!("/{name} "));
     match name {
         "compact" => compaction::command(agent, rest)?,
-        _ if !rest.is_empty() => ui::warn(&format!("not run: /{name} cannot take `{rest}`")),
+        _ if is_known && !rest.is_empty() => {
+            ui::warn(&format!("not run: /{name} cannot take `{rest}`"))
+        }
         "help" => ui::line(COMMANDS),
         "tasks" => ui::line(&tasks::render(latest::tasks(agent.events()))),
         "tree" => ui::line(&tree::draw(agent.events())),

@@ -3,7 +3,7 @@
 //! The points are each git command that the merge runs, and each file that it checks out.
 //! These are slow, so they run on s16 alone. The later chapters have the same plumbing for a merge.
 
-use std::env;
+use std::{env, thread};
 
 use tests::calls::*;
 use tests::*;
@@ -194,11 +194,15 @@ fn a_file_that_the_person_saves_just_before_git_looks_is_not_put_back() {
 #[ignore = "slow"]
 fn each_signal_at_each_point_leaves_the_merge_whole_or_absent() {
     for chapter in only(16) {
-        let trial = Trial::new(chapter);
-        for stop in STOPS {
-            let points = (1..).take_while(|point| trial.stop_at(*point, stop, true)).count();
-            assert!(points > 20, "only {points} points");
-        }
+        thread::scope(|scope| {
+            for stop in STOPS {
+                scope.spawn(move || {
+                    let trial = Trial::new(chapter);
+                    let points = (1..).take_while(|point| trial.stop_at(*point, stop, true));
+                    assert!(points.count() > 20, "too few points for `{stop}`");
+                });
+            }
+        });
     }
 }
 

@@ -119,6 +119,7 @@ fn a_secret_added_in_mid_session_is_redacted_and_none_is_forgotten() {
         let scene = chapter.scene();
         scene.write(".env", format!("OLD_KEY={SECRET}\n"));
         scene.write("next", "NEW_KEY=made-up-later-on\n");
+        scene.shell("touch -t 202001010000 .env next");
         scene.expect([
             (bash("mv .env old; mv next .env; cat old"), "[redacted OLD_KEY]"),
             (bash("cat .env"), "[redacted NEW_KEY]"),

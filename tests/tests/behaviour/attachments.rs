@@ -261,6 +261,8 @@ fn tab_completes_a_path_but_never_to_a_secret() {
         live.wait_to_see("see @src/|");
         live.send("m\t");
         live.wait_to_see("see @src/my\\ cart.rs|");
+        live.send(" 看@src/my\\ c\t");
+        live.wait_to_see("看@src/my\\ cart.rs|");
         live.send(" @src/i\t.");
         live.wait_to_see("@src/i.|");
     }

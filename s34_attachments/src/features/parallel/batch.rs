@@ -21,10 +21,6 @@ pub fn length(agent: &Agent, calls: &[ToolCall], most: usize) -> usize {
         if looking_handler(&tool).is_none() && !subagent::is_explorer(&tool, &arguments) {
             break;
         }
-        // Some servers give every call one id, and the log pairs a decision with its call by that.
-        if calls[..length].iter().any(|earlier| earlier.id == call.id) {
-            break;
-        }
         // A file's second page counts as read only if its first was read before it.
         if let Some(file) = file_of(agent, &arguments)
             && !files.insert((&call.name, file))
